@@ -1,0 +1,27 @@
+"""The `memlite` command. Hooks are sent on their way before anything else is imported."""
+
+import gc
+import os
+import sys
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments[:1] != ["hook"] or arguments[1:] in (["--help"], ["-h"]):
+        from memlite_hooks.cli.main import main as run_cli
+
+        run_cli()
+        return
+    # A hook lives for milliseconds: collecting garbage and tearing down would be a tenth of them.
+    gc.disable()
+    try:
+        from memlite_hooks.events import dispatch
+
+        dispatch.run(arguments[1:])
+        sys.stderr.flush()
+    finally:
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

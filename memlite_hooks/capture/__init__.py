@@ -1,0 +1,1 @@
+"""From a finished turn to a stored memory."""

@@ -1,0 +1,51 @@
+"""Stream a JSON Lines file. A bad line costs that line only."""
+
+import codecs
+import json
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+from memlite_hooks import limits
+from memlite_hooks.text.unicode import WIDE_ENCODINGS
+
+Record = dict[str, Any]
+
+
+def read(file: BinaryIO, start: int = 0) -> Iterator[tuple[int, Record | None]]:
+    """Each line's offset and its object, or None where the line cannot be read."""
+    file.seek(0)
+    if file.read(2) in WIDE_ENCODINGS:
+        yield from ((0, _parse(line)) for line in _wide_lines(file) if line.strip())
+        return
+    file.seek(offset := start)
+    while line := file.readline(limits.TRANSCRIPT_LINE_BYTES + 1):
+        if len(line) > limits.TRANSCRIPT_LINE_BYTES:
+            while line and not line.endswith(b"\n"):
+                line = file.readline(2**20)
+            yield offset, None
+        elif text := line.decode(errors="replace").strip("\ufeff\0\x1a \t\r\n"):
+            yield offset, _parse(text)
+        offset = file.tell()
+
+
+def _wide_lines(file: BinaryIO) -> Iterator[str]:
+    """UTF-16, as PowerShell's redirection saves it. The client never appends to such a copy."""
+    file.seek(0)
+    decoder = codecs.getincrementaldecoder("utf-16")(errors="replace")
+    pending: list[str] = []
+    while chunk := file.read(2**20):
+        *lines, rest = decoder.decode(chunk).split("\n")
+        for line in lines:
+            yield "".join([*pending, line])
+            pending = []
+        if len(pending) * 2**19 <= limits.TRANSCRIPT_LINE_BYTES:
+            pending.append(rest)
+    yield "".join(pending)
+
+
+def _parse(line: str) -> Record | None:
+    try:
+        value = json.loads(line, strict=False)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None

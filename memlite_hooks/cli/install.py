@@ -1,0 +1,106 @@
+"""install, uninstall and init."""
+
+import os
+from importlib.resources import files as package_files
+
+import click
+
+from memlite_hooks import config, files
+from memlite_hooks.cli import common, transfer
+from memlite_hooks.events.dispatch import EVENTS
+from memlite_hooks.setup import client_settings, installs
+from memlite_hooks.setup.client_settings import SettingsFile
+from memlite_hooks.store import connection
+
+NO_ANSWER = "Nothing was changed, as there was no answer. Pass --yes to go ahead without asking."
+yes_option = click.option("--yes", "-y", is_flag=True, help="Answer yes to every question.")
+
+
+@click.command()
+@click.option("--project", is_flag=True, help="For this project only, not for all of them.")
+@yes_option
+@click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+def install(project: bool, yes: bool, dry_run: bool) -> None:
+    """Add memlite's hooks to Claude Code, and offer to import past sessions.
+
+    \b
+      memlite install
+      memlite install --project --yes
+    """
+    from memlite_hooks import indexing
+    from memlite_hooks.setup import roundtrip
+    from memlite_hooks.transfer import transcripts
+
+    settings = config.load()
+    here = common.this_project()
+    path = client_settings.project_file(here.root) if project else client_settings.user_file()
+    preview = SettingsFile(path)
+    preview.add_hooks()
+    if dry_run and preview.changed:
+        click.echo(f"Would add to {path}, for {', '.join(EVENTS)}:")
+        click.echo(f"  {client_settings.hook_command()}")
+        return
+    if not dry_run:
+        click.echo("Trying the hooks on a scratch store...")
+        indexing.load_model(settings.model)
+        timing = roundtrip.prove(settings)
+        click.echo(f"Round trip works: a turn was stored, and recalled in {timing.prompt_ms} ms.")
+        # Read again, since the client may have saved its settings in the meantime.
+        installs.install(SettingsFile(path))
+    click.echo(f"{'Added the hooks to' if preview.changed else 'The hooks are already in'} {path}.")
+    if dry_run:
+        return
+    click.echo(f"Memories are kept in {settings.db_path}.")
+    history = transfer.history_folder()
+    past = transcripts.find([history]) if history.is_dir() else []
+    past = transcripts.started_in(past, here) if project else past
+    if past:
+        question = f"Import {common.counted(len(past), 'past session')} from {history}?"
+        if yes or common.confirm(question, default=True):
+            transfer.import_transcripts(settings, past, dry_run=False)
+        else:
+            click.echo("`memlite import` can do that later.")
+
+
+@click.command()
+@yes_option
+def uninstall(yes: bool) -> None:
+    """Remove the hooks from wherever they were installed. Memories stay.
+
+    \b
+      memlite uninstall --yes
+    """
+    known = map(SettingsFile, installs.known_files(common.this_project().root))
+    hooked = [file.path for file in known if file.handlers()]
+    if not hooked:
+        click.echo("No memlite hooks are installed.")
+    elif not yes:
+        answer = common.confirm(
+            f"Remove memlite's hooks from {', '.join(map(str, hooked))}?", default=False
+        )
+        if not answer:
+            raise click.ClickException(NO_ANSWER if answer is None else "Nothing was changed.")
+    for path in hooked:
+        installs.uninstall(SettingsFile(path))
+        click.echo(f"Removed the hooks from {path}.")
+    store = config.load_leniently().db_path
+    click.echo(
+        f"Your memories stay in {store}. To erase them, delete it and the files named after it."
+    )
+
+
+@click.command()
+def init() -> None:
+    """Make the store and a commented config file, with no hooks.
+
+    \b
+      memlite init
+    """
+    settings = config.load()
+    connection.open_writer(settings.db_path).close()
+    path = config.config_path()
+    kept = os.path.lexists(path)
+    if not kept:
+        example = package_files("memlite_hooks.setup") / "config.example.toml"
+        files.write_atomically(path, example.read_bytes())
+    click.echo(f"Store:  {settings.db_path}\nConfig: {path}{' (kept as it was)' if kept else ''}")

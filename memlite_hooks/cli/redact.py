@@ -1,0 +1,58 @@
+"""redact."""
+
+import sys
+from contextlib import closing
+
+import click
+
+from memlite_hooks import config, limits
+from memlite_hooks.cli import common
+from memlite_hooks.config import Settings
+from memlite_hooks.errors import InputError
+from memlite_hooks.store import connection
+from memlite_hooks.text.unicode import decode_leniently
+
+
+@click.command()
+@click.option("--stored", is_flag=True, help="Apply today's rules to the stored memories.")
+@click.option("--dry-run", is_flag=True, help="With --stored: only count what would change.")
+def redact(stored: bool, dry_run: bool) -> None:
+    """Filter stdin to show what would be kept.
+
+    \b
+      memlite redact < .env
+      memlite redact --stored
+    """
+    from memlite_hooks.privacy import redactor
+
+    settings = config.load()
+    if stored:
+        settings.filter_sensitive = True
+        _redact_stored(settings, dry_run)
+        return
+    text = decode_leniently(sys.stdin.buffer.read(4 * limits.TEXT_CHARS + 4))
+    if len(text) > limits.TEXT_CHARS:
+        raise InputError(
+            f"The input is over the limit of {limits.TEXT_CHARS:,} characters. Split it."
+        )
+    if not settings.filter_sensitive:
+        click.echo("filter_sensitive is off, so only <private> blocks are removed.", err=True)
+    click.echo(redactor.redact(text, settings), nl=False)
+
+
+def _redact_stored(settings: Settings, dry_run: bool) -> None:
+    from memlite_hooks.capture import restate
+
+    with closing(connection.open_writer(settings.db_path)) as db:
+        report = restate.redact_stored(db, settings, dry_run=dry_run)
+    checked = common.counted(report.checked, "memory", "memories")
+    click.echo(f"{'Would change' if dry_run else 'Changed'} {report.changed:,} of {checked}.")
+    for path in report.removed_backups:
+        click.echo(f"Removed {path}, a backup with the old text.")
+    for path in report.damaged_copies:
+        click.echo(f"{path} still holds the old text. Delete it once you no longer need it.")
+    if not report.purged:
+        raise click.ClickException(
+            "Another program is reading the store, so old text may remain in its files. "
+            "Close it, and run `memlite redact --stored` again."
+        )

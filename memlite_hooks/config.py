@@ -1,0 +1,209 @@
+"""Settings from the environment and ~/.memlite/config.toml, and where our files lie."""
+
+from __future__ import annotations
+
+import os
+
+from memlite_hooks import limits
+from memlite_hooks.errors import ConfigError, InputError
+from memlite_hooks.text.unicode import read_text_file
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+TRUE = ("true", "1", "yes", "on", "y", "t", "enable", "enabled")
+FALSE = ("false", "0", "no", "off", "n", "f", "disable", "disabled")
+
+
+def _boolean(value: object) -> bool:
+    word = str(value).strip().lower()
+    if word not in TRUE + FALSE:
+        raise ValueError("true or false")
+    return word in TRUE
+
+
+def _number(kind: Callable[[str], float], most: int, wanted: str) -> Callable[[object], float]:
+    def parse(value: object) -> float:
+        try:
+            if 0 <= (number := kind(str(value))) <= most:
+                return number
+        except ValueError:
+            pass
+        raise ValueError(f"{wanted} from 0 to {most}")
+
+    return parse
+
+
+def _path(value: object) -> str:
+    if not isinstance(value, str) or not value.strip() or min(value) < " ":
+        raise ValueError("a path (in the config file, put a Windows path in single quotes)")
+    # Hooks run in whatever folder the session is in, so that cannot be the base.
+    return os.path.normpath(os.path.join(home_folder(), os.path.expanduser(value.strip())))
+
+
+def _database(value: object) -> str:
+    if os.path.isdir(path := _path(value)):
+        raise ValueError("the path of a file, not of a folder")
+    return path
+
+
+def _model(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError("a model2vec folder or hub name")
+    local = os.path.expanduser(value.strip())
+    return os.path.abspath(local) if os.path.isdir(local) else local
+
+
+def _fusion(value: object) -> str:
+    if (word := str(value).strip().lower()) not in ("scores", "rrf"):
+        raise ValueError("scores or rrf")
+    return word
+
+
+def _texts(value: object) -> list[str]:
+    values = [value] if isinstance(value, str) else value
+    if not isinstance(values, list) or not all(isinstance(v, str) and v for v in values):
+        raise ValueError("a list of strings")
+    return values
+
+
+def _patterns(value: object) -> list[str]:
+    import re
+
+    for number, pattern in enumerate(patterns := _texts(value), 1):
+        try:
+            re.compile(pattern)
+        except (re.error, OverflowError, RecursionError) as error:
+            raise ValueError(f"regular expressions (number {number}: {error})") from None
+    return patterns
+
+
+# Each of these also has a variable, MEMLITE_ and the name in capitals.
+SCALARS: dict[str, Callable[[object], object]] = {
+    "enabled": _boolean,
+    "capture": _boolean,
+    "recall": _boolean,
+    "filter_sensitive": _boolean,
+    "importance_threshold": _number(float, 1, "a number"),
+    "max_injections": _number(int, limits.INJECTIONS, "a whole number"),
+    "db_path": _database,
+    "model": _model,
+    "fusion": _fusion,
+}
+LISTS: dict[str, Callable[[object], object]] = {
+    "exclude_paths": lambda value: [_path(path) for path in _texts(value)],
+    "redact_patterns": _patterns,
+    "redact_allow": _patterns,
+}
+CAPTURE_SETTINGS = ("filter_sensitive", "model", *LISTS)
+
+
+def home_folder() -> str:
+    return os.path.join(os.path.expanduser("~"), ".memlite")
+
+
+def config_path() -> str:
+    return os.path.join(home_folder(), "config.toml")
+
+
+class Settings:
+    def __init__(self, **values: Any) -> None:
+        self.enabled = True
+        self.capture = True
+        self.recall = True
+        self.filter_sensitive = True
+        self.importance_threshold = 0.3
+        self.max_injections = 5
+        self.db_path = os.path.join(home_folder(), "memories.db")
+        self.model = ""
+        self.fusion = "scores"
+        self.exclude_paths: list[str] = []
+        self.redact_patterns: list[str] = []
+        self.redact_allow: list[str] = []
+        self.problems: list[str] = []
+        # True when the user wrote privacy rules that could not be read.
+        self.privacy_unknown = False
+        vars(self).update(values)
+
+    def beside_store(self, name: str) -> str:
+        """Named after the store, so that two stores can share a folder."""
+        stem = self.db_path.removesuffix(".db")
+        return f"{stem}.{name}"
+
+    @property
+    def log_path(self) -> str:
+        return self.beside_store("log")
+
+    def for_capture(self) -> dict[str, Any]:
+        """What travels with a spool item, because one worker serves every session."""
+        return {name: getattr(self, name) for name in CAPTURE_SETTINGS}
+
+    def excludes(self, path: str) -> bool:
+        if not self.exclude_paths:
+            return False
+        from fnmatch import fnmatch
+
+        return any(
+            (place + os.sep).startswith(rule.rstrip(os.sep) + os.sep)
+            or fnmatch(place, rule)
+            or fnmatch(place, os.path.join(rule, "*"))
+            for place in {os.path.normcase(p) for p in (path, os.path.realpath(path))}
+            for written in self.exclude_paths
+            for rule in {os.path.normcase(p) for p in (written, os.path.realpath(written))}
+        )
+
+
+def load() -> Settings:
+    """Settings for the CLI, where a bad value is an error."""
+    settings = load_leniently()
+    if settings.problems:
+        raise ConfigError("\n".join(settings.problems))
+    return settings
+
+
+def load_leniently() -> Settings:
+    """Settings for a hook. A bad value keeps its default and is listed in `problems`."""
+    settings = Settings()
+    for key, value in _read_config_file(settings).items():
+        name = key.lower().replace("-", "_").removeprefix("memlite_")
+        if name in SCALARS or name in LISTS:
+            _assign(settings, name, value, f"{key} in {config_path()}")
+        else:
+            known = ", ".join([*SCALARS, *LISTS])
+            settings.problems.append(f"{config_path()} has no setting {key[:40]!r}. Use: {known}.")
+    for name in SCALARS:
+        variable = f"MEMLITE_{name.upper()}"
+        if value := os.environ.get(variable, "").strip():
+            _assign(settings, name, value, variable)
+    return settings
+
+
+def _assign(settings: Settings, name: str, value: object, origin: str) -> None:
+    try:
+        setattr(settings, name, (SCALARS.get(name) or LISTS[name])(value))
+    except ValueError as wanted:
+        # A list may spell out the very secret that it is meant to mask.
+        shown = "not valid" if name in LISTS else repr(value)[:80]
+        settings.problems.append(f"{origin} is {shown}. Set it to {wanted}.")
+        settings.privacy_unknown |= name in ("exclude_paths", "redact_patterns")
+
+
+def _read_config_file(settings: Settings) -> dict[str, Any]:
+    lines: list[str] = []
+    try:
+        text = read_text_file(config_path())
+        lines = [line for line in map(str.strip, text.split("\n")) if line[:1] not in ("", "#")]
+        if not lines:
+            return {}  # spares a hook the import
+        import tomllib
+
+        return tomllib.loads(text)
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    except (OSError, ValueError, RecursionError, InputError) as error:
+        settings.problems.append(f"Cannot read {config_path()}: {error}. Correct or remove it.")
+        private = ("exclude", "redact", "capture", "enabled")
+        settings.privacy_unknown = not lines or any(w in line for line in lines for w in private)
+    return {}

@@ -1,0 +1,1 @@
+"""Pure functions that compress an exchange into its card."""

@@ -1,0 +1,40 @@
+"""How much an exchange matters, and whether it is worth keeping at all."""
+
+from collections.abc import Sequence
+
+from memlite_hooks.distill.passages import CAUSE, DECISION, OUTCOME, Passage
+from memlite_hooks.text.words import terms_of
+
+# Chores whose result lives in git, and words that only acknowledge.
+ROUTINE = frozenset(
+    terms_of(
+        "commit push pull pr create open merge rebase changes branch main stage amend git run "
+        "tests lint try retry done finished ready morning help today 提交 推送 代码 代碼 改动 改動"
+    )
+)
+FEWEST_TERMS = 3
+ORDINARY, CHORE, UNANSWERED = 0.4, 0.2, 0.25
+
+
+def is_trivial(prompt: str, response: str, files: Sequence[str]) -> bool:
+    """`ok` answered by `Done.`"""
+    if files:
+        return False
+    if not prompt.strip():
+        return len(set(terms_of(response)) - ROUTINE) < FEWEST_TERMS
+    return not set(terms_of(prompt)) - ROUTINE and len(set(terms_of(response)) - ROUTINE) < 2
+
+
+def score(passages: Sequence[Passage], files: Sequence[str]) -> float:
+    asked = " ".join(p.text for p in passages if p.in_prompt and p.is_prose)
+    answer = [p for p in passages if not p.in_prompt]
+    said = " ".join(p.text for p in answer if p.worth > 0.1)
+    rule, cause = bool(DECISION.search(asked)), bool(CAUSE.search(said))
+    request = set(terms_of(asked))
+    if request and request <= ROUTINE and not cause and not files:
+        return CHORE
+    if not answer and not files and not rule:
+        return UNANSWERED
+    total = ORDINARY + 0.2 * rule + 0.15 * cause + 0.1 * bool(files)
+    total += 0.05 * bool(OUTCOME.search(said)) + 0.1 * min(1, len(said) / 1_500)
+    return round(total, 2)

@@ -1,0 +1,1 @@
+"""The hooks. They import only a little of the standard library, and simsimd."""

@@ -1,0 +1,105 @@
+"""The flag form of `memlite hook`, for scripts. It works in the foreground."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import time
+
+from memlite_hooks import log
+from memlite_hooks.capture import switches
+from memlite_hooks.errors import InputError
+from memlite_hooks.events import output
+from memlite_hooks.project import identify
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memlite_hooks.config import Settings
+    from memlite_hooks.project import Project
+
+PROMPT_EVENTS = ("prompt", "user-prompt-submit")
+RESPONSE_EVENTS = ("response", "assistant-response-complete")
+VALUE_FLAGS = ("--event", "--query", "--prompt", "--response")
+USAGE = (
+    "Use --event=prompt --query=TEXT, or --event=response --prompt=TEXT --response=TEXT, "
+    "with or without --json."
+)
+
+
+def run(arguments: list[str], settings: Settings) -> None:
+    notes: list[str] = []
+    stats = {"memoriesRetrieved": 0, "memoriesSaved": 0, "filtered": 0}
+    text = ""
+    try:
+        flags = _parse(arguments)
+    except InputError as error:
+        if sys.stderr.isatty():
+            print(f"memlite: {error}", file=sys.stderr)
+        raise
+    try:
+        project = identify(os.getcwd())
+        if switches.is_off(settings, project) or switches.is_excluded(
+            settings, project, os.getcwd()
+        ):
+            pass
+        elif flags["--event"] in PROMPT_EVENTS and settings.recall:
+            text, notes = _recall(
+                flags.get("--query") or flags.get("--prompt", ""), project, settings
+            )
+            stats["memoriesRetrieved"] = len(notes)
+        elif (
+            flags["--event"] in RESPONSE_EVENTS
+            and settings.capture
+            and not settings.privacy_unknown
+        ):
+            stats["memoriesSaved"], stats["filtered"] = _capture(flags, project, settings)
+    except Exception as error:
+        log.failure(settings.log_path, "hook", error)
+        print(f"memlite: {log.describe(error)}", file=sys.stderr)
+    if "--json" in flags:
+        output.write(json.dumps({"injectedContent": notes, "stats": stats}, ensure_ascii=False))
+    elif text:
+        output.write(text)
+
+
+def _parse(arguments: list[str]) -> dict[str, str]:
+    flags = {}
+    remaining = iter(arguments)
+    for argument in remaining:
+        name, equals, value = argument.partition("=")
+        if name not in (*VALUE_FLAGS, "--json"):
+            raise InputError(f"Unknown flag. {USAGE}")
+        value = value if equals or name == "--json" else next(remaining, "")
+        # Under LANG=C, UTF-8 arguments arrive as escaped bytes.
+        flags[name] = value.encode(errors="surrogateescape").decode(errors="replace")
+    if flags.get("--event") not in (*PROMPT_EVENTS, *RESPONSE_EVENTS):
+        raise InputError(f"Missing or unknown --event. {USAGE}")
+    return flags
+
+
+def _recall(query: str, project: Project, settings: Settings) -> tuple[str, list[str]]:
+    from memlite_hooks.recall import injection
+    from memlite_hooks.store import connection
+
+    db = connection.open_reader(settings.db_path)
+    notes = injection.choose(db, query, project, settings) if db else []
+    return injection.render(notes), [note.line for note in notes]
+
+
+def _capture(flags: dict[str, str], project: Project, settings: Settings) -> tuple[int, int]:
+    """Returns how many memories were saved, and how many of them had something masked."""
+    from memlite_hooks.capture import ingest, prompts
+    from memlite_hooks.capture.transcript import Turn
+    from memlite_hooks.store import connection
+
+    key = os.urandom(16).hex()
+    turn = Turn(key, 0, f"cli-{key[:12]}", time.time_ns() // 1_000_000, os.getcwd(), project.branch)
+    turn.prompts = [prompts.own_words(flags.get("--prompt") or flags.get("--query", ""))]
+    turn.answers = [flags.get("--response", "").strip()]
+    db = connection.open_writer(settings.db_path)
+    try:
+        ingester = ingest.Ingester(db, settings)
+        return ingester.ingest([turn.exchange("")])[ingest.STORED], ingester.masked
+    finally:
+        db.close()

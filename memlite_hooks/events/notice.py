@@ -1,0 +1,44 @@
+"""Tell the user, once a session, when turns have been failing to reach the store."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from memlite_hooks import files
+from memlite_hooks.capture import spool
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memlite_hooks.config import Settings
+
+STUCK_SECONDS = 3_600
+DAY = 86_400
+# One bad item is for `doctor`. This many within a few days is a broken installation.
+MANY_SET_ASIDE = 3
+MESSAGE = "memlite has not been able to save recent turns. Run `memlite doctor` to see why."
+
+
+def about_failing_writes(settings: Settings, *, at_start: bool = False) -> str:
+    now = time.time()
+    written = files.modified_at(settings.db_path) or now
+    stuck = any(
+        now - (files.modified_at(p) or now) > STUCK_SECONDS for p in spool.items(settings)[:1]
+    )
+    aside = spool.set_aside_items(settings)[-MANY_SET_ASIDE:]
+    broken = len(aside) == MANY_SET_ASIDE and all(
+        now - (files.modified_at(p) or 0) < 3 * DAY for p in aside
+    )
+    # Where nothing can be written, no state can say "already told", so only the start tells.
+    unwritable = at_start and now - written > DAY and not _can_write(settings)
+    return MESSAGE if stuck or broken or unwritable or settings.privacy_unknown else ""
+
+
+def _can_write(settings: Settings) -> bool:
+    probe = os.path.join(spool.folder(settings), "probe")
+    try:
+        files.write_atomically(probe, b"probe")
+        files.remove(probe)
+    except OSError:
+        return False
+    return True

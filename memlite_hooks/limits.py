@@ -1,0 +1,18 @@
+"""Every size limit, each well above real use. docs/configuration.md says what happens past one."""
+
+PAYLOAD_BYTES = 32_000_000
+TRANSCRIPT_LINE_BYTES = 64_000_000
+SETTINGS_FILE_BYTES = 4_000_000
+
+# One prompt or one answer, as the redactor reads it.
+TEXT_CHARS = 1_000_000
+# Kept of the redacted text; the middle of a longer one is left out.
+STORED_PROMPT_CHARS = 20_000
+STORED_RESPONSE_CHARS = 60_000
+FILES_PER_MEMORY = 200
+# Read from the start and the end of a prompt to search with.
+QUERY_CHARS = 4_000
+
+INJECTIONS = 50
+# Claude Code cuts an injection of more than 10,000 UTF-16 units down to a preview.
+INJECTION_UNITS = 9_000

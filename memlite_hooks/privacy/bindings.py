@@ -1,0 +1,123 @@
+"""A secret-like name bound to a literal, in config, code, a URL or escaped JSON."""
+
+from __future__ import annotations
+
+import re
+
+from memlite_hooks.privacy import names, values
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from memlite_hooks.privacy.masks import Span
+
+# What may close the name, a type annotation, and the operator.
+ASSIGNMENT = (
+    r"[\\\"'`\]*]{0,9}"
+    r"(?:(?: ?: ?| )&?[A-Za-z][\w.<>\[\]|?' ]{1,24}? (?==[^=]))?"
+    r"[ \t]{0,40}(?:=>|:=|\?=|\|\|=|={1,3}|!==?|<-|:(?!:)|：|＝|%3[dD])\*{0,2}[ \t]{0,40}"
+)
+# An opening quote, with a string prefix or a wrapper such as SecretStr( or []byte(.
+QUOTE = r"(?:(?:new )?(?:\[\]byte|Secret\w*|String::from|Some|Buffer\.from)\(|[bruNL@])?(\\{0,7}[\"'`]|[“‘「])"
+CLOSING_QUOTES = {"“": "”", "‘": "’", "「": "」"}
+BARE = r"(?:(?!\\[nr\"]|</)[!#-&(-_a-~]){1,4096}"
+LONGEST_PHRASE = 80
+
+
+def find(text: str, name: names.Name) -> Iterator[Span]:
+    following = text[name.end : name.end + 48]
+    if not any(operator in following for operator in "=:：＝<%"):
+        return
+    if operator := re.compile(ASSIGNMENT).match(text, name.end):
+        yield from literal_at(text, operator.end(), name)
+
+
+def literal_at(text: str, position: int, name: names.Name) -> Iterator[Span]:
+    """The value that starts here, if it is a secret, given what it is bound to."""
+    if quoted := quoted_at(text, position):
+        start, end = quoted
+        if _quoted_is_secret(text[start:end], name):
+            yield start, end, name.kind
+    elif value := bare_at(text, position, name.start):
+        end = position + len(value)
+        if _bare_is_secret(value, text[end : end + 3], name):
+            yield position, end, name.kind
+
+
+def quoted_at(text: str, position: int) -> tuple[int, int] | None:
+    opening = re.compile(QUOTE).match(text, position)
+    if not opening:
+        return None
+    start, quote = opening.end(), CLOSING_QUOTES.get(opening[1], opening[1])
+    line = text[start : start + values.LONGEST].partition("\n")[0]
+    end = line.find(quote)
+    while end > 0 and line[end - 1] == "\\" and (later := line.find(quote, end + 1)) > 0:
+        end = later
+    return start, start + (end if end >= 0 else len(line.partition(" ")[0]))
+
+
+def bare_at(text: str, position: int, name_start: int) -> str:
+    match = re.compile(BARE).match(text, position)
+    value = match[0] if match else ""
+    if "=" in value or ";" in value:
+        # The next field of a query or connection string.
+        value = re.split(r"[;&,][A-Za-z_]{2,}=|;[A-Z][a-z]+$", value)[0]
+    if text[name_start - 1 : name_start] in ("?", "&"):
+        value = value.partition("&")[0]
+    value = value.rstrip(".,;:\\")
+    while value[-1:] in (")", "]", "}") and value.count(value[-1]) > value.count(_opener(value)):
+        value = value[:-1].rstrip(".,;")
+    return value
+
+
+def _opener(value: str) -> str:
+    return {")": "(", "]": "[", "}": "{"}[value[-1]]
+
+
+def _quoted_is_secret(value: str, name: names.Name) -> bool:
+    if len(value) < 3 or value != value.strip() or values.is_placeholder(value) or "${" in value:
+        return False
+    if " " in value or not value.isascii():
+        # A passphrase, unless it is a label or a message about one.
+        spoken = any(word in value.lower() for word in (*values.SECRET_WORDS, "密"))
+        phrase = len(value) <= LONGEST_PHRASE and not spoken and not value.istitle()
+        return (
+            phrase and name.trust == names.ANY_VALUE and value[0].isascii() and value[0].islower()
+        )
+    if name.trust == names.ANY_VALUE:
+        return not (values.is_code(value) and value.lower().endswith(values.SECRET_WORDS))
+    return _shows_enough(value, name) or _is_worded_secret(value, name)
+
+
+def _bare_is_secret(value: str, following: str, name: names.Name) -> bool:
+    if len(value) < 3 or values.is_placeholder(value) or value[0] in "{[(|>=" and len(value) < 8:
+        return False
+    if value.startswith(("${", "$(", "{{")) or values.is_code(value):
+        return False
+    ends_line = not following.strip() or following[0] in "\n\\`&" or following.startswith(" #")
+    variable = name.written.isupper() or name.written.startswith("-")
+    if name.trust == names.ANY_VALUE and not values.is_variable(value):
+        if values.has_digit(value) or values.is_password_shaped(value):
+            return len(value) >= 4
+        return value[0].isalnum() and (ends_line or variable or "-" in value)
+    return _shows_enough(value, name) or (ends_line and _is_worded_secret(value, name))
+
+
+def _shows_enough(value: str, name: names.Name) -> bool:
+    if name.trust == names.RANDOM_VALUE:
+        # Claude Code's own session ids are UUIDs, and people quote them all day.
+        session_id = "sess" in name.written.lower() and value.count("-") == 4
+        path = value.count("/") + value.count(":") > 1 and value.islower()
+        return len(value) >= 16 and values.is_random(value) and not session_id and not path
+    if value.isdigit():
+        return len(value) >= (4 if name.kind == "password" else 12)
+    return values.is_password_shaped(value)
+
+
+def _is_worded_secret(value: str, name: names.Name) -> bool:
+    """JWT_SECRET=purple-otter-lamp, but not `secret: db-credentials`, which names one."""
+    if name.trust == names.RANDOM_VALUE or name.kind == "token" or len(value) < 6:
+        return False
+    named = any(word in value.lower() for word in (*values.SECRET_WORDS, "tls", "cert"))
+    return not values.is_variable(value) and (not named or name.written.isupper())

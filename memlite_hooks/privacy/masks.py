@@ -1,0 +1,65 @@
+"""Replace what the rules found, and nothing around it."""
+
+from __future__ import annotations
+
+import re
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Sequence
+
+# Start, end and kind.
+Span = tuple[int, int, str]
+
+# Raise this when any rule changes. Each memory records the version that it was masked under.
+RULES_VERSION = 1
+OPENING = "[REDACTED:"
+MASK = r"\[REDACTED:[a-z_]{1,30}\]"
+MOST_PASSES = 8
+
+
+def mask_of(kind: str) -> str:
+    return f"{OPENING}{kind}]"
+
+
+def apply(
+    text: str,
+    find: Callable[[str], Iterable[Span]],
+    allow: Sequence[str],
+    found: dict[str, str] | None = None,
+) -> str:
+    """Mask until nothing more is found, so that masking again changes nothing.
+
+    `found` collects each masked value with its kind.
+    """
+    for _ in range(MOST_PASSES):
+        spans = _new_spans(text, find(text), allow)
+        if not spans:
+            break
+        pieces, position = [], 0
+        for start, end, kind in spans:
+            pieces += [text[position:start], mask_of(kind)]
+            position = end
+            if found is not None:
+                found[text[start:end]] = kind
+        text = "".join([*pieces, text[position:]])
+    return text
+
+
+def _new_spans(text: str, spans: Iterable[Span], allow: Sequence[str]) -> list[Span]:
+    """Merge overlaps, leaving out allowed values and whatever adds nothing to an earlier mask."""
+    wanted = [
+        (start, end, kind)
+        for start, end, kind in spans
+        if start < end and not any(re.fullmatch(rule, text[start:end]) for rule in allow)
+    ]
+    if not wanted:
+        return []
+    old = [(*m.span(), "") for m in re.finditer(MASK, text)] if OPENING in text else []
+    merged: list[Span] = []
+    for start, end, kind in sorted(old + wanted, key=lambda span: (span[0], -span[1])):
+        if not merged or start >= merged[-1][1]:
+            merged.append((start, end, kind))
+        elif end > merged[-1][1]:
+            merged[-1] = (merged[-1][0], end, merged[-1][2] or kind)
+    return [span for span in merged if span[2]]

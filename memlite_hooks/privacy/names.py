@@ -1,0 +1,107 @@
+"""Find names that say a secret follows: DB_PASSWORD, apiKey, --client-secret, 密码."""
+
+from __future__ import annotations
+
+import re
+
+from memlite_hooks.privacy.masks import OPENING
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+# How sure a name makes us, and so how little the value itself has to show.
+ANY_VALUE, UNWORDLIKE_VALUE, RANDOM_VALUE = 3, 2, 1
+REACH = 60
+NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
+
+TRIGGERS = "pass pw psw secret token key cred auth psk pin salt sig sess sid cookie otp pat".split()
+CHINESE = {
+    "password": "密码 密碼 口令 暗号 暗號 授权码 授權碼 验证码 驗證碼 通行码 通行碼".split(),
+    "secret": "密钥 密鑰 秘钥 秘鑰 金钥 金鑰 私钥 私鑰 凭证 憑證 凭据 憑據".split(),
+    "token": "令牌 权杖 權杖".split(),
+}
+# These may follow the telling word, as in PASSWORD_PROD or secret_key_base.
+QUALIFIERS = frozenset(
+    """
+    prod production dev staging stage test live local old new current value val raw plain plaintext
+    str string hex b base confirm confirmation again admin root db primary secondary backup v data
+    """.split()
+)
+PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "passwort", "pwd", "pswd")
+NOT_A_PASS = ("bypass", "compass", "surpass", "overpass", "askpass", "renderpass", "proxypass")
+SECRET_KEYS = tuple(
+    f"{word}key"
+    for word in """
+    api access secret private signing sign encryption encrypt enc master license licence auth app
+    account client session hmac shared service admin deploy subscription consumer crypto aes jwt
+    webhook write recovery activation role application
+    """.split()
+)
+PLAIN_KEYS = tuple(
+    f"{word}key"
+    for word in """
+    public pub primary foreign cache partition sort idempotency object row routing project lock
+    publishable site dedupe dedup shard s host unique index message storage translation issue
+    """.split()
+)
+PLAIN_TOKENS = tuple(f"{word}token" for word in "page next continuation cancel pagination".split())
+WEAK_WORDS = frozenset("auth salt sig session sessionid sid cookie pat totp key keys".split())
+
+
+class Name:
+    def __init__(self, text: str, start: int, end: int, kind: str, trust: int) -> None:
+        self.written = text[start:end]
+        self.start = start
+        self.end = end
+        self.kind = kind
+        self.trust = trust
+
+
+def find(text: str, lowered: str) -> Iterator[Name]:
+    seen = set()
+    for trigger in TRIGGERS:
+        end = 0
+        while (hit := lowered.find(trigger, end)) >= 0:
+            before, after = text[max(0, hit - REACH) : hit], text[hit : hit + REACH]
+            start = hit - len(before) + len(before.rstrip(NAME_CHARACTERS))
+            end = hit + max(len(after) - len(after.lstrip(NAME_CHARACTERS)), len(trigger))
+            written = text[start:end].rstrip(".-")
+            if end not in seen and not text.endswith(OPENING, 0, start):
+                seen.add(end)
+                if meaning := classify(written):
+                    yield Name(text, start, start + len(written), *meaning)
+    if not text.isascii():
+        yield from _chinese_names(text)
+
+
+def _chinese_names(text: str) -> Iterator[Name]:
+    for kind, words in CHINESE.items():
+        for word in words:
+            end = 0
+            while (start := text.find(word, end)) >= 0:
+                end = start + len(word)
+                yield Name(text, start, end, kind, UNWORDLIKE_VALUE + (kind == "password"))
+
+
+def classify(name: str) -> tuple[str, int] | None:
+    """The kind of secret that a name holds, and our trust. Its last word decides."""
+    if name.isalpha() and name[1:].islower():
+        words = [name.lower()]
+    else:
+        words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+    while len(words) > 1 and words[-1] in QUALIFIERS:
+        words.pop()
+    last, joined = words[-1] if words else "", "".join(words)
+    if joined.endswith(PASSWORD_ENDINGS) or last in ("pw", "psk", "rootpw", "bindpw"):
+        return None if name in ("PWD", "OLDPWD") else ("password", ANY_VALUE)
+    if joined.endswith("pass") and not joined.endswith(NOT_A_PASS):
+        return "password", ANY_VALUE if name.isupper() and "_" in name else UNWORDLIKE_VALUE
+    if last in ("pin", "otp") or joined.endswith(("pincode", "masterauth")):
+        return "password", UNWORDLIKE_VALUE
+    if joined.endswith(("secret", "credential", "credentials", "creds", "secretid", *SECRET_KEYS)):
+        return "secret", UNWORDLIKE_VALUE
+    if joined.endswith("token") and not joined.endswith(PLAIN_TOKENS):
+        return "token", UNWORDLIKE_VALUE
+    weak = last in WEAK_WORDS or joined.endswith(("sessid", "jsessionid", "authorization"))
+    return ("secret", RANDOM_VALUE) if weak and not joined.endswith(PLAIN_KEYS) else None

@@ -1,0 +1,136 @@
+"""Secrets that people mention in sentences, in English or Chinese, or paste with no label."""
+
+import re
+from collections.abc import Iterator
+
+from memlite_hooks.privacy import bindings, names, values
+from memlite_hooks.privacy.masks import OPENING, Span
+
+REACH_AFTER, REACH_BEFORE = 110, 70
+SENTENCE_END = re.compile(r"[。；]|[.;]\s|(?<![:：])\n")
+CANDIDATE = re.compile(r"[!#-&*-+\--9:<-Z^_a-z~][!#-&(-+\--9:<-_a-z~]*")
+
+# "The password for the wiki is ...", "密码改成了...": whatever follows is meant as the value.
+STATEMENT = re.compile(
+    r"(?i)[`*\"']{0,2}(?: (?:for|of|on|to|in|at) [^\n,.:;]{1,40}?)?"
+    r"(?:'s|(?: (?:is|was|to|be|as|being|remains|stays))+)(?: (?:now|still|just|set to|currently))?:? "
+    r"| ?(?:[就还還也都]?[是为為]|[改换換设設][成为為]|[设設重]置[成为為]|用的?是?)了?[:：]? ?"
+)
+PREDICATES = frozenset(
+    """
+    wrong right correct incorrect blank weak strong short long safe secure unsafe insecure valid
+    fine good bad fixed gone lost sent shown known given stale there here different same similar
+    present absent mandatory necessary unnecessary public private ready random unique simple common
+    temporary secret sensitive important enough itself everyone anyone users login disk stdout stdin
+    stderr logs plaintext cleartext bcrypt scrypt vault keychain config memory expire change match
+    work verify continue proceed connect server client database below above elsewhere overwritten
+    written broken chosen forgotten reset again something anything nothing default production
+    """.split()
+)
+PREDICATE_ENDINGS = ("ed", "ing", "ble", "al", "ly", "ive", "less", "ous", "ent", "ory", "ant")
+# Signing in implies a password without naming one.
+SIGN_IN = re.compile(
+    r"(?i)\b(?:log(?:ged|ging)? ?-?(?:in|on)(?:to)?|sign(?:ed|ing)? ?-?in|authenticate[sd]?|unlocks?"
+    r"|decrypts?)\b|登[录錄入陆陸]|[账帐帳][号號户戶]|解[锁鎖压壓]"
+)
+# Ids, hashes, files and versions that often stand near the word "token".
+HARMLESS = re.compile(
+    r"[A-Z][A-Z0-9]{1,9}-\d+|#\d+|v?\d+(?:\.\d+)+\S*|\d{4}-\d\d-\d\d\S*|\S+\.[a-z]{1,5}(?:[:#/]\S*)?"
+    r"|[\w@.-]+[@:][\^~v]?\d[\w.-]*|[A-Z0-9]+(?:_[A-Z0-9]+)+|[\w.-]+=\S*[^=]|[A-Z]{1,5}\d{3,5}|0x\w+"
+)
+SEPARATED_WORDS = re.compile(r"[@/.]?\w+(?:[-_./:]+\w+)+/?")
+NAMES_SOMETHING_ELSE = re.compile(
+    r"(?i)(?:commit|revert|sha\d*|hash|digest|checksum|md5|etag|id|uuid|branch|version|rev|pr|trace"
+    r"|request|fingerprint|user(?:name)?|account|as|host|pod|build|job|run|in|since|by|kid|nonce|integrity"
+    r"|public key|ssh-\w+|提交|版本|哈希|用[户戶]名?|[账帐帳][号號])(?: is|是)?[\s:：=`\"'(#-]{1,4}$"
+)
+UNLABELLED = re.compile(
+    r"(?<![\w+/.:,;@%\\-])[A-Za-z0-9][\w+/-]{27,255}={0,2}(?![\w+/=-]|\.\w)", re.A
+)
+# Ids of API objects, and public keys.
+PUBLIC_ID = re.compile(r"[a-z]{2,12}[_-]|sha\d+-|AAAA|MII|Qm|iVBOR")
+
+
+def near_name(text: str, name: names.Name) -> Iterator[Span]:
+    if name.trust > names.RANDOM_VALUE and (statement := STATEMENT.match(text, name.end)):
+        if stated := list(_stated(text, statement.end(), name)):
+            yield from stated
+            return
+    if name.trust > names.RANDOM_VALUE or name.written.lower() in ("key", "keys", "pat"):
+        human = name.kind == "password" or name.written.lower().startswith("cred")
+        yield from _in_sentence(text, name.start, name.end, name.kind, human=human)
+
+
+def near_sign_in(text: str) -> Iterator[Span]:
+    for cue in SIGN_IN.finditer(text):
+        for start, end, kind in _in_sentence(text, *cue.span(), "password", human=True):
+            if re.search(
+                r"(?:/|with|using|use|and|try|用|[，,])\s?[`\"']?$", text[max(0, start - 8) : start]
+            ):
+                yield start, end, kind
+
+
+def unlabelled(text: str) -> Iterator[Span]:
+    """A long random string in mixed case. Hexadecimal is left, since hashes are everywhere."""
+    for match in UNLABELLED.finditer(text):
+        value = match[0]
+        capitals, small = sum(map(str.isupper, value)), sum(map(str.islower, value))
+        mixed = min(capitals, small) >= len(value) / 5 and values.is_random(value)
+        if mixed and not PUBLIC_ID.match(value) and not _names_something_else(text, match.start()):
+            yield (*match.span(), "secret")
+
+
+def _stated(text: str, position: int, name: names.Name) -> Iterator[Span]:
+    if quoted := bindings.quoted_at(text, position):
+        value = text[slice(*quoted)]
+        if not values.is_variable(value) and not values.is_code(value) and not _is_predicate(value):
+            yield from bindings.literal_at(text, position, name)
+        return
+    value = bindings.bare_at(text, position, name.start)
+    end = position + len(value)
+    if value.replace("-", "").isalpha() and not values.is_random(value):
+        ends_clause = re.match(r"$|[\n,.;，。]| (?:and|but|if|so|for|now)\b", text[end : end + 8])
+        lone_word = ends_clause and "-" not in value and len(value) >= 6 and value.islower()
+        passphrase = value.count("-") >= 2 and not re.search(r"-(?:of|to|in|the|per|by|at)-", value)
+        worded = lone_word and not _is_predicate(value) or passphrase
+        if worded and name.trust == names.ANY_VALUE and not values.is_placeholder(value):
+            yield position, end, name.kind
+    elif value.isdigit() or values.is_password_shaped(value) and not HARMLESS.fullmatch(value):
+        yield from bindings.literal_at(text, position, name)
+
+
+def _is_predicate(word: str) -> bool:
+    return word.isalpha() and (word.lower() in PREDICATES or word.endswith(PREDICATE_ENDINGS))
+
+
+def _in_sentence(text: str, start: int, end: int, kind: str, *, human: bool) -> Iterator[Span]:
+    """Values near a cue. People choose passwords; tokens and keys are long and random."""
+    first = max(0, start - REACH_BEFORE)
+    first = max((m.end() for m in SENTENCE_END.finditer(text, first, start)), default=first)
+    stop = SENTENCE_END.search(text, end, end + REACH_AFTER)
+    last = stop.start() if stop else end + REACH_AFTER
+    for match in CANDIDATE.finditer(text, max(0, first - 200), last + 200):
+        position = match.start()
+        if not first <= position < last or position <= start < match.end():
+            continue
+        value = bindings.bare_at(text, position, position).rstrip("?")
+        if (
+            OPENING[1:] in value
+            or HARMLESS.fullmatch(value)
+            or not values.is_password_shaped(value)
+        ):
+            continue
+        generated = len(value) >= 16 and values.is_random(value) and value.count("/") < 3
+        chosen = human and len(value) >= 7 and not SEPARATED_WORDS.fullmatch(value)
+        short_hash = len(value) <= 12 and not value.strip("0123456789abcdef")
+        if (generated or chosen and not short_hash) and not _names_something_else(text, position):
+            yield position, position + len(value), kind
+
+
+def _names_something_else(text: str, position: int) -> bool:
+    before = text[max(0, position - 24) : position]
+    label = NAMES_SOMETHING_ELSE.search(before)
+    if not label:
+        return False
+    inside_word = before[: label.start()][-1:].isalpha() and before[label.start()].islower()
+    return not inside_word

@@ -1,0 +1,70 @@
+"""Full redaction: the fast mask, the subtler grammars, providers' tokens and personal data."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from memlite_hooks import log
+from memlite_hooks.config import Settings
+from memlite_hooks.errors import RedactionError
+from memlite_hooks.privacy import fast, masks, names, personal, prose, providers, syntax, values
+
+MOST_ECHOES = 100
+
+
+def redact(text: str, settings: Settings) -> str:
+    return redact_together([text], settings)[0]
+
+
+def redact_together(texts: Sequence[str], settings: Settings) -> list[str]:
+    """Redact the parts of one exchange. A secret found in one part is masked in all of them."""
+    found: dict[str, str] = {}
+    try:
+        masked = [fast.mask(text, settings, found) for text in texts]
+        if not settings.filter_sensitive:
+            return masked
+        masked = [
+            masks.apply(text, lambda t: _find(t, settings), settings.redact_allow, found)
+            for text in masked
+        ]
+        return _mask_echoes(masked, found, settings)
+    except Exception as error:
+        raise RedactionError(
+            f"Redaction failed ({log.describe(error)}), so the text was not stored. "
+            "Reinstall memlite if this goes on."
+        ) from error
+
+
+def _find(text: str, settings: Settings) -> Iterator[masks.Span]:
+    if masks.OPENING in text:
+        yield from fast.find(text, settings)
+    yield from personal.find(text)
+    yield from syntax.in_position(text)
+    yield from syntax.in_tables(text)
+    for name in names.find(text, fast.lower_in_place(text)):
+        yield from syntax.after_name(text, name)
+        yield from prose.near_name(text, name)
+    yield from prose.near_sign_in(text)
+    yield from providers.find(text)
+    yield from prose.unlabelled(text)
+
+
+def _mask_echoes(texts: list[str], found: dict[str, str], settings: Settings) -> list[str]:
+    # A password such as `postgres` is also an ordinary word, so only unusual values are chased.
+    unusual = [v for v in found if values.is_password_shaped(v) or v.count("-") > 1][:MOST_ECHOES]
+    if not unusual:
+        return texts
+
+    def find(text: str) -> Iterator[masks.Span]:
+        for value in unusual:
+            if value in text:
+                for match in re.finditer(re.escape(value), text):
+                    yield (*match.span(), found[value])
+
+    def find_all(text: str) -> Iterator[masks.Span]:
+        yield from find(text)
+        yield from _find(text, settings)
+
+    return [
+        masks.apply(text, find_all, settings.redact_allow) if any(find(text)) else text
+        for text in texts
+    ]

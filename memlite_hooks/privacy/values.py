@@ -1,0 +1,108 @@
+"""What a value looks like: a stand-in, a piece of code, a password or something random."""
+
+from __future__ import annotations
+
+import re
+
+from memlite_hooks.privacy.masks import OPENING
+
+LONGEST = 4_096
+KEYWORDS = frozenset(
+    """
+    none null nil undefined true false yes no on off empty required optional string str bytes int
+    bool boolean number text varchar any object unknown secretstr await new async function lambda
+    self this not the password passwd pass pwd secret token key value redacted hidden masked
+    filtered todo tbd n/a example placeholder include omit same-origin bearer basic env default
+    auto enabled disabled prompt ask missing invalid expired unset set ok error failed
+    """.split()
+)
+SECRET_WORDS = ("pass", "pwd", "secret", "token", "key", "credential")
+PLACEHOLDER = (
+    r"\$(?:[{(].*|[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*(?:[:.\[-].*)?|\d)|[#%@]?\{.*\}|\{\{.*|<.*>|<[%<].*"
+    r"|%(?:\(\w+\))?[svd]|%\w+%|[:@][a-z_]+|![A-Za-z]+|\[[\w ]*\]|[*xX•.…_#?-]+|.*(?:\.\.\.|…|\*\*\*|xxxx).*"
+    r"|(?i:(?:your|insert|replace|enter)[-_ ][a-z_ -]+|[a-z_ -]+[-_ ]here)"
+)
+LOCATION = r"(?:~|\.{1,2})?/[a-z.][\w.-]*(?:/[\w.@-]*)*|[A-Z]:\\.*|[a-z][a-z0-9+]*://.*|(?:arn|vault|env|file):.*"
+# Words with digits in them that are part of the trade.
+TRADE_WORDS = (
+    r"(?i)(?:sha3?|md|aes|rsa|[hrep]s|base|b|utf|u?int|float|[uif]|ipv|https?|tls|ssl|oauth|argon|pkcs"
+    r"|pbkdf|x|ed|curve|chacha|poly|blake|secp|iso|rfc|cve|python|py|node|es|ec|s|p|v|win|arm|amd"
+    r"|auth|log|fido|ntlmv|psycopg|sqlite|boto|krb)[-_.]?\d+(?:[-.]\d+)*(?:id|mb4|[a-z]\d?(?![a-z]))?"
+    r"|i18n|l10n|a11y|k8s|e2e|2fa|1password|\d+(?:\.\d+)?-?(?:bits?|bytes?|char\w*|digits?|[kmg]i?b"
+    r"|m?s|sec\w*|min\w*|h|hours?|d|days?|px|x|k|m|st|nd|rd|th)\b"
+)
+
+
+def is_placeholder(value: str) -> bool:
+    """A variable, a template, a path or a word that only stands for a secret."""
+    if not value.strip() or value.lower() in KEYWORDS or value.startswith(OPENING):
+        return True
+    if value.isalnum():
+        return not value.lower().strip("x")
+    if len(value) > LONGEST:
+        return False
+    if value.replace("_", "").isalpha() and value.isupper():
+        return True
+    if "/" in value or ":" in value:
+        if re.fullmatch(LOCATION, value) and not (value[0] == "/" and is_random(value)):
+            return True
+    return re.fullmatch(PLACEHOLDER, value) is not None
+
+
+def is_code(value: str) -> bool:
+    """An attribute, a call, a subscript or a generic type, as opposed to a literal."""
+    expression = r"[&*!(]*[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*(!?[(\[<].*)?[!?]?"
+    match = re.fullmatch(expression, value)
+    if not match or value.strip("&*!(?").replace("_", "").isalnum():
+        return False
+    head = value[: match.start(1)] if match[1] else value
+    parts = re.findall(r"[A-Za-z0-9]+", re.sub(TRADE_WORDS, "", head) if has_digit(head) else head)
+    return all(part.islower() and part.isalpha() or is_worded(part) for part in parts)
+
+
+def is_variable(value: str) -> bool:
+    """A name such as user_input, hashedPassword or SecretString."""
+    name = value.lstrip("&*").rstrip("!?")
+    if not name.replace("_", "").isalpha():
+        return False
+    several_words = "_" in name or not name[1:].islower() and is_worded(name)
+    return several_words or name.lower().endswith(SECRET_WORDS) or name.lower() in KEYWORDS
+
+
+def has_digit(value: str) -> bool:
+    return any(map(str.isdigit, value))
+
+
+def is_worded(value: str) -> bool:
+    """Whether this reads as words run together, as in AbstractOAuth2Handler."""
+    words = re.findall(r"[A-Z]?[a-z]{2,}|[A-Z]{3,}", value)
+    sayable = [w for w in words if len(w) > 2 and not set(w.lower()).isdisjoint("aeiouy")]
+    letters = sum(map(len, sayable))
+    vowels = sum(letter in "aeiouy" for word in sayable for letter in word.lower())
+    return (
+        letters >= 0.72 * len(value) and vowels >= 0.27 * letters and len(value) < 12 * len(words)
+    )
+
+
+def is_random(value: str) -> bool:
+    """Whether this was generated: it keeps switching between capitals, small letters and digits."""
+    runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+", value[:200])
+    characters = sum(map(len, runs))
+    if characters < 12 or len(runs) < 5 or not any(map(str.isalpha, value)):
+        return False
+    return characters < 3.7 * len(runs) and not is_worded("".join(runs))
+
+
+def is_password_shaped(value: str) -> bool:
+    """Whether this mixes letters with digits or symbols in a way that words and code do not."""
+    if not 6 <= len(value) <= LONGEST or not any(map(str.isalpha, value)):
+        return False
+    if is_placeholder(value) or is_code(value) or value.startswith("--"):
+        return False
+    rest = re.sub(
+        rf"(?:(?<![A-Za-z0-9])|(?=[A-Z][A-Za-z]))(?:{TRADE_WORDS[4:]})(?![a-z0-9])",
+        "",
+        value,
+        flags=re.I,
+    )
+    return has_digit(rest) or not set(rest.rstrip("!?")).isdisjoint("!@#$%^&*+~") or is_random(rest)

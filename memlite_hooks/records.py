@@ -1,0 +1,74 @@
+"""The shapes in which exchanges and memories cross a boundary. Hooks do not import this."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, SkipValidation
+
+# Until it is cleaned, text may hold half a surrogate pair, which pydantic refuses.
+AnyText = Annotated[str, SkipValidation]
+
+
+class Exchange(BaseModel):
+    """One turn as it was captured, before full redaction."""
+
+    id: str
+    session_id: str
+    timestamp: int = Field(ge=0, lt=10**14)
+    cwd: str
+    launch_folder: str = ""
+    branch: str = ""
+    prompt: AnyText
+    response: AnyText
+    files: list[str] = []
+    # Its length before any masking. A later capture of the turn replaces a shorter one.
+    source_size: int
+
+
+class Memory(BaseModel):
+    """The public form of a memory, as `search --json`, `show --json` and `export` print it."""
+
+    id: str
+    kind: Literal["episode", "fact", "note"] = "episode"
+    timestamp: int
+    session_id: str
+    project: str
+    branch: str = ""
+    exchange_core: str = ""
+    specific_context: str = ""
+    thematic_tags: list[str] = []
+    entities_extracted: list[str] = []
+    importance_score: float = 0.0
+    access_count: int = 0
+    decay_rate: float = 0.1
+    last_accessed: int | None = None
+    in_reply_to: str = ""
+    prompt: str
+    response: str
+    files: list[str]
+
+
+class WaitingPrompt(BaseModel):
+    """A prompt that the hook kept for its Stop."""
+
+    text: str
+    size: int
+    timestamp: int
+
+
+class SpoolItem(BaseModel):
+    """One hook event for the worker. The next release must be able to read this one's."""
+
+    event: str
+    session_id: str
+    timestamp: int
+    cwd: str
+    launch_folder: str = ""
+    transcript: str = ""
+    turn: str = ""
+    prompts: list[WaitingPrompt] = []
+    answer: str = ""
+    answer_size: int = 0
+    settings: dict[str, Any] = {}
+    client_pid: int = 0
+    # Whether the worker has already applied full redaction to the text above.
+    scrubbed: bool = False

@@ -1,0 +1,154 @@
+"""Open the store. Only SQLite may hold the live file: closing another handle drops its locks."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import time
+
+from memlite_hooks import files
+from memlite_hooks.errors import DamagedStoreError, StoreError
+
+APPLICATION_ID = 0x4D454D4C  # "MEML"
+FORMAT_VERSION = 1
+PAGE_BYTES = 8_192
+WRITE_WAIT_SECONDS = 60.0
+MAPPED_BYTES = 2**31 - 2**16
+
+
+def open_reader(path: str, wait: float = 5.0) -> sqlite3.Connection | None:
+    """A read-only snapshot, or None while there is no store in today's format."""
+    if not os.path.exists(path):
+        return None
+    try:
+        db = connect_read_only(path, wait)
+        db.execute("begin")
+        if stored_version(db, path) == FORMAT_VERSION:
+            return db
+    except sqlite3.Error as error:
+        raise explain(error, path) from error
+    db.close()
+    return None
+
+
+def connect_read_only(path: str, wait: float) -> sqlite3.Connection:
+    escaped = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23").replace(os.sep, "/")
+    # A reader of a WAL database makes files beside it, unless told that nothing can write.
+    frozen = not os.access(os.path.dirname(path), os.W_OK) and not os.path.exists(f"{path}-wal")
+    uri = f"file:///{escaped.lstrip('/')}?{'immutable=1' if frozen else 'mode=ro'}"
+    return sqlite3.connect(uri, timeout=wait, isolation_level=None, uri=True)
+
+
+def open_writer(path: str) -> sqlite3.Connection:
+    """Open for writing, creating or migrating the store as needed."""
+    try:
+        files.create_new(path)  # SQLite gives its other files this one's permissions
+        db = sqlite3.connect(path, timeout=WRITE_WAIT_SECONDS, isolation_level=None)
+        try:
+            _prepare(db, path)
+        except BaseException:
+            db.close()
+            raise
+    except (sqlite3.Error, OSError) as error:
+        raise explain(error, path) from error
+    return db
+
+
+def _prepare(db: sqlite3.Connection, path: str) -> None:
+    version = stored_version(db, path)
+    db.execute(f"pragma page_size = {PAGE_BYTES}")
+    give_up = time.monotonic() + WRITE_WAIT_SECONDS
+    while True:
+        try:
+            db.execute("pragma journal_mode = wal")
+            break
+        except sqlite3.OperationalError as error:
+            # This pragma can report a lock without waiting for it.
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > give_up:
+                raise
+            time.sleep(0.05)
+    # A spool file is removed after the commit, so the commit has to survive a power cut.
+    db.execute("pragma synchronous = full")
+    db.execute("pragma secure_delete = on")
+    db.execute("pragma temp_store = memory")
+    db.execute("pragma cache_size = -32000")
+    if version < FORMAT_VERSION:
+        from memlite_hooks.store import migrations
+
+        migrations.migrate(db, path)
+
+
+def stored_version(db: sqlite3.Connection, path: str) -> int:
+    """The file's format version, 0 if it is empty. Refuses a file that we must not touch."""
+    version: int
+    application, version, objects = db.execute(
+        "select *, (select count(*) from sqlite_master) "
+        "from pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if application != APPLICATION_ID and (application or version or objects):
+        raise StoreError(
+            f"{path} is another program's database, and was left untouched. "
+            "Set MEMLITE_DB_PATH to a new file."
+        )
+    if version > FORMAT_VERSION:
+        raise StoreError(
+            f"{path} was written by a newer memlite (format {version}; this one reads up to "
+            f"{FORMAT_VERSION}), and was left untouched. Upgrade memlite."
+        )
+    return version
+
+
+def explain(error: sqlite3.Error | OSError, path: str) -> StoreError:
+    folder = os.path.dirname(path)
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        return DamagedStoreError(
+            f"{path} is damaged or is not a database. "
+            "Run `memlite doctor --fix`, which keeps it and salvages what it can."
+        )
+    if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL):
+        return StoreError(f"Another program holds a lock on {path}. Close it, or try again later.")
+    if isinstance(error, OSError):
+        cause = error.strerror
+    else:
+        cause = (
+            "the disk is full"
+            if code == sqlite3.SQLITE_FULL
+            else error.sqlite_errorname
+            if code
+            else type(error).__name__
+        )
+    return StoreError(
+        f"Cannot use {path}: {cause}. Check that {folder} is a writable folder with free space, "
+        "then run `memlite doctor`."
+    )
+
+
+class Transaction:
+    """Takes the write lock at once, so that what is read inside it stays true."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+
+    def __enter__(self) -> None:
+        self.db.execute("begin immediate")
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        try:
+            if failure is None:
+                self.db.execute("commit")
+        finally:
+            self.db.rollback()
+
+
+def marks(count: int) -> str:
+    return ",".join("?" * count)
+
+
+def get_meta(db: sqlite3.Connection) -> dict[str, str]:
+    return dict(db.execute("select key, value from meta"))
+
+
+def set_meta(db: sqlite3.Connection, **values: object) -> None:
+    rows = [(key, str(value)) for key, value in values.items()]
+    db.executemany("insert or replace into meta values (?, ?)", rows)

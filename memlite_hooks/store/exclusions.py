@@ -1,0 +1,32 @@
+"""What must stay out of the store: tombstoned ids, and stretches of time that were paused."""
+
+from collections.abc import Iterable
+from sqlite3 import Connection
+
+from memlite_hooks.store.connection import marks
+
+
+def add_tombstone(db: Connection, memory_id: str, reason: str, now: int) -> None:
+    db.execute(
+        "insert or ignore into tombstones (id, reason, updated_at, device) "
+        "select ?, ?, ?, value from meta where key = 'device'",
+        [memory_id, reason, now],
+    )
+
+
+def tombstone_reason(db: Connection, memory_id: str) -> str | None:
+    row = db.execute("select reason from tombstones where id = ?", [memory_id]).fetchone()
+    return str(row[0]) if row else None
+
+
+def add_pause(db: Connection, scope: str, started_at: int, ended_at: int) -> None:
+    db.execute("insert into pauses values (?, ?, ?)", [scope, started_at, ended_at])
+
+
+def was_paused(db: Connection, scopes: Iterable[str], timestamp: int) -> bool:
+    names = list(scopes)
+    query = (
+        f"select 1 from pauses where scope in ({marks(len(names))}) "
+        "and ? between started_at and ended_at"
+    )
+    return db.execute(query, [*names, timestamp]).fetchone() is not None

@@ -1,0 +1,75 @@
+"""Write the search index. All of it is derived from `memories`, and can be built again."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from memlite_hooks.store.lookup import ALL_MEMORIES, ALL_TERMS, BLOCK_BITS
+from memlite_hooks.store.projects import project_of
+
+
+class Entry(NamedTuple):
+    slot: int
+    passages: bytes
+    terms: str
+    vector: bytes
+
+
+def add(db: Connection, entries: Sequence[Entry]) -> None:
+    entries = sorted(entries)
+    db.executemany("insert into indexed values (?, ?, ?)", [entry[:3] for entry in entries])
+    rows = [(entry.slot, entry.terms) for entry in entries]
+    db.executemany("insert into keywords (rowid, terms) values (?, ?)", rows)
+    _count_terms(db, rows, 1)
+    for block, group in groupby(entries, lambda entry: entry.slot >> BLOCK_BITS):
+        _write_vectors(db, block, list(group))
+
+
+def remove(db: Connection, slot: int) -> None:
+    """Take out a memory's terms, before it is indexed anew."""
+    rows = db.execute("delete from indexed where slot = ? returning slot, terms", [slot]).fetchall()
+    db.executemany("insert into keywords (keywords, rowid, terms) values ('delete', ?, ?)", rows)
+    _count_terms(db, rows, -1)
+
+
+def clear(db: Connection) -> None:
+    db.execute("insert into keywords (keywords) values ('delete-all')")
+    for table in ("indexed", "term_counts", "vector_blocks"):
+        db.execute(f"delete from {table}")
+
+
+def replace_model_tokens(db: Connection, tokens: Iterable[tuple[str, bytes]]) -> None:
+    db.execute("delete from model_tokens")
+    db.executemany("insert or ignore into model_tokens values (?, ?)", sorted(tokens))
+
+
+def _count_terms(db: Connection, rows: Sequence[tuple[int, str]], sign: int) -> None:
+    for project, group in groupby(rows, lambda row: project_of(row[0])):
+        counts: Counter[str] = Counter()
+        for _, text in group:
+            terms = text.split()
+            counts.update({ALL_MEMORIES, *terms})
+            counts[ALL_TERMS] += len(terms)
+        db.executemany(
+            "insert into term_counts values (?, ?, ?) "
+            "on conflict do update set memories = memories + excluded.memories",
+            [(project, term, sign * count) for term, count in sorted(counts.items())],
+        )
+        if sign < 0:
+            db.executemany(
+                "delete from term_counts where project = ? and term = ? and memories <= 0",
+                [(project, term) for term in counts],
+            )
+
+
+def _write_vectors(db: Connection, block: int, entries: Sequence[Entry]) -> None:
+    row = db.execute("select vectors from vector_blocks where block = ?", [block]).fetchone()
+    vectors = bytearray(row[0] if row else b"")
+    for entry in entries:
+        width = len(entry.vector)
+        start = (entry.slot - (block << BLOCK_BITS)) * width
+        vectors.extend(bytes(max(0, start - len(vectors))))
+        vectors[start : start + width] = entry.vector
+    db.execute("insert or replace into vector_blocks values (?, ?)", [block, vectors])

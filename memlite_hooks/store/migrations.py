@@ -1,0 +1,111 @@
+"""The schema, as numbered steps. A released step never changes: append another.
+
+docs/storage.md describes the tables.
+"""
+
+import getpass
+import secrets
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing
+
+from sqlite_utils import Database
+
+from memlite_hooks import files
+from memlite_hooks.store import connection
+
+FIRST_SCHEMA = """
+create table meta (key text primary key, value text not null) without rowid;
+create table projects (number integer primary key, name text not null);
+create table project_aliases (
+  key text primary key, project integer not null, alias text not null
+) without rowid;
+create table sessions (
+  id text primary key, project integer not null, branch text not null default '',
+  title text not null default '', summary text not null default '',
+  started_at integer not null, ended_at integer not null
+);
+create table memories (
+  slot integer primary key, id text not null unique, kind text not null default 'episode',
+  fact_type text, session_id text not null, timestamp integer not null,
+  importance_score real not null, access_count integer not null default 0,
+  decay_rate real not null default 0.1, last_accessed integer,
+  pinned integer not null default 0, muted integer not null default 0,
+  revision integer not null default 0, updated_at integer not null, device text not null,
+  author text not null, rules_version integer not null, source_size integer not null,
+  branch text not null, exchange_core text not null, specific_context text not null,
+  thematic_tags text not null, entities_extracted text not null, files text not null,
+  in_reply_to text not null, prompt text not null, response text not null
+);
+create table links (
+  memory text not null, relation text not null, target text not null,
+  primary key (memory, relation, target)
+) without rowid;
+create table entities (
+  number integer primary key, project integer not null, name text not null, type text not null,
+  unique (project, name)
+);
+create table mentions (
+  entity integer not null, slot integer not null, primary key (entity, slot)
+) without rowid;
+create table tombstones (
+  id text primary key, reason text not null, revision integer not null default 0,
+  updated_at integer not null, device text not null
+) without rowid;
+create table pauses (scope text not null, started_at integer not null, ended_at integer);
+create table transcripts (
+  path text primary key, session_id text not null, launch_folder text not null,
+  offset integer not null, turn text not null, size integer not null, read_at integer not null
+) without rowid;
+create table indexed (slot integer primary key, passages blob not null, terms text not null);
+create virtual table keywords using fts5(
+  terms, content=indexed, content_rowid=slot, detail=none, columnsize=0,
+  tokenize="ascii tokenchars '.-+#_'"
+);
+create table term_counts (
+  project integer not null, term text not null, memories integer not null,
+  primary key (project, term)
+) without rowid;
+create table vector_blocks (block integer primary key, vectors blob not null);
+create table model_tokens (token text primary key, vector blob not null) without rowid
+"""
+
+
+def first_schema(db: Database) -> None:
+    for statement in FIRST_SCHEMA.split(";"):
+        db.execute(statement)
+    db.table("memories").create_index(["session_id", "timestamp"])
+    db.table("memories").create_index(["timestamp", "importance_score"])
+    db.table("links").create_index(["target"])
+    db.table("projects").insert({"number": 0, "name": "global"})
+    connection.set_meta(db.conn, device=secrets.token_hex(6), author=_login_name())
+
+
+STEPS: list[Callable[[Database], None]] = [first_schema]
+
+
+def migrate(db: sqlite3.Connection, path: str) -> None:
+    """Apply the missing steps, all or none, after copying the file as it was."""
+    with connection.Transaction(db):
+        # Another process may have migrated while this one waited for the lock.
+        version = connection.stored_version(db, path)
+        if 0 < version < len(STEPS):
+            _back_up(path, f"{path}.backup-format-{version}")
+        for step in STEPS[version:]:
+            step(Database(db, execute_plugins=False))
+        db.execute(f"pragma application_id = {connection.APPLICATION_ID}")
+        db.execute(f"pragma user_version = {len(STEPS)}")
+
+
+def _back_up(path: str, copy: str) -> None:
+    files.remove(copy)
+    files.create_new(copy)
+    with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(copy)) as target:
+        source.backup(target)
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError, ImportError):
+        return ""

@@ -1,0 +1,72 @@
+"""Projects and their aliases.
+
+A memory's slot is its project's number above its own place in that project. One project is
+therefore one range of every index, and is filtered before anything is limited.
+"""
+
+from __future__ import annotations
+
+from memlite_hooks.text.ids import short_id
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from sqlite3 import Connection
+
+    from memlite_hooks.project import Project
+
+GLOBAL = 0
+SLOT_BITS = 32
+
+
+def slot_range(project: int) -> tuple[int, int]:
+    return project << SLOT_BITS, ((project + 1) << SLOT_BITS) - 1
+
+
+def project_of(slot: int) -> int:
+    return slot >> SLOT_BITS
+
+
+def find(db: Connection, project: Project) -> int | None:
+    for alias in project.aliases:
+        row = db.execute(
+            "select project from project_aliases where key = ?", [short_id(alias)]
+        ).fetchone()
+        if row and not (alias.startswith("path:") and project.remote and _has_remote(db, row[0])):
+            return int(row[0])
+    return None
+
+
+def _has_remote(db: Connection, number: int) -> bool:
+    """If so, and the remote did not match, another repository now lies at the same path."""
+    query = "select 1 from project_aliases where project = ? and alias like 'remote:%'"
+    return db.execute(query, [number]).fetchone() is not None
+
+
+def ensure(db: Connection, project: Project, redact: Callable[[str], str]) -> int:
+    """Aliases are looked up by hash, so the readable copy of one can be redacted."""
+    number = find(db, project)
+    if number is None:
+        insert = "insert into projects (name) values (?) returning number"
+        [(number,)] = db.execute(insert, [redact(project.name)]).fetchall()
+    for alias in project.aliases:
+        kind, _, name = alias.partition(":")
+        db.execute(
+            "insert or replace into project_aliases values (?, ?, ?)",
+            [short_id(alias), number, alias if kind == "inode" else f"{kind}:{redact(name)}"],
+        )
+    return int(number)
+
+
+def scope(db: Connection, project: Project | None) -> list[int]:
+    """The projects to search: this one and the global one, or all of them."""
+    if project is None:
+        return [number for (number,) in db.execute("select number from projects")]
+    number = find(db, project)
+    return [GLOBAL] if number is None else [number, GLOBAL]
+
+
+def redact_names(db: Connection, redact: Callable[[str], str]) -> None:
+    for table, column in (("projects", "name"), ("project_aliases", "alias")):
+        for (name,) in db.execute(f"select {column} from {table}").fetchall():
+            db.execute(f"update {table} set {column} = ? where {column} = ?", [redact(name), name])

@@ -1,0 +1,130 @@
+"""Check the store, and salvage a damaged one."""
+
+import os
+import shutil
+import sqlite3
+import struct
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+from memlite_hooks import files
+from memlite_hooks.store import connection
+from memlite_hooks.store.lookup import ALL_MEMORIES, BLOCK_BITS
+from memlite_hooks.store.projects import SLOT_BITS
+
+# Everything else is derived from these.
+PRIMARY_TABLES = (
+    "meta projects project_aliases sessions memories links entities mentions tombstones pauses"
+)
+COMPANIONS = ("", "-wal", "-shm")
+
+
+def is_sound(db: sqlite3.Connection) -> bool:
+    return db.execute("pragma integrity_check(1)").fetchall() == [("ok",)]
+
+
+def index_agrees(db: sqlite3.Connection) -> bool:
+    """Whether every memory, and nothing else, has its terms and vector. Needs a writer."""
+    try:
+        db.execute("insert into keywords (keywords, rank) values ('integrity-check', 1)")
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_CORRUPT:
+            raise
+        return False
+    width = int(connection.get_meta(db).get("dimensions", 0))
+    counts = db.execute(
+        "select (select count(*) from memories), (select count(*) from indexed), "
+        "(select ifnull(sum(memories), 0) from term_counts where term = ?), "
+        "(select count(*) from memories join indexed using (slot) "
+        f"join vector_blocks on block = slot >> {BLOCK_BITS} "
+        f"where length(vectors) > (slot - (block << {BLOCK_BITS})) * ?)",
+        [ALL_MEMORIES, width],
+    ).fetchone()
+    return len(set(counts)) == 1
+
+
+def salvage(path: str, kept: str) -> None:
+    """Move the file to `kept`, and copy its readable rows into a new store with no index yet."""
+    scratch, fresh = f"{path}.salvage", f"{path}.new"
+    for suffix in COMPANIONS:
+        files.remove(scratch + suffix)
+        files.remove(fresh + suffix)
+    try:
+        # The caller holds no connection, so copying cannot drop a lock of ours.
+        for suffix in COMPANIONS[:2]:
+            if os.path.exists(path + suffix):
+                shutil.copy(path + suffix, scratch + suffix)
+        _mend_header(scratch)
+        with closing(connection.open_writer(fresh)) as new, connection.Transaction(new):
+            _copy_rows(scratch, new)
+    finally:
+        for suffix in COMPANIONS:
+            files.remove(scratch + suffix)
+    for suffix in COMPANIONS:
+        if os.path.exists(path + suffix):
+            os.replace(path + suffix, kept + suffix)
+    os.replace(fresh, path)
+
+
+def _mend_header(path: str) -> None:
+    """Every store has the same first 100 bytes, but for counters that a reader can do without."""
+    header = struct.pack(
+        ">16sH6B8I4I28x",
+        *(b"SQLite format 3\0", connection.PAGE_BYTES, 2, 2, 0, 64, 32, 32),
+        *(1, 0, 0, 0, 1, 4, 0, 0),
+        *(1, connection.FORMAT_VERSION, 0, connection.APPLICATION_ID),
+    )
+    with open(path, "r+b") as file:
+        file.write(header)
+
+
+def _copy_rows(damaged: str, new: sqlite3.Connection) -> None:
+    with closing(sqlite3.connect(damaged)) as old:
+        old.execute("pragma writable_schema = on")  # read on, though the schema has errors
+        for table in PRIMARY_TABLES.split():
+            for row in (
+                _memories(old)
+                if table == "memories"
+                else _until_damage(old, f"select * from {table}")
+            ):
+                try:
+                    new.execute(
+                        f"insert or replace into {table} values ({connection.marks(len(row))})", row
+                    )
+                except sqlite3.IntegrityError:
+                    continue
+    new.execute("delete from meta where key = 'tokenizer'")
+    new.execute(
+        f"insert or ignore into projects select distinct slot >> {SLOT_BITS}, 'salvaged' from memories"
+    )
+
+
+def _memories(old: sqlite3.Connection) -> Iterator[Any]:
+    """One by one, from every list of slots that is left, so a bad page costs only its rows."""
+    sources = (
+        "memories not indexed",
+        "memories order by timestamp",
+        "memories order by id",
+        "indexed",
+    )
+    slots = {
+        slot for source in sources for (slot,) in _until_damage(old, f"select slot from {source}")
+    }
+    for slot in sorted(slots):
+        yield from _until_damage(old, f"select * from memories where slot = {int(slot)}")
+
+
+def _until_damage(db: sqlite3.Connection, query: str) -> Iterator[Any]:
+    try:
+        yield from db.execute(query)
+    except (sqlite3.DatabaseError, UnicodeDecodeError):
+        return
+
+
+def purge_deleted(db: sqlite3.Connection) -> bool:
+    """Leave no byte of replaced text in the index, free pages or WAL. False if a reader lingers."""
+    db.execute("insert into keywords (keywords) values ('optimize')")
+    db.execute("vacuum")
+    busy, *_ = db.execute("pragma wal_checkpoint(truncate)").fetchone()
+    return not busy

@@ -1,0 +1,1 @@
+"""Text analysis that indexing and recall must do alike."""

@@ -1,0 +1,104 @@
+"""Import Claude Code's transcripts."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from sqlite3 import Connection
+
+from memlite_hooks.capture import ingest
+from memlite_hooks.capture.transcript import Reader
+from memlite_hooks.config import Settings
+from memlite_hooks.project import Project, identify
+from memlite_hooks.records import Exchange
+from memlite_hooks.text.unicode import clean
+
+UNANSWERED = "unanswered"
+
+
+@dataclass
+class Report:
+    outcomes: Counter[str] = field(default_factory=Counter)
+    transcripts: int = 0
+    # Each names a file, and what could not be read in it.
+    problems: list[str] = field(default_factory=list)
+
+
+def find(paths: Sequence[Path]) -> list[Path]:
+    """Subagents' transcripts are left out: their results come back through the main one."""
+    found: list[Path] = []
+    for path in paths:
+        if path.is_dir():
+            inside = (p for p in sorted(path.rglob("*")) if p.suffix.lower() == ".jsonl")
+            found += [
+                p for p in inside if "subagents" not in p.relative_to(path).parts and p.is_file()
+            ]
+        else:
+            found.append(path)
+    return list(dict.fromkeys(found))
+
+
+def run(
+    db: Connection | None,
+    settings: Settings,
+    paths: Sequence[Path],
+    *,
+    dry_run: bool,
+    advance: Callable[[int], None],
+) -> Report:
+    """`advance` is told how many more bytes have been read."""
+    report = Report()
+    ingester = ingest.Ingester(db, settings)
+    exchanges = (exchange for path in paths for exchange in _read(path, report, advance))
+    would_store: set[str] = set()
+    for batch in ingest.in_batches(exchanges):
+        if dry_run:
+            wanted, skipped = ingester.screen(batch)
+            report.outcomes += skipped
+            report.outcomes.update(
+                ingest.KNOWN if e.id in would_store else ingest.STORED for e in wanted
+            )
+            would_store.update(exchange.id for exchange in wanted)
+        else:
+            report.outcomes += ingester.ingest(batch)
+    return report
+
+
+def _read(path: Path, report: Report, advance: Callable[[int], None]) -> Iterator[Exchange]:
+    try:
+        with path.open("rb") as file:
+            reader = Reader(file, cwd=os.getcwd())
+            launch_folder, done = "", 0
+            for turn in reader.turns():
+                launch_folder = launch_folder or turn.cwd
+                turn.session_id = turn.session_id or clean(path.stem)
+                if turn.has_content:
+                    yield turn.exchange(launch_folder)
+                else:
+                    report.outcomes[UNANSWERED] += turn.spoken
+                advance(turn.offset - done)
+                done = turn.offset
+            advance(file.tell() - done)
+    except OSError as error:
+        report.problems.append(f"{path}: {error.strerror or 'not a regular file'}")
+        return
+    report.transcripts += bool(reader.records)
+    if reader.records and reader.bad_lines:
+        lines = f"{reader.bad_lines} lines, from line" if reader.bad_lines > 1 else "line"
+        report.problems.append(
+            f"{path}: skipped {lines} {reader.first_bad_line}: torn, too long or not JSON"
+        )
+    elif not reader.records and path.stat().st_size:
+        report.problems.append(f"{path}: not a Claude Code transcript (JSON Lines with a `type`)")
+
+
+def started_in(paths: Sequence[Path], project: Project) -> list[Path]:
+    """The transcripts of one project. Their folder names can collide, so each is opened."""
+
+    def belongs(path: Path) -> bool:
+        with path.open("rb") as file:
+            turn = next(Reader(file).turns(), None)
+        return bool(turn and turn.cwd and set(identify(turn.cwd).aliases) & set(project.aliases))
+
+    return [path for path in paths if os.access(path, os.R_OK) and belongs(path)]
