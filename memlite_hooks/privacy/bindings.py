@@ -27,6 +27,8 @@ LONGEST_PHRASE = 80
 
 def find(text: str, name: names.Name) -> Iterator[Span]:
     following = text[name.end : name.end + 48]
+    if text.endswith("${", 0, name.start):
+        return  # a reference, or a default, which `syntax` reads
     if not any(operator in following for operator in "=:：＝<%"):
         return
     if operator := re.compile(ASSIGNMENT).match(text, name.end):

@@ -36,6 +36,7 @@ PATTERNS = (
     ),
     ("private_key", ("private-lines:",), rf"Private-Lines: \d+((?:{KEY_LINE})++)"),
     ("token", ("eyj",), r"(?a)(?<![\w-])(eyJ[\w-]{8,}+(?:\.[\w-]{8,}+\.[\w-]*+)(?:\.[\w-]{8,}+)*)"),
+    ("token", ("-us",), r"(?a)\b([0-9a-f]{32}-us\d{1,2})\b"),
     ("token", (":aa",), r"(?a)(?<!\d)(\d{8,11}:AA[\w-]{30,})"),
     ("token", ("hooks.slack.com",), r"(?a)hooks\.slack\.com/\w{1,12}/([\w/]{20,})"),
     ("token", ("/api/webhooks/",), r"(?a)/api/webhooks/\d{1,25}/([\w-]{30,})"),
@@ -70,7 +71,9 @@ def _prefixed_tokens(text: str) -> Iterator[Span]:
             while (start := text.find(prefix, end)) >= 0:
                 end = start + len(prefix)
                 if _starts_word(text, start) and " " not in text[end : end + least]:
-                    body = re.compile(r"(?a)[\w-]*(?:\.[\w-]{10,})*=*").match(text, end)
+                    body = re.compile(r"(?a)[\w-]*(?:\.[\w-]{10,})*(?:=+[0-9A-F]*)?").match(
+                        text, end
+                    )
                     end = body.end() if body else end
                     if body and len(body[0]) >= least and _is_token_body(body[0]):
                         yield start, end, "token"
@@ -90,7 +93,8 @@ def _is_token_body(body: str) -> bool:
     longest = max(body.replace("_", "-").replace(".", "-").split("-"), key=len)
     if len(set(body.lower())) < 3 and body[0] in "xX":
         return False
-    return values.is_random(body) or len(longest) >= 16 and not values.is_worded(longest)
+    coded = body.isalnum() and body.isupper()
+    return coded or values.is_random(body) or len(longest) >= 16 and not values.is_worded(longest)
 
 
 def _url_credentials(text: str) -> Iterator[Span]:

@@ -15,7 +15,9 @@ ANY_VALUE, UNWORDLIKE_VALUE, RANDOM_VALUE = 3, 2, 1
 REACH = 60
 NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
 
-TRIGGERS = "pass pw psw secret token key cred auth psk pin salt sig sess sid cookie otp pat".split()
+TRIGGERS = (
+    "pass pw psw secret token key cred auth psk pin salt sig sess sid cookie otp pat appid".split()
+)
 CHINESE = {
     "password": "密码 密碼 口令 暗号 暗號 授权码 授權碼 验证码 驗證碼 通行码 通行碼".split(),
     "secret": "密钥 密鑰 秘钥 秘鑰 金钥 金鑰 私钥 私鑰 凭证 憑證 凭据 憑據".split(),
@@ -46,7 +48,7 @@ PLAIN_KEYS = tuple(
     """.split()
 )
 PLAIN_TOKENS = tuple(f"{word}token" for word in "page next continuation cancel pagination".split())
-WEAK_WORDS = frozenset("auth salt sig session sessionid sid cookie pat totp key keys".split())
+WEAK_WORDS = frozenset("auth salt sig session sessionid sid cookie pat appid totp key keys".split())
 
 
 class Name:
@@ -69,10 +71,22 @@ def find(text: str, lowered: str) -> Iterator[Name]:
             written = text[start:end].rstrip(".-")
             if end not in seen and not text.endswith(OPENING, 0, start):
                 seen.add(end)
-                if meaning := classify(written):
+                if meaning := _two_words(text, start, written) or classify(written):
                     yield Name(text, start, start + len(written), *meaning)
     if not text.isascii():
         yield from _chinese_names(text)
+
+
+def _two_words(text: str, start: int, written: str) -> tuple[str, int] | None:
+    """ "API key" and "pre-shared key", as prose spells them."""
+    before = text[max(0, start - 20) : start].lower()
+    if (
+        written.lower() == "key"
+        and before.endswith(" ")
+        and f"{before[:-1]}key".endswith(SECRET_KEYS)
+    ):
+        return "secret", UNWORDLIKE_VALUE
+    return None
 
 
 def _chinese_names(text: str) -> Iterator[Name]:
@@ -99,9 +113,11 @@ def classify(name: str) -> tuple[str, int] | None:
         return "password", ANY_VALUE if name.isupper() and "_" in name else UNWORDLIKE_VALUE
     if last in ("pin", "otp") or joined.endswith(("pincode", "masterauth")):
         return "password", UNWORDLIKE_VALUE
-    if joined.endswith(("secret", "credential", "credentials", "creds", "secretid", *SECRET_KEYS)):
+    if joined.endswith(("secret", "credential", "credentials", "creds", *SECRET_KEYS)):
         return "secret", UNWORDLIKE_VALUE
     if joined.endswith("token") and not joined.endswith(PLAIN_TOKENS):
         return "token", UNWORDLIKE_VALUE
-    weak = last in WEAK_WORDS or joined.endswith(("sessid", "jsessionid", "authorization"))
+    weak = last in WEAK_WORDS or joined.endswith(
+        ("secretid", "sessid", "jsessionid", "authorization")
+    )
     return ("secret", RANDOM_VALUE) if weak and not joined.endswith(PLAIN_KEYS) else None

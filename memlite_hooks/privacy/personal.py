@@ -43,6 +43,7 @@ PHONE_CUE = re.compile(
 )
 SSN_CUE = re.compile(r"(?i)ssn|social security|tax.?id")
 NOT_A_CARD = re.compile(r"(?i)(?:id|seed|nonce|offset|hash|size|bytes)\W{0,4}$")
+NOBODY = ("git@", "noreply@", "no-reply@", "user@example.", "you@example.", "name@example.")
 NOT_A_MAILBOX = re.compile(r"(?:://|\b(?:ssh|scp|sftp|rsync|mosh)(?: -\S+(?: \S+)??)* )$")
 
 
@@ -63,7 +64,9 @@ def _before(text: str, match: re.Match[str]) -> str:
 
 
 def _is_mailbox(address: str, before: str, after: str) -> bool:
-    machine = address.lower().startswith(("git@", "noreply@", "no-reply@")) or after in (":/", ":~")
+    machine = address.lower().startswith(NOBODY) or after in (":/", ":~")
+    # OpenSSH names its ciphers like addresses.
+    machine |= address.endswith(("@openssh.com", "@libssh.org"))
     if machine or NOT_A_MAILBOX.search(before):
         return False
     return bool(_recognise("email", address.replace("%40", "@")))
@@ -83,11 +86,12 @@ def _in_number(number: str, start: int, before: str) -> Iterator[Span]:
             yield start, end, "national_id"
     elif 8 <= digits <= 15 and not re.match(r"\d{4}-\d\d-\d\d|(?:\d{1,3}\.){3}\d{1,3}$", number):
         unclosed = number[0] == "(" and ")" not in number
-        if _is_phone(number[unclosed:], digits, cued=bool(PHONE_CUE.search(before))):
+        if _is_phone(number[unclosed:], digits, before):
             yield start + unclosed, end, "phone"
 
 
-def _is_phone(number: str, digits: int, *, cued: bool) -> bool:
+def _is_phone(number: str, digits: int, before: str) -> bool:
+    cued = bool(PHONE_CUE.search(before))
     if not PHONE.fullmatch(number):
         return cued and (digits >= 10 and not number.isdigit() or bool(_recognise("phone", number)))
     # A number in an unassigned range is still one when it is written with + or brackets.

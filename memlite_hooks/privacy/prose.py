@@ -5,17 +5,20 @@ from collections.abc import Iterator
 
 from memlite_hooks.privacy import bindings, names, values
 from memlite_hooks.privacy.masks import OPENING, Span
+from memlite_hooks.text.stopwords import STOP_WORDS
 
 REACH_AFTER, REACH_BEFORE = 110, 70
-SENTENCE_END = re.compile(r"[。；]|[.;]\s|(?<![:：])\n")
-CANDIDATE = re.compile(r"[!#-&*-+\--9:<-Z^_a-z~][!#-&(-+\--9:<-_a-z~]*")
+SENTENCE_END = re.compile(r"[。；]|[.;]\s|(?<![:：\n])\n")
+CANDIDATE = re.compile(r"[!#-&+\--9:<-Z^_a-z~][!#-&(-+\--9:<-_a-z~]*")
 
 # "The password for the wiki is ...", "密码改成了...": whatever follows is meant as the value.
 STATEMENT = re.compile(
     r"(?i)[`*\"']{0,2}(?: (?:for|of|on|to|in|at) [^\n,.:;]{1,40}?)?"
     r"(?:'s|(?: (?:is|was|to|be|as|being|remains|stays))+)(?: (?:now|still|just|set to|currently))?:? "
+    r"|(?:（[^）\n]{1,20}）| ?\([^)\n]{1,20}\))[:：] ?"
     r"| ?(?:[就还還也都]?[是为為]|[改换換设設][成为為]|[设設重]置[成为為]|用的?是?)了?[:：]? ?"
 )
+NEXT_TO = re.compile(r"[`*\"' ]{0,4}(?:我?[就还還]?[设設改][成为為] ?)?")
 PREDICATES = frozenset(
     """
     wrong right correct incorrect blank weak strong short long safe secure unsafe insecure valid
@@ -31,21 +34,22 @@ PREDICATE_ENDINGS = ("ed", "ing", "ble", "al", "ly", "ive", "less", "ous", "ent"
 # Signing in implies a password without naming one.
 SIGN_IN = re.compile(
     r"(?i)\b(?:log(?:ged|ging)? ?-?(?:in|on)(?:to)?|sign(?:ed|ing)? ?-?in|authenticate[sd]?|unlocks?"
-    r"|decrypts?)\b|登[录錄入陆陸]|[账帐帳][号號户戶]|解[锁鎖压壓]"
+    r"|decrypts?)\b|登[录錄入陆陸]|[账帐帳][号號户戶密]|解[锁鎖压壓]"
 )
 # Ids, hashes, files and versions that often stand near the word "token".
 HARMLESS = re.compile(
     r"[A-Z][A-Z0-9]{1,9}-\d+|#\d+|v?\d+(?:\.\d+)+\S*|\d{4}-\d\d-\d\d\S*|\S+\.[a-z]{1,5}(?:[:#/]\S*)?"
-    r"|[\w@.-]+[@:][\^~v]?\d[\w.-]*|[A-Z0-9]+(?:_[A-Z0-9]+)+|[\w.-]+=\S*[^=]|[A-Z]{1,5}\d{3,5}|0x\w+"
+    r"|[a-z@/.-]+[@:][\^~v]?\d{1,2}(?:[.-][\w.-]*)?|[a-z.-]+:\d+|[A-Z0-9]+(?:_[A-Z0-9]+)+|[\w.-]+=\S*[^=]|[A-Z]{1,5}\d{3,5}|0x\w+"
 )
-SEPARATED_WORDS = re.compile(r"[@/.]?\w+(?:[-_./:]+\w+)+/?")
+SEPARATED_WORDS = re.compile(r"(?![A-Z][a-z]+[-_.]\d{3,}$)[@/.]?\w+(?:[-_./:]+\w+)+/?")
 NAMES_SOMETHING_ELSE = re.compile(
     r"(?i)(?:commit|revert|sha\d*|hash|digest|checksum|md5|etag|id|uuid|branch|version|rev|pr|trace"
     r"|request|fingerprint|user(?:name)?|account|as|host|pod|build|job|run|in|since|by|kid|nonce|integrity"
-    r"|public key|ssh-\w+|提交|版本|哈希|用[户戶]名?|[账帐帳][号號])(?: is|是)?[\s:：=`\"'(#-]{1,4}$"
+    r"|public key|ssh-\w+|提交|版本|哈希|用[户戶]名?|[账帐帳][号號])(?: is|是)?[\s:：=`\"'#-]{1,4}$"
 )
 UNLABELLED = re.compile(
-    r"(?<![\w+/.:,;@%\\-])[A-Za-z0-9][\w+/-]{27,255}={0,2}(?![\w+/=-]|\.\w)", re.A
+    r"(?<![\w+/.:,;@%\\-])[A-Za-z0-9][\w+/-]{19,255}(?:\.[\w-]{6,255}){0,3}={0,2}(?![\w+/=-]|\.\w)",
+    re.A,
 )
 # Ids of API objects, and public keys.
 PUBLIC_ID = re.compile(r"[a-z]{2,12}[_-]|sha\d+-|AAAA|MII|Qm|iVBOR")
@@ -56,7 +60,11 @@ def near_name(text: str, name: names.Name) -> Iterator[Span]:
         if stated := list(_stated(text, statement.end(), name)):
             yield from stated
             return
-    if name.trust > names.RANDOM_VALUE or name.written.lower() in ("key", "keys", "pat"):
+    if name.kind == "password" and (gap := NEXT_TO.match(text, name.end)):
+        yield from _beside(text, gap.end(), name)
+    # Tests pass and versions are pinned all day, so those words speak only for their neighbour.
+    telling = name.trust > names.RANDOM_VALUE and name.written.lower() not in ("pass", "pin")
+    if telling or name.written.lower() in ("key", "keys", "pat"):
         human = name.kind == "password" or name.written.lower().startswith("cred")
         yield from _in_sentence(text, name.start, name.end, name.kind, human=human)
 
@@ -65,7 +73,8 @@ def near_sign_in(text: str) -> Iterator[Span]:
     for cue in SIGN_IN.finditer(text):
         for start, end, kind in _in_sentence(text, *cue.span(), "password", human=True):
             if re.search(
-                r"(?:/|with|using|use|and|try|用|[，,])\s?[`\"']?$", text[max(0, start - 8) : start]
+                r"(?:/|／|with|using|use|and|try|用|[，,])\s?[`\"']?$",
+                text[max(0, start - 8) : start],
             ):
                 yield start, end, kind
 
@@ -75,7 +84,9 @@ def unlabelled(text: str) -> Iterator[Span]:
     for match in UNLABELLED.finditer(text):
         value = match[0]
         capitals, small = sum(map(str.isupper, value)), sum(map(str.islower, value))
-        mixed = min(capitals, small) >= len(value) / 5 and values.is_random(value)
+        mixed = (
+            len(value) >= 28 and min(capitals, small) >= len(value) / 5 and values.is_random(value)
+        )
         if mixed and not PUBLIC_ID.match(value) and not _names_something_else(text, match.start()):
             yield (*match.span(), "secret")
 
@@ -91,12 +102,27 @@ def _stated(text: str, position: int, name: names.Name) -> Iterator[Span]:
     if value.replace("-", "").isalpha() and not values.is_random(value):
         ends_clause = re.match(r"$|[\n,.;，。]| (?:and|but|if|so|for|now)\b", text[end : end + 8])
         lone_word = ends_clause and "-" not in value and len(value) >= 6 and value.islower()
-        passphrase = value.count("-") >= 2 and not re.search(r"-(?:of|to|in|the|per|by|at)-", value)
-        worded = lone_word and not _is_predicate(value) or passphrase
-        if worded and name.trust == names.ANY_VALUE and not values.is_placeholder(value):
+        worded = (lone_word and not _is_predicate(value)) or _is_passphrase(value, words=3)
+        sure = name.trust == names.ANY_VALUE or (name.kind == "secret" and "-" in value)
+        if worded and sure and not values.is_placeholder(value):
             yield position, end, name.kind
     elif value.isdigit() or values.is_password_shaped(value) and not HARMLESS.fullmatch(value):
         yield from bindings.literal_at(text, position, name)
+
+
+def _beside(text: str, position: int, name: names.Name) -> Iterator[Span]:
+    """ "with password v", "密码v"."""
+    value = bindings.bare_at(text, position, name.start).rstrip("*")
+    chosen = values.has_digit(value) and values.is_password_shaped(value) and "/" not in value
+    worded = name.trust == names.ANY_VALUE and _is_passphrase(value, words=3)
+    if value[:1].isalnum() and (worded or (chosen and not HARMLESS.fullmatch(value))):
+        yield position, position + len(value), name.kind
+
+
+def _is_passphrase(value: str, words: int) -> bool:
+    parts = value.lower().split("-")
+    ordinary = any(part in STOP_WORDS or values.is_secret_word(part) for part in parts)
+    return len(parts) >= words and all(map(str.isalpha, parts)) and not ordinary
 
 
 def _is_predicate(word: str) -> bool:
@@ -113,7 +139,12 @@ def _in_sentence(text: str, start: int, end: int, kind: str, *, human: bool) -> 
         position = match.start()
         if not first <= position < last or position <= start < match.end():
             continue
-        value = bindings.bare_at(text, position, position).rstrip("?")
+        value = bindings.bare_at(text, position, position).rstrip("?*")
+        if value.endswith(("(", "[")) or "${" in value:
+            continue
+        words = 3 if text.startswith(" as ", position + len(value)) else 4
+        if human and _is_passphrase(value, words) and not _names_something_else(text, position):
+            yield position, position + len(value), kind
         if (
             OPENING[1:] in value
             or HARMLESS.fullmatch(value)
@@ -122,6 +153,7 @@ def _in_sentence(text: str, start: int, end: int, kind: str, *, human: bool) -> 
             continue
         generated = len(value) >= 16 and values.is_random(value) and value.count("/") < 3
         chosen = human and len(value) >= 7 and not SEPARATED_WORDS.fullmatch(value)
+        chosen &= values.has_digit(value) or bool(re.search(r"[a-z][@$!][a-z$]|^\w+!$", value))
         short_hash = len(value) <= 12 and not value.strip("0123456789abcdef")
         if (generated or chosen and not short_hash) and not _names_something_else(text, position):
             yield position, position + len(value), kind

@@ -19,6 +19,8 @@ LINKS = [
         r"\" ?\{[^{}]{0,120}?default {0,20}= ?",  # a Terraform variable
         r"[\"']\)?\]? ?(?:,|\|\||\?\?|\?:|or) ?(?:default=)?(?=[\"'])",  # getenv("PASSWORD", "v")
         r"[\"'][\])]{1,2}\.(?:fill|type|send_?[kK]eys)\(",  # a browser test
+        r":\[(?=[\w+/=-]{8,200}\])",  # Go's map[Token:[v]]
+        r" [05789] (?=\S{6,200}(?:\n|$))",  # a router's `secret 0 v`
         r"\((?=[\"'])",  # setPassword("v")
         r"\[\d{0,4}\] ?= ?",  # char password[] = "v"
         r":?-(?=[^\s}]{4,200}\})",  # ${PASSWORD:-v}
@@ -50,6 +52,8 @@ POSITIONS = [
         r"""["']?[^\s:"']{0,80}:([^\s"'`]{1,200})""",
         rf"smbclient\b{SAME_COMMAND} -U ?[\"']?[^\s%]{{1,80}}%([^\s\"']{{1,200}})",
         r"(?:sqlplus|expdp|impdp) (?:-\w+ )?\w{1,40}/([^\s@]{1,200})",
+        rf"nmcli\b{SAME_COMMAND} (?:password|\S*psk) {VALUE}",
+        r"\bauth \w{1,40}:([^\s/\"']{4,200})(?!\S)",
         r":([^\s:@/\"']{3,200})@(?:tcp|unix)\(",
         r"(?m)^[\w.*-]{1,100}:(?:\d{4,5}|\*):[\w*-]{1,60}:[\w*-]{1,60}:(\S{3,200})$",  # .pgpass
         r"""echo ["']?\w{1,40}:([^\s"']{1,200})["']? ?\| ?(?:sudo )?(?:chpasswd|base64)""",

@@ -66,7 +66,13 @@ def is_variable(value: str) -> bool:
     if not name.replace("_", "").isalpha():
         return False
     several_words = "_" in name or not name[1:].islower() and is_worded(name)
-    return several_words or name.lower().endswith(SECRET_WORDS) or name.lower() in KEYWORDS
+    return several_words or is_secret_word(name.lower()) or name.lower() in KEYWORDS
+
+
+def is_secret_word(word: str) -> bool:
+    return (
+        word.endswith(("password", "passwd", "pwd", "secret", "token", "apikey")) or word == "key"
+    )
 
 
 def has_digit(value: str) -> bool:
@@ -76,7 +82,7 @@ def has_digit(value: str) -> bool:
 def is_worded(value: str) -> bool:
     """Whether this reads as words run together, as in AbstractOAuth2Handler."""
     words = re.findall(r"[A-Z]?[a-z]{2,}|[A-Z]{3,}", value)
-    sayable = [w for w in words if len(w) > 2 and not set(w.lower()).isdisjoint("aeiouy")]
+    sayable = [w for w in words if len(w) < 14 and not set(w.lower()).isdisjoint("aeiouy")]
     letters = sum(map(len, sayable))
     vowels = sum(letter in "aeiouy" for word in sayable for letter in word.lower())
     return (
@@ -88,9 +94,12 @@ def is_random(value: str) -> bool:
     """Whether this was generated: it keeps switching between capitals, small letters and digits."""
     runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+", value[:200])
     characters = sum(map(len, runs))
-    if characters < 12 or len(runs) < 5 or not any(map(str.isalpha, value)):
+    if characters < 12 or len(runs) < 3 or not any(map(str.isalpha, value)):
         return False
-    return characters < 3.7 * len(runs) and not is_worded("".join(runs))
+    # Base32 has few digits, so it switches seldom.
+    one_case = characters >= 16 and value.isalnum() and (value.isupper() or value.islower())
+    switches = one_case or (len(runs) >= 5 and characters < 3.7 * len(runs))
+    return switches and not is_worded("".join(runs))
 
 
 def is_password_shaped(value: str) -> bool:
