@@ -7,12 +7,15 @@ from sqlite3 import Connection
 from typing import TYPE_CHECKING
 
 from memlite_hooks.distill import passages
+from memlite_hooks.embedding import identity
 from memlite_hooks.records import Memory
 from memlite_hooks.store import connection, index, memories
-from memlite_hooks.text import words
+from memlite_hooks.text import layout, words
 
 if TYPE_CHECKING:
     from memlite_hooks.embedding.model import Model
+
+Split = tuple[Memory, Sequence[passages.Passage]]
 
 
 def load_model(name: str) -> Model:
@@ -22,15 +25,75 @@ def load_model(name: str) -> Model:
     return model.load(name)
 
 
-def analyse(
-    model: Model, items: Sequence[tuple[Memory, Sequence[passages.Passage]]]
-) -> list[index.Entry]:
-    return []
+def analyse(model: Model, items: Sequence[Split]) -> list[index.Entry]:
+    """Entries whose slot is still to be filled in."""
+    analysed = [_words_and_terms(memory, parts) for memory, parts in items]
+    vectors = model.embed_as_int8([spoken for spoken, _ in analysed])
+    return [
+        index.Entry(0, b"".join(map(_pack, parts)), terms, vector)
+        for (_, parts), (_, terms), vector in zip(items, analysed, vectors, strict=True)
+    ]
 
 
-def match_model(db: Connection, model: Model) -> None:
-    pass
+def is_current(db: Connection, model_name: str) -> bool:
+    """Whether the index was made by this model and by today's tokenizer."""
+    meta = connection.get_meta(db)
+    return all(meta.get(key) == value for key, value in _versions(model_name).items())
 
 
-def refresh(db: Connection, name: str) -> None:
-    pass
+def refresh(db: Connection, model_name: str) -> None:
+    if not is_current(db, model_name) and memories.any_stored(db):
+        model = load_model(model_name)
+        with connection.Transaction(db):
+            rebuild(db, model)
+
+
+def rebuild(db: Connection, model: Model) -> None:
+    """Call this inside a transaction: until it commits, hooks go on reading the old index."""
+    from memlite_hooks.embedding import calibration
+
+    index.clear(db)
+    index.replace_model_tokens(db, model.token_rows())
+    unrelated, related = calibration.measure(model)
+    connection.set_meta(
+        db,
+        dimensions=model.dimensions,
+        unrelated_cosine=unrelated,
+        related_cosine=related,
+        **_versions(model.name),
+    )
+    for batch in memories.in_batches(db):
+        items = [(m, passages.split(m.in_reply_to, m.prompt, m.response)) for m in batch.values()]
+        entries = zip(batch, analyse(model, items), strict=True)
+        index.add(db, [entry._replace(slot=slot) for slot, entry in entries])
+
+
+def _versions(model_name: str) -> dict[str, str]:
+    return {
+        "model": model_name,
+        "model_version": identity.version_of(model_name),
+        "tokenizer": str(words.TOKENIZER_VERSION),
+    }
+
+
+def _words_and_terms(memory: Memory, parts: Sequence[passages.Passage]) -> tuple[list[str], str]:
+    analyses = [words.analyse(part.text) for part in parts]
+    spoken = [word for found, _ in analyses for word in found]
+    lines = [terms if part.worth else [] for part, (_, terms) in zip(parts, analyses, strict=True)]
+    # Narration and edited files stay searchable, but each of their terms counts only once.
+    extra = [term for _, terms in analyses for term in terms] + words.terms_of(
+        " ".join(memory.files)
+    )
+    counted = {term for line in lines for term in line}
+    lines.append([term for term in dict.fromkeys(extra) if term not in counted])
+    return spoken, " ".join(token for line in lines for token in (*line, layout.BREAK))
+
+
+def _pack(part: passages.Passage) -> bytes:
+    flags = (
+        layout.IN_PROMPT * part.in_prompt
+        | layout.CODE * (part.form == "code")
+        | layout.HEADING * (part.form == "heading")
+        | layout.NAMES_CODE * ("`" in part.text)
+    )
+    return layout.PASSAGE.pack(part.start, part.end - part.start, round(part.worth * 100), flags)

@@ -83,7 +83,8 @@ class Ingester:
         model = indexing.load_model(self.settings.model)
         entries = indexing.analyse(model, [(d.memory, d.passages) for d in drafts])
         with connection.Transaction(db):
-            indexing.match_model(db, model)
+            if not indexing.is_current(db, model.name):
+                indexing.rebuild(db, model)
             numbers: dict[Project, int] = {}
             added = []
             for exchange, draft, entry in zip(wanted, drafts, entries, strict=True):

@@ -23,6 +23,8 @@ class Report:
 
 def redact_stored(db: Connection, settings: Settings, *, dry_run: bool) -> Report:
     report = Report()
+    if not dry_run:
+        indexing.refresh(db, settings.model)
     for batch in memories.in_batches(db):
         changed = {
             slot: new for slot, old in batch.items() if (new := _redacted(old, settings)) != old

@@ -96,7 +96,8 @@ def _best(passages: Sequence[Passage], weights: dict[str, float], tokens: float)
         opening = set(terms_of(shorten(_tidy(passage.text), tokens)))
         return (1 + sum(weights.get(term, 0) for term in sorted(opening))) * passage.worth
 
-    return _tidy(max(passages, key=merit).text) if passages else ""
+    prose = [passage for passage in passages if passage.is_prose or passage.form == "heading"]
+    return _tidy(max(prose or passages, key=merit).text) if passages else ""
 
 
 def _context(passages: Sequence[Passage], weights: dict[str, float], core: str) -> str:

@@ -3,15 +3,9 @@
 from collections.abc import Sequence
 
 from memlite_hooks.distill.passages import CAUSE, DECISION, OUTCOME, Passage
+from memlite_hooks.text.routine import ROUTINE
 from memlite_hooks.text.words import terms_of
 
-# Chores whose result lives in git, and words that only acknowledge.
-ROUTINE = frozenset(
-    terms_of(
-        "commit push pull pr create open merge rebase changes branch main stage amend git run "
-        "tests lint try retry done finished ready morning help today 提交 推送 代码 代碼 改动 改動"
-    )
-)
 FEWEST_TERMS = 3
 ORDINARY, CHORE, UNANSWERED = 0.4, 0.2, 0.25
 

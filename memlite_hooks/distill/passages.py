@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 
 LONGEST = 320
+IN_PASSING = 0.6
 SENTENCE_END = re.compile(
-    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\d)[.!?]\**\s+(?![a-z])|(?<=\S\S\d)\.\s+(?=[A-Z])|[。！？]+"
+    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\d)[.!?]\**\s+(?![a-z])|(?<=[^*\s]\d)\.\s+(?=[A-Z])|[。！？]+"
 )
 LINE_MARKER = re.compile(r"\s*(?:(?:[-*+•>]|#{1,6}|\d{1,2}[.)])\s+)*")
 
@@ -16,7 +17,8 @@ NARRATION = re.compile(
     r" (?:a |the |all |every|enough|now)|(?:checking|looking|reading|running|searching|verifying)\b"
     r"|here(?:'s| is| are) (?:a |the |what|my )[^:]{0,50}:\W*$|you're (?:absolutely )?right\W*$"
     r"|(?:good|great) (?:question|catch|point|idea|call)\W*$|$)"
-    r"|(?i:now) (?!(?:it|the|we|you|they|that|this|all|both)\b)\w+ "
+    r"|(?i:now) (?!(?:it|the|we|you|they|that|this|all|both)\b)\S"
+    r"|(?i:.{0,200}[—,:;-] (?:so |now )?let me )"
     r"|\W*(?:好的?|现在|現在|接下来|接下來|接着|接著|首先|然后|然後)?[，, ]?"
     r"(?:让我|讓我|我来|我來|我先|我将|我將|我会|我會|我需要|先看|先检查|先檢查|好问题|好問題)"
 )
@@ -40,6 +42,10 @@ DECISION = re.compile(
 STATUS = re.compile(
     r"(?i)\b(?:tests?|checks?|lint\w*|build|typecheck|ci)\b[^.]{0,30}\b(?:pass\w*|green|clean|succe\w+)\b"
     r"|\b(?:committed|pushed|working tree|pr created)\b|[测測][试試].{0,6}通[过過]|已提交"
+)
+ACKNOWLEDGEMENT = re.compile(
+    r"(?i)\W*(?:(?:all |that )?(?:done|clean|fixed|good|makes sense|set)|got it|noted|understood|agreed"
+    r"|sure|right|exactly|found it|i see|好的?|完成了?|明白了?|收到|搞定)\W*"
 )
 IDENTIFIER = re.compile(r"`[^`]+`|\w[_./]\w|[a-z][A-Z]|\d")
 
@@ -78,9 +84,12 @@ def _split(text: str, position: int, *, in_prompt: bool) -> list[Passage]:
             fenced = not fenced
         elif any(map(str.isalnum, bare)):
             form = _form(bare, fenced)
-            for start, end in _cut(line, form):
-                piece = line[start:end]
-                worth = _worth(piece, form, in_prompt)
+            spans = _cut(line, form)
+            worths = [_worth(line[start:end], form, in_prompt) for start, end in spans]
+            # What is said on the way to a "Let me..." is a passing observation.
+            discount = IN_PASSING if worths and not worths[-1] else 1
+            for (start, end), worth in zip(spans, worths, strict=True):
+                piece, worth = line[start:end], worth * discount
                 passages.append(
                     Passage(in_prompt, position + start, position + end, piece, form, worth)
                 )
@@ -123,7 +132,7 @@ def _worth(text: str, form: str, in_prompt: bool) -> float:
     cause = CAUSE.search(text)
     if NARRATION.match(text) and not cause:
         return 0.0
-    if OFFER.search(text) or STATUS.search(text):
+    if OFFER.search(text) or STATUS.search(text) or ACKNOWLEDGEMENT.fullmatch(text):
         return 0.1
     worth = 0.4 + 0.25 * bool(cause) + 0.2 * bool(OUTCOME.search(text))
     worth += 0.1 * bool(DECISION.search(text)) + 0.1 * bool(IDENTIFIER.search(text))

@@ -4,16 +4,15 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 from model2vec import StaticModel
 
 from memlite_hooks import log
+from memlite_hooks.embedding.identity import folder_or_hub_name
 from memlite_hooks.embedding.tokens import CONTINUATION
 from memlite_hooks.errors import ModelError
 
-BUNDLED = Path(__file__).parent / "bundled"
 HUB_NAME = re.compile(r"\w[\w.-]*/[\w.-]+")
 # How SentencePiece and byte-level tokenizers mark the start of a word.
 WORD_STARTS = ("▁", "Ġ")
@@ -22,6 +21,7 @@ WORD_STARTS = ("▁", "Ġ")
 class Model:
     def __init__(self, name: str, static: StaticModel) -> None:
         self.name = name
+        self.dimensions = static.dim
         self._static = static
 
     def embed(self, texts: Sequence[Sequence[str]]) -> np.ndarray:
@@ -29,6 +29,12 @@ class Model:
         joined = [" ".join(words) for words in texts]
         vectors = self._static.encode(joined, max_length=None, normalize=False)
         return unit(vectors.astype(np.float32))
+
+    def embed_as_int8(self, texts: Sequence[Sequence[str]]) -> list[bytes]:
+        """Each at its own scale, which cosine ignores."""
+        vectors = self.embed(texts)
+        peaks = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-9)
+        return [row.tobytes() for row in np.rint(vectors * (127 / peaks)).astype(np.int8)]
 
     def token_rows(self) -> Iterator[tuple[str, bytes]]:
         """Each token that a lower-case word can use, with its weighted vector as int8."""
@@ -58,20 +64,15 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9))
 
 
-def quantise(vectors: np.ndarray) -> list[bytes]:
-    """int8 at each vector's own scale, which cosine ignores."""
-    peaks = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-9)
-    return [row.tobytes() for row in np.rint(vectors * (127 / peaks)).astype(np.int8)]
-
-
 @cache
 def load(name: str) -> Model:
     """`name` is empty for the bundled model. Only a hub name that is not cached is downloaded."""
     advice = "Set MEMLITE_MODEL to a model2vec folder or hub name, or unset it."
     if name and not os.path.isdir(name) and not HUB_NAME.fullmatch(name):
         raise ModelError(f"There is no model at {name}. {advice}")
+    source = folder_or_hub_name(name)
     try:
-        return Model(name, StaticModel.from_pretrained(name or BUNDLED, force_download=False))
+        return Model(name, StaticModel.from_pretrained(source, force_download=False))
     except Exception as error:
         cause = log.describe(error)
-        raise ModelError(f"Cannot load the model {name or BUNDLED} ({cause}). {advice}") from error
+        raise ModelError(f"Cannot load the model {source} ({cause}). {advice}") from error

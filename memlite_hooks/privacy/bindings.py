@@ -21,7 +21,9 @@ ASSIGNMENT = (
 # An opening quote, with a string prefix or a wrapper such as SecretStr( or []byte(.
 QUOTE = r"(?:(?:new )?(?:\[\]byte|Secret\w*|String::from|Some|Buffer\.from)\(|[bruNL@])?(\\{0,7}[\"'`]|[“‘「])"
 CLOSING_QUOTES = {"“": "”", "‘": "’", "「": "」"}
-BARE = r"(?:(?!\\[nr\"]|</)[!#-&(-_a-~]){1,4096}"
+BARE = r"(?:(?!\\[nr\"]|</)[!#-&(-_a-~])+"
+# A value is judged by this much of it, which bounds the work for each name.
+JUDGED = 160
 LONGEST_PHRASE = 80
 
 
@@ -39,12 +41,17 @@ def literal_at(text: str, position: int, name: names.Name) -> Iterator[Span]:
     """The value that starts here, if it is a secret, given what it is bound to."""
     if quoted := quoted_at(text, position):
         start, end = quoted
-        if _quoted_is_secret(text[start:end], name):
+        if _quoted_is_secret(text[start : min(end, start + JUDGED)], name):
             yield start, end, name.kind
     elif value := bare_at(text, position, name.start):
         end = position + len(value)
-        if _bare_is_secret(value, text[end : end + 3], name):
-            yield position, end, name.kind
+        if _bare_is_secret(value, text[end : end + 24].partition("\n")[0], name):
+            rest = (
+                re.compile(BARE).match(text, end, end + values.LONGEST)
+                if len(value) >= JUDGED - 4
+                else None
+            )
+            yield position, rest.end() if rest else end, name.kind
 
 
 def quoted_at(text: str, position: int) -> tuple[int, int] | None:
@@ -60,7 +67,7 @@ def quoted_at(text: str, position: int) -> tuple[int, int] | None:
 
 
 def bare_at(text: str, position: int, name_start: int) -> str:
-    match = re.compile(BARE).match(text, position)
+    match = re.compile(BARE).match(text, position, position + JUDGED)
     value = match[0] if match else ""
     if "=" in value or ";" in value:
         # The next field of a query or connection string.
@@ -97,8 +104,10 @@ def _bare_is_secret(value: str, following: str, name: names.Name) -> bool:
         return False
     if value.startswith(("${", "$(", "{{")) or values.is_code(value):
         return False
-    ends_line = not following.strip() or following[0] in "\n\\`&" or following.startswith(" #")
+    ends_line = not following.strip() or following[0] in "\\`&" or following.startswith(" #")
+    # In NAME=value and `a=b password=value c=d`, a bare word is text and not a variable.
     variable = name.written.isupper() or name.written.startswith("-")
+    variable |= following[:1] == " " and "=" in following and following[1:2].isalpha()
     if name.trust == names.ANY_VALUE and not values.is_variable(value):
         if values.has_digit(value) or values.is_password_shaped(value):
             return len(value) >= 4

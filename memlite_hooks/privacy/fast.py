@@ -32,8 +32,11 @@ def find(text: str, settings: Settings) -> Iterator[masks.Span]:
         for match in re.finditer(pattern, text):
             yield (*match.span(1 if match.re.groups and match[1] else 0), "custom")
     yield from formats.find(text, lowered)
+    covered = range(0)
     for name in names.find(text, lowered):
-        yield from bindings.find(text, name)
+        for span in bindings.find(text, name) if name.start not in covered else ():
+            covered = range(span[0], span[1])
+            yield span
 
 
 def lower_in_place(text: str) -> str:

@@ -19,7 +19,7 @@ TRIGGERS = (
     "pass pw psw secret token key cred auth psk pin salt sig sess sid cookie otp pat appid".split()
 )
 CHINESE = {
-    "password": "密码 密碼 口令 暗号 暗號 授权码 授權碼 验证码 驗證碼 通行码 通行碼".split(),
+    "password": "密码 密碼 口令 暗号 暗號 授权码 授權碼 验证码 驗證碼 pin码 PIN码 PIN碼 通行码 通行碼".split(),
     "secret": "密钥 密鑰 秘钥 秘鑰 金钥 金鑰 私钥 私鑰 凭证 憑證 凭据 憑據".split(),
     "token": "令牌 权杖 權杖".split(),
 }
@@ -108,11 +108,13 @@ def classify(name: str) -> tuple[str, int] | None:
         words.pop()
     last, joined = words[-1] if words else "", "".join(words)
     if joined.endswith(PASSWORD_ENDINGS) or last in ("pw", "psk", "rootpw", "bindpw"):
-        return None if name in ("PWD", "OLDPWD") else ("password", ANY_VALUE)
+        return "password", ANY_VALUE
     if joined.endswith("pass") and not joined.endswith(NOT_A_PASS):
         return "password", ANY_VALUE if name.isupper() and "_" in name else UNWORDLIKE_VALUE
     if last in ("pin", "otp") or joined.endswith(("pincode", "masterauth")):
         return "password", UNWORDLIKE_VALUE
+    if joined.endswith(("existingsecret", "pullsecret")):
+        return None  # Kubernetes and Helm give a secret's name here
     if joined.endswith(("secret", "credential", "credentials", "creds", *SECRET_KEYS)):
         return "secret", UNWORDLIKE_VALUE
     if joined.endswith("token") and not joined.endswith(PLAIN_TOKENS):

@@ -14,9 +14,9 @@ CANDIDATE = re.compile(r"[!#-&+\--9:<-Z^_a-z~][!#-&(-+\--9:<-_a-z~]*")
 # "The password for the wiki is ...", "密码改成了...": whatever follows is meant as the value.
 STATEMENT = re.compile(
     r"(?i)[`*\"']{0,2}(?: (?:for|of|on|to|in|at) [^\n,.:;]{1,40}?)?"
-    r"(?:'s|(?: (?:is|was|to|be|as|being|remains|stays))+)(?: (?:now|still|just|set to|currently))?:? "
+    r"(?:'s|(?: (?:is|was|(?:changed |reset |set )?to|be|as|being|remains|stays))+)(?: (?:now|still|just|set to|currently))?:? "
     r"|(?:（[^）\n]{1,20}）| ?\([^)\n]{1,20}\))[:：] ?"
-    r"| ?(?:[就还還也都]?[是为為]|[改换換设設][成为為]|[设設重]置[成为為]|用的?是?)了?[:：]? ?"
+    r"| ?(?:[就还還也都]?[是为為]|[改换換设設][成为為]|[设設重]置[成为為]|我?用的?是?)了?[:：]? ?"
 )
 NEXT_TO = re.compile(r"[`*\"' ]{0,4}(?:我?[就还還]?[设設改][成为為] ?)?")
 PREDICATES = frozenset(
@@ -45,7 +45,7 @@ SEPARATED_WORDS = re.compile(r"(?![A-Z][a-z]+[-_.]\d{3,}$)[@/.]?\w+(?:[-_./:]+\w
 NAMES_SOMETHING_ELSE = re.compile(
     r"(?i)(?:commit|revert|sha\d*|hash|digest|checksum|md5|etag|id|uuid|branch|version|rev|pr|trace"
     r"|request|fingerprint|user(?:name)?|account|as|host|pod|build|job|run|in|since|by|kid|nonce|integrity"
-    r"|public key|ssh-\w+|提交|版本|哈希|用[户戶]名?|[账帐帳][号號])(?: is|是)?[\s:：=`\"'#-]{1,4}$"
+    r"|public key|[RD]SA key|ssh-\w+|提交|版本|哈希|用[户戶]名?|[账帐帳][号號])(?: is|是)?[\s:：=`\"'#-]{1,4}$"
 )
 UNLABELLED = re.compile(
     r"(?<![\w+/.:,;@%\\-])[A-Za-z0-9][\w+/-]{19,255}(?:\.[\w-]{6,255}){0,3}={0,2}(?![\w+/=-]|\.\w)",
@@ -100,19 +100,27 @@ def _stated(text: str, position: int, name: names.Name) -> Iterator[Span]:
     value = bindings.bare_at(text, position, name.start)
     end = position + len(value)
     if value.replace("-", "").isalpha() and not values.is_random(value):
-        ends_clause = re.match(r"$|[\n,.;，。]| (?:and|but|if|so|for|now)\b", text[end : end + 8])
+        ends_clause = re.match(
+            r"$|[\n,.;，。]| [^ -~]| (?:and|but|if|so|for|now)\b", text[end : end + 8]
+        )
         lone_word = ends_clause and "-" not in value and len(value) >= 6 and value.islower()
         worded = (lone_word and not _is_predicate(value)) or _is_passphrase(value, words=3)
         sure = name.trust == names.ANY_VALUE or (name.kind == "secret" and "-" in value)
         if worded and sure and not values.is_placeholder(value):
             yield position, end, name.kind
-    elif value.isdigit() or values.is_password_shaped(value) and not HARMLESS.fullmatch(value):
+    elif (
+        name.kind != "password" and SEPARATED_WORDS.fullmatch(value) and not values.is_random(value)
+    ):
+        return
+    elif value.isdigit() or (values.is_password_shaped(value) and not HARMLESS.fullmatch(value)):
         yield from bindings.literal_at(text, position, name)
 
 
 def _beside(text: str, position: int, name: names.Name) -> Iterator[Span]:
     """ "with password v", "密码v"."""
     value = bindings.bare_at(text, position, name.start).rstrip("*")
+    if text[name.end : position] in (" '", ' "') and name.trust == names.ANY_VALUE:
+        yield from _stated(text, position - 1, name)
     chosen = values.has_digit(value) and values.is_password_shaped(value) and "/" not in value
     worded = name.trust == names.ANY_VALUE and _is_passphrase(value, words=3)
     if value[:1].isalnum() and (worded or (chosen and not HARMLESS.fullmatch(value))):

@@ -53,6 +53,7 @@ POSITIONS = [
         rf"smbclient\b{SAME_COMMAND} -U ?[\"']?[^\s%]{{1,80}}%([^\s\"']{{1,200}})",
         r"(?:sqlplus|expdp|impdp) (?:-\w+ )?\w{1,40}/([^\s@]{1,200})",
         rf"nmcli\b{SAME_COMMAND} (?:password|\S*psk) {VALUE}",
+        r"net use\b[^\n]{0,200}? /user:\S+ (?!/)(\S{3,200})",
         r"\bauth \w{1,40}:([^\s/\"']{4,200})(?!\S)",
         r":([^\s:@/\"']{3,200})@(?:tcp|unix)\(",
         r"(?m)^[\w.*-]{1,100}:(?:\d{4,5}|\*):[\w*-]{1,60}:[\w*-]{1,60}:(\S{3,200})$",  # .pgpass
@@ -63,7 +64,7 @@ POSITIONS = [
         rf"ConvertTo-SecureString (?:-String )?{VALUE}",
         rf"(?:[aA]uth\w* ?=? ?|[lL]og[iI]n|Credentials?|[aA]uthenticat(?:e|ion)|[sS]ign[iI]n\w*|bind\w*)"
         rf"[(\[] ?{USER}, ?{QUOTED}",
-        rf"(?:getConnection|[cC]onnect|PDO|mysqli)\([^\n,]{{1,200}}, ?{USER}, ?{QUOTED}",
+        rf"(?:getConnection|[cC]onnect|PDO|mysqli)\([^\n,]{{1,200}},(?: ?\d+,)? ?{USER}, ?{QUOTED}",
         rf"(?:jwt\.(?:sign|verify|encode|decode)\([^\n]{{1,120}}?,|createHmac\({USER},|hmac\.new\("
         rf"|Fernet\(|hashpw\(|bcrypt\.hash\w*\(|signWith\(|HMAC\d+\() ?b?{QUOTED}(?! ?:)",
         r"(?m)(?:^|> )AUTH (?:\w{1,40} )?(?!LOGIN|PLAIN)(\S{6,200})$",
@@ -74,7 +75,7 @@ POSITIONS = [
 COOKIES = re.compile(
     r"(?i:cookie)[\"']?[:= ] ?[\"']?((?:[\w.-]{1,60}=[^\s;\"']{0,4096};? ?){1,50})"
 )
-CELL_BORDER = re.compile(r"[|,\t]")
+CELL_BORDER = re.compile(r"[|,\t]|(?<=[^\s|,]) {2,}+(?![|,])")
 LONGEST_ROW = 1_000
 
 
@@ -120,7 +121,7 @@ def in_tables(text: str) -> Iterator[Span]:
             for column, name in columns.items():
                 value = cells[column].strip(" `\"'*")
                 if " " not in value and values.is_password_shaped(value):
-                    start = position + line.find(value, sum(map(len, cells[:column])) + column)
+                    start = position + line.find(value, sum(map(len, cells[:column])))
                     yield start, start + len(value), name.kind
         elif line.strip("-+=| "):
             columns, width = _secret_columns(cells) if len(cells) > 1 else {}, len(cells)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+
 from memlite_hooks.store.connection import marks
 from memlite_hooks.store.projects import slot_range
 
@@ -45,6 +47,12 @@ def vector_blocks(db: Connection, project: int) -> Iterator[tuple[int, bytes]]:
     )
 
 
+def vector(db: Connection, slot: int, width: int) -> bytes:
+    with db.blobopen("vector_blocks", "vectors", slot >> BLOCK_BITS, readonly=True) as block:
+        block.seek(slot % (1 << BLOCK_BITS) * width)
+        return block.read(width)
+
+
 def token_vectors(db: Connection, tokens: Collection[str]) -> dict[str, bytes]:
     query = f"select token, vector from model_tokens where token in ({marks(len(tokens))})"
     return dict(db.execute(query, list(tokens)))
@@ -62,6 +70,11 @@ def texts(db: Connection, slot: int) -> tuple[str, str, str]:
     query = "select in_reply_to, prompt, response from memories where slot = ?"
     [(in_reply_to, prompt, response)] = db.execute(query, [slot])
     return in_reply_to, prompt, response
+
+
+def files(db: Connection, slot: int) -> list[str]:
+    [(paths,)] = db.execute("select files from memories where slot = ?", [slot])
+    return list(json.loads(paths))
 
 
 def session_slots(db: Connection, session_id: str, since: int) -> list[int]:

@@ -126,12 +126,8 @@ def before(db: Connection, session_id: str, timestamp: int) -> Memory | None:
     return _memory(row) if row else None
 
 
-def newest(db: Connection, scope: Sequence[int], limit: int) -> list[Memory]:
-    rows = db.execute(
-        f"{SELECT} where number in ({marks(len(scope))}) order by timestamp desc limit ?",
-        [*scope, limit],
-    )
-    return [_memory(row) for row in rows]
+def any_stored(db: Connection) -> bool:
+    return db.execute("select 1 from memories limit 1").fetchone() is not None
 
 
 def containing(db: Connection, scope: Sequence[int], text: str, limit: int) -> list[Memory]:

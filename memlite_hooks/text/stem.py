@@ -21,9 +21,7 @@ DERIVATIONS = (
     ("ation", "", 4),
     ("ator", "", 4),
     ("ate", "", 4),
-    ("at", "", 5),
     ("ize", "", 4),
-    ("iz", "", 4),
     ("ise", "", 5),
     ("tion", "t", 3),
     ("ssion", "ss", 4),
@@ -34,7 +32,6 @@ DERIVATIONS = (
     ("ally", "", 5),
     ("ly", "", 5),
     ("ure", "", 4),
-    ("ur", "", 5),
 )
 
 
@@ -61,5 +58,6 @@ def _uninflected(word: str) -> str:
     for suffix in ("ing", "ed"):
         root = word.removesuffix(suffix)
         if 3 <= len(root) < len(word) and not word.endswith("eed") and set(root) & set("aeiouy"):
-            return root
+            silent_e = root.endswith(("at", "iz", "ur", "is")) and root[-3] not in "aeo"
+            return root + "e" * silent_e
     return word

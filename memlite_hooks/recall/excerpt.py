@@ -1,0 +1,96 @@
+"""The sentences of a memory that bear on the prompt."""
+
+from __future__ import annotations
+
+from math import log
+
+from memlite_hooks.recall import fitted
+from memlite_hooks.text import layout
+from memlite_hooks.text.unicode import count_tokens, shorten
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memlite_hooks.recall.query import Query
+    from memlite_hooks.recall.ranking import Candidate
+
+# A sentence worth no more than this is shown only if it matches the prompt.
+FILLER = 0.1
+GAP = "…"
+
+
+class Sentence:
+    def __init__(self, place: int, text: str, flags: int, features: dict[str, float]) -> None:
+        self.place = place
+        self.text = text
+        self.in_prompt = bool(flags & layout.IN_PROMPT)
+        self.features = features
+        self.tokens = count_tokens(text) + 0.5
+
+    def value(self) -> float:
+        """The log of its odds of holding the answer, per token."""
+        odds = sum(weight * self.features[name] for name, weight in fitted.EXCERPT.items())
+        return odds - log(self.tokens)
+
+
+def sentences(text: str, candidate: Candidate, query: Query) -> list[Sentence]:
+    """All but narration and filler. `text` is the memory's three texts, one after another."""
+    passages = list(layout.PASSAGE.iter_unpack(candidate.passages))
+    lines = candidate.terms.split(layout.BREAK)
+    # A term that is all over the memory does not single out a sentence.
+    weights = {term: query.weights[term] / count**0.5 for term, count in candidate.matches.items()}
+    matches = [
+        sum(weights[t] for t in weights.keys() & line.split()) for line in lines[: len(passages)]
+    ]
+    best = max(matches, default=0) or 1
+    found = []
+    for place, (start, length, worth, flags) in enumerate(passages):
+        if worth / 100 > FILLER or (worth and matches[place]):
+            plain = _plain(text[start : start + length], flags)
+            features = {
+                "match": matches[place] / best,
+                "worth": worth / 100,
+                "in_prompt": float(bool(flags & layout.IN_PROMPT)),
+                "code": float(bool(flags & layout.CODE)),
+                "heading": float(bool(flags & layout.HEADING)),
+                "names_code": float(bool(flags & layout.NAMES_CODE)),
+                "lateness": place / len(passages),
+                "size": log(1 + count_tokens(plain)),
+            }
+            found.append(Sentence(place, plain, flags, features))
+    return found
+
+
+def choose(found: list[Sentence], tokens: float, shown: set[str]) -> list[Sentence]:
+    """The most valuable that fit, in their own order. `shown` collects them, to avoid repeats."""
+    ranked = sorted(found, key=Sentence.value, reverse=True)
+    # An answer makes little sense without a line of what was asked.
+    asked = [
+        sentence for sentence in ranked if sentence.in_prompt and not sentence.features["code"]
+    ]
+    chosen: list[Sentence] = []
+    for sentence in dict.fromkeys([*asked[:1], *ranked]):
+        if not chosen and sentence.tokens > tokens / 2 and len(found) > 1:
+            sentence.text, sentence.tokens = shorten(sentence.text, tokens / 2), tokens / 2
+        if not chosen or (sentence.tokens <= tokens and sentence.text not in shown):
+            chosen.append(sentence)
+            shown.add(sentence.text)
+            tokens -= sentence.tokens
+    return sorted(chosen, key=lambda sentence: sentence.place)
+
+
+def join(chosen: list[Sentence]) -> str:
+    pieces: list[str] = []
+    for previous, sentence in zip([None, *chosen], chosen, strict=False):
+        if previous is None or previous.in_prompt != sentence.in_prompt:
+            pieces.append("User:" if sentence.in_prompt else "Claude:")
+        elif sentence.place > previous.place + 1:
+            pieces.append(GAP)
+        elif previous.text[-1] not in ".!?:,;。！？：{(|…":
+            pieces[-1] += ";"
+        pieces.append(sentence.text)
+    return " ".join(pieces)
+
+
+def _plain(text: str, flags: int) -> str:
+    bold = not flags & layout.CODE and text.count("**") % 2 == 0 and "**/" not in text
+    return " ".join((text.replace("**", "") if bold else text).split())

@@ -1,0 +1,75 @@
+"""The SIMD scan of memories' int8 vectors, straight from SQLite's blobs."""
+
+from __future__ import annotations
+
+import time
+
+import simsimd
+
+from memlite_hooks.store import lookup
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from sqlite3 import Connection
+    from typing import Any
+
+BLOCK = 1 << lookup.BLOCK_BITS
+SAMPLE = 500
+
+
+class Scan:
+    """The cosine of one vector with every memory's."""
+
+    def __init__(
+        self, db: Connection, scope: Sequence[int], vector: bytes, deadline: float
+    ) -> None:
+        # Cosine distances by the slot that each block starts at.
+        self._blocks: dict[int, memoryview[float]] = {}
+        for project in scope if vector else ():
+            for first_slot, packed in lookup.vector_blocks(db, project):
+                self._blocks[first_slot] = _distances(vector, packed)
+                if time.monotonic() > deadline:
+                    break
+        self._size = sum(map(len, self._blocks.values()))
+        step = self._size // SAMPLE + 1
+        self._sample = sorted(d for block in self._blocks.values() for d in block[::step])
+
+    @property
+    def typical(self) -> float:
+        """The cosine of the median memory, which presumably has nothing to do with the prompt."""
+        return 1 - self._sample[len(self._sample) // 2] if self._sample else 0.0
+
+    def cosine(self, slot: int) -> float:
+        block, place = self._blocks.get(slot - slot % BLOCK), slot % BLOCK
+        return 1 - block[place] if block is not None and place < len(block) else 0.0
+
+    def nearest(self, count: int) -> list[int]:
+        """The sample gives a bound that few pass, which spares sorting them all."""
+        rank = 2 * count * len(self._sample) // max(1, self._size) + 3
+        bound = min(self._sample[rank], 0.999) if rank < len(self._sample) else 0.999
+        near = [
+            (distance, -first_slot - place)
+            for first_slot, block in self._blocks.items()
+            for place, distance in enumerate(block)
+            if distance <= bound
+        ]
+        return [-slot for _, slot in sorted(near)[:count]]
+
+
+def cosine(first: bytes, second: bytes) -> float:
+    return 1 - _distances(first, second)[0]
+
+
+def squared_length(vector: bytes) -> float:
+    view: Any = memoryview(vector).cast("b")
+    product: Any = simsimd.dot(view, view)
+    return float(product)
+
+
+def _distances(vector: bytes, packed: bytes) -> memoryview[float]:
+    width = len(vector)
+    one: Any = memoryview(vector).cast("b", (1, width))
+    many: Any = memoryview(packed).cast("b", (len(packed) // width, width))
+    result: Any = simsimd.cdist(one, many, metric="cosine", out_dtype="float32")
+    return memoryview(bytes(memoryview(result))).cast("f")

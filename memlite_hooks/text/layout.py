@@ -1,0 +1,9 @@
+"""How a memory's passages are packed in the index. Line n of its terms belongs to passage n."""
+
+import struct
+
+# Start, length, worth in hundredths, and flags.
+PASSAGE = struct.Struct("<IHBB")
+IN_PROMPT, CODE, HEADING, NAMES_CODE = 1, 2, 4, 8
+# Between two passages' terms. Splitting at spaces then keeps it as a token.
+BREAK = "\n"

@@ -1,0 +1,109 @@
+"""The whole loop in the real Claude Code, which talks to a scripted model on loopback."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from memlite_hooks import files
+from tests.support import claude, fakes
+from tests.support.machine import wait_until
+
+HERE = Path(__file__).parent
+FIX = "Webhooks were delivered twice because the retry ran before the ack. I moved the ack first."
+NOTES = "<memlite-notes>"
+
+
+def unavailable(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def client(tmp_path_factory):
+    """The pinned release, from npm. A `claude` on PATH is never used."""
+    if sys.platform != "linux" or not (npm := shutil.which("npm")):
+        unavailable("the real-client tests need Linux, and Node.js with npm")
+    try:
+        claude.unshare()
+    except claude.Unavailable as reason:
+        unavailable(str(reason))
+    package = HERE / "node_modules/@anthropic-ai/claude-code/package.json"
+    [pinned] = json.loads((HERE / "package.json").read_text())["dependencies"].values()
+    locks = []
+    path = str(HERE / "node_modules/.installing")
+    wait_until(lambda: locks.append(files.try_lock(path)) or locks[-1] is not None, 600)
+    with open(locks[-1]):
+        if not package.exists() or json.loads(package.read_text())["version"] != pinned:
+            command = [npm, "install", "--no-package-lock", "--no-audit", "--no-fund"]
+            scratch = {"CLAUDE_CONFIG_DIR": str(tmp_path_factory.mktemp("npm"))}
+            subprocess.run(command, cwd=HERE, env=os.environ | scratch, check=True)
+    return HERE / "node_modules/.bin/claude"
+
+
+@pytest.fixture
+def session(client, machine, rule_cache):
+    def run(prompts, replies, *args):
+        options = {"home": machine.home, "project": machine.project, "client": client}
+        result = claude.run(
+            prompts, replies, args=args, env={"KF_RULE_CACHE_DIR": rule_cache}, **options
+        )
+        assert result.returncode == 0, result.stderr
+        machine.settle()
+        return result
+
+    return run
+
+
+def test_a_fix_from_one_session_reaches_the_model_in_the_next(machine, session):
+    machine.run("install", "--yes")
+    key = fakes.github_token()
+    edit = claude.tool("Write", file_path=str(machine.project / "hooks.py"), content="ack()\n")
+    prompt = f"Webhooks get delivered twice. My key is {key} if you need it."
+    replies = [[claude.text("Let me look at the handler."), edit], claude.text(FIX)]
+    assert key in session(prompt, replies, "--allowedTools", "Write").model_input()
+
+    [memory] = machine.memories()
+    assert memory.files == ["hooks.py"]
+    assert memory.response == f"Let me look at the handler.\n\n{FIX}"
+    related = session("Why were webhooks delivered twice?", [claude.text("As noted.")])
+    assert "the retry ran before the ack" in related.model_input()
+    assert f"[{memory.id}]" in related.model_input()
+    unrelated = session("Write a haiku about autumn rain.", [claude.text("Rain on maples.")])
+    assert NOTES not in unrelated.model_input()
+    assert machine.files_holding("retry ran before")
+    assert machine.files_holding(key[4:]) == []
+    assert all(NOTES not in memory.prompt for memory in machine.memories())
+    assert machine.log() == ""
+
+
+def test_a_memory_is_injected_once_until_compaction(machine, session):
+    machine.run("install", "--project", "--yes")
+    [known] = machine.remember(("Webhooks get delivered twice.", FIX))
+    question = "Why were webhooks delivered twice?"
+    result = session([question, question, "/compact", question], [claude.text("As noted.")] * 4)
+    assert [result.model_input(i).count(f"[{known}]") for i in (0, 1, -1)] == [1, 1, 1]
+
+
+def test_a_fork_is_not_told_what_it_inherited(machine, session):
+    machine.run("install", "--yes")
+    [known] = machine.remember(("Webhooks get delivered twice.", FIX))
+    question = "Why were webhooks delivered twice?"
+    parent = session(question, [claude.text("Webhooks were retried before the ack.")])
+    fork = session(
+        question, [claude.text("The same.")], "--resume", parent.session_id, "--fork-session"
+    )
+    assert fork.model_input().count(f"[{known}]") == fork.model_input().count(NOTES) == 1
+    assert len(machine.memories()) == 3
+
+
+def test_a_turn_that_ends_in_an_api_error_is_kept_without_the_error(client, machine):
+    machine.run("install", "--yes")
+    options = {"home": machine.home, "project": machine.project, "client": client}
+    claude.run("Always round VAT per line item.", [claude.error()], **options)
+    assert [(m.prompt, m.response) for m in machine.memories()] == [
+        ("Always round VAT per line item.", "")
+    ]

@@ -1,0 +1,53 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.machine import Machine
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=150,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def rule_cache(tmp_path_factory):
+    """Shared, because the token scanner takes seconds to compile its rules."""
+    return tmp_path_factory.mktemp("rules")
+
+
+@pytest.fixture(autouse=True)
+def machine(tmp_path, rule_cache, monkeypatch):
+    """Every test gets an empty home, and cannot see the developer's own Claude Code or memories."""
+    home, tools = tmp_path / "home", tmp_path / "bin"
+    home.mkdir()
+    tools.mkdir()
+    for name in ("git", "sh", "unshare", "mount", "sleep"):
+        found = (Path(folder, name) for folder in os.get_exec_path())
+        if program := next((path for path in found if path.is_file()), None):
+            (tools / name).symlink_to(program)
+    for name in list(os.environ):
+        if name.startswith(("MEMLITE_", "CLAUDE", "ANTHROPIC_", "XDG_", "GIT_", "HF_")):
+            monkeypatch.delenv(name)
+    variables = {
+        "HOME": home,
+        "USERPROFILE": home,
+        "CLAUDE_CONFIG_DIR": home / ".claude",
+        "PATH": tools,
+        "KF_RULE_CACHE_DIR": rule_cache,
+        "HF_HUB_OFFLINE": 1,
+    }
+    for name, value in variables.items():
+        monkeypatch.setenv(name, str(value))
+    machine = Machine(tmp_path, Path(sys.executable).with_name("memlite"))
+    monkeypatch.chdir(machine.project)
+    yield machine
+    machine.wait_for_workers()

@@ -1,0 +1,186 @@
+import json
+import random
+import re
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks import redaction
+from memlite_hooks import limits
+from memlite_hooks.config import Settings
+from memlite_hooks.privacy import fast, formats, providers, redactor
+from tests.support import fakes
+
+TOKEN, PASSWORD = fakes.github_token(), fakes.password()
+
+
+def redact(text, **settings):
+    return redactor.redact(text, Settings(**settings))
+
+
+@pytest.mark.parametrize(
+    ("template", "secret", "kind"),
+    [
+        ("key: \x1b[0m{}", TOKEN, "token"),
+        ("out\\n{}, then", TOKEN, "token"),
+        ("\\x1b[31m{}", TOKEN, "token"),
+        ("用这个{}试试", TOKEN, "token"),
+        ("Authorization: Basic {}", fakes.characters(22) + "==", "token"),
+        ("cookie {}", ".".join(["eyJ" + fakes.characters(20)] * 3), "token"),
+        ("postgres://app:{}@db:5432/shop", "p@ss" + PASSWORD, "password"),
+        ("export DB_PASSWORD={}", "sunshine", "password"),
+        ("password: {}", "monkey", "password"),
+        ('const apiKey: string = "{}";', PASSWORD, "secret"),
+        (json.dumps({"out": json.dumps({"password": "{}"})}), PASSWORD, "password"),
+        ("Server=db;Pwd={};Encrypt=true", PASSWORD, "password"),
+        ("GET /a?access_token={}&page=2", PASSWORD, "token"),
+        ("密码：{}，别外传", PASSWORD, "password"),
+    ],
+)
+def test_the_fast_mask_replaces_the_value_only(template, secret, kind):
+    expected = template.replace("{}", f"[REDACTED:{kind}]").replace("\x1b[0m", "")
+    assert fast.mask(template.replace("{}", secret), Settings()) == expected
+
+
+def test_every_prefix_is_masked():
+    for prefix in " ".join(formats.TOKEN_PREFIXES.values()).split():
+        assert fast.mask(f"({prefix}{fakes.characters(40)})", Settings()) == "([REDACTED:token])"
+
+
+@pytest.mark.parametrize("ending", ["\n-----END RSA PRIVATE KEY-----", ""])
+def test_a_private_key_whole_or_cut_off(ending):
+    lines = ["-----BEGIN RSA " + "PRIVATE KEY-----", *(fakes.characters(64, n) for n in range(5))]
+    text = "\n".join(lines) + ending + "\nwhy does it fail?"
+    assert fast.mask(text, Settings()) == "[REDACTED:private_key]\nwhy does it fail?"
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("a <private>plum</private> b", "a [REDACTED:private] b"),
+        ("a <PRIVATE>plum\nplum", "a [REDACTED:private]"),
+        ("<private>x<private>y</private>plum</private> b", "[REDACTED:private] b"),
+    ],
+)
+def test_private_blocks_go_even_with_the_filter_off(text, kept):
+    assert redact(text) == redact(text, filter_sensitive=False) == kept
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "revert " + fakes.characters(40, alphabet="0123456789abcdef"),
+        "main.py listens on 127.0.0.1:5432, says the tokenizer",
+        "**Verification:** All 1241 tests pass, **lint clean**.",
+        "password = request.form['password']",
+        "git clone git@example.org:team/shop.git",
+        "The password is wrong, and the token is expired.",
+    ],
+)
+def test_harmless_text_is_left(text):
+    assert redact(text) == text
+
+
+def test_the_scanner_knows_formats_that_our_rules_do_not():
+    token = "CLOJARS" + "_" + fakes.characters(60, alphabet="abcdef0123456789")
+    text = f"部署用{token}，(again: {token})"
+    assert token in fast.mask(text, Settings())
+    assert {text[start:end] for start, end, _ in providers.find(text)} == {token}
+    assert redact(text) == "部署用[REDACTED:token]，(again: [REDACTED:token])"
+
+
+def test_a_secret_is_also_masked_where_the_answer_repeats_it():
+    texts = [f"password: {PASSWORD}", f"I put {PASSWORD} into the file."]
+    assert PASSWORD in redact(texts[1])
+    assert (
+        redactor.redact_together(texts, Settings())[1] == "I put [REDACTED:password] into the file."
+    )
+
+
+def test_the_users_patterns_and_allow_list():
+    rules = {"redact_patterns": [r"badge (\d+)"], "redact_allow": [r".*@example\.org"]}
+    assert (
+        redact(f"badge 4471 of {fakes.address()}", **rules)
+        == f"badge [REDACTED:custom] of {fakes.address()}"
+    )
+
+
+@pytest.mark.parametrize("path", sorted(redaction.CASES.glob("*.toml")), ids=lambda path: path.stem)
+def test_the_benchmark_cases_do_not_regress(path):
+    score = redaction.score(path, range(2))
+    assert min(score["provider"], score["personal"]) >= 0.95
+    assert score["context"] >= 0.85
+    assert score["damaged"] <= 0.04
+
+
+def test_text_over_the_limit_is_not_kept():
+    assert redact("x " * limits.TEXT_CHARS) == fast.TOO_LONG
+
+
+@pytest.mark.parametrize(
+    "unit",
+    [
+        "A",
+        "a.",
+        "a@",
+        "1 ",
+        "password",
+        "password=",
+        'token:"',
+        "sk-",
+        "<private>",
+        "密码是",
+        "curl -u ",
+        "x://a:",
+    ],
+)
+def test_work_grows_in_line_with_the_text(unit):
+    """Counts calls, not seconds. benchmarks/scaling.py times what happens inside the patterns."""
+
+    def calls(size):
+        count = 0
+
+        def tally(*_):
+            nonlocal count
+            count += 1
+
+        sys.setprofile(tally)
+        try:
+            redact(unit * size)
+        finally:
+            sys.setprofile(None)
+        return count
+
+    redact(unit * 2_000)
+    assert calls(6_000) < 15 * calls(600)
+
+
+def test_a_prompt_of_200000_capitals_is_masked_within_the_hooks_deadline(machine):
+    machine.turn("A" * 200_000 + f" {TOKEN}")
+    assert machine.memories()[0].prompt.endswith("AAA [REDACTED:token]")
+    assert machine.log() == ""
+
+
+PIECES = [
+    *"password|token|api_key|密码|是| is |=|: |\"|'|\\| |\n|--|(|)|@|/|.|<|>|[|]|the|-u |curl ".split(
+        "|"
+    ),
+    *("<private>", "</private>", "[REDACTED:token]", "https://u:", "Bearer ", "\x1b[0m", "\ud83d"),
+    *(TOKEN, PASSWORD, fakes.address(), "+1 415 555 0132", "sunshine"),
+]
+mixtures = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=14).map("".join)
+
+
+@given(mixtures)
+def test_redacting_twice_changes_nothing(text):
+    once = redact(text)
+    assert redact(once) == once
+    assert once.encode() is not None and not re.search("[\0\x1b]", once)
+
+
+@given(mixtures, mixtures, st.integers(0, 999))
+def test_a_token_goes_whatever_surrounds_it(before, after, seed):
+    token = fakes.github_token(random.Random(seed).random())
+    assert token[4:] not in fast.mask(f"{before} {token} {after}", Settings())

@@ -1,0 +1,77 @@
+import json
+import shutil
+
+from memlite_hooks.text.ids import short_id
+from tests.support.machine import ANSWER, FIXTURES, QUESTION
+
+CONTRACT = """
+    id kind timestamp session_id project exchange_core specific_context thematic_tags files prompt
+    entities_extracted importance_score access_count decay_rate last_accessed response
+""".split()
+
+
+def test_the_recorded_transcripts(machine):
+    shutil.copytree(FIXTURES / "transcripts", machine.claude / "projects" / "shop")
+    preview = machine.run("import", "--dry-run").stdout
+    assert not machine.folder.exists()
+    report = machine.run("import").stdout
+    assert report == preview.replace("Would import", "Imported")
+    assert "from 5 transcripts" in report
+    assert "Skipped 1: already stored" in report
+    stored = machine.memories()
+    assert f"Imported {len(stored)} exchanges" in report
+    assert {"Use WAL.", "Euros only, for now.", "Only with several writers."} <= {
+        m.response for m in stored
+    }
+    assert machine.files_holding("MEMCTX") == machine.files_holding("client text removed") == []
+
+
+def test_one_memory_per_exchange(machine):
+    transcript = machine.transcript().turn(QUESTION, ANSWER, "t1")
+    machine.turn(turn="t1")
+    machine.settle()
+    transcript.prompt("Which queue do refunds use?")
+    assert "Skipped 1: not answered yet" in machine.run("import").stdout
+    transcript.say("Refunds use the slow queue.")
+    assert "Imported 1 exchange" in machine.run("import", transcript.path).stdout
+    transcript.say("It drains at night.")
+    assert "Completed 1" in machine.run("import").stdout
+    assert "Skipped 2: already stored" in machine.run("import").stdout
+    assert len(machine.memories()) == 2
+
+
+def test_a_tombstoned_memory_never_returns(machine):
+    machine.transcript().turn(QUESTION, ANSWER, "t1")
+    machine.run("init")
+    machine.sql("insert into tombstones values (?, 'forgotten', 0, 0, '')", short_id("t1"))
+    assert "Skipped 1: forgotten" in machine.run("import").stdout
+    machine.turn(turn="t1")
+    assert machine.memories() == []
+
+
+def test_a_big_file_with_a_torn_last_line(machine):
+    transcript = machine.transcript().turn(QUESTION, "word " * 100_000 + ANSWER)
+    with transcript.add("progress", "x" * 11_000_000).path.open("a") as file:
+        file.write('{"type": "us')
+    assert "skipped line 4" in machine.run("import").stderr
+    [memory] = machine.memories()
+    assert memory.response.endswith(ANSWER)
+    assert len(memory.response) <= 60_000
+
+
+def test_wrong_files_are_named(machine):
+    (wrong := machine.root / "notes.txt").write_text("hello")
+    assert (
+        "notes.txt: not a Claude Code transcript" in machine.run("import", wrong, status=1).stderr
+    )
+    assert "does not exist" in machine.run("import", "nowhere", status=2).stderr
+    assert "No transcripts" in machine.run("import").stdout
+
+
+def test_export_has_one_line_and_every_field_for_each_memory(machine):
+    machine.remember((f"{QUESTION}\u2028Why?", ANSWER))
+    machine.remember((QUESTION, ANSWER), cwd=machine.repository("other"))
+    [line] = machine.run("export", "--format", "jsonl").stdout.splitlines()
+    assert set(CONTRACT) <= set(json.loads(line))
+    assert json.loads(line)["prompt"] == f"{QUESTION}\u2028Why?"
+    assert len(machine.run("export", "--all-projects").stdout.splitlines()) == 2
