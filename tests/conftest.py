@@ -30,7 +30,7 @@ def machine(tmp_path, rule_cache, monkeypatch):
     home, tools = tmp_path / "home", tmp_path / "bin"
     home.mkdir()
     tools.mkdir()
-    for name in ("git", "sh", "unshare", "mount", "sleep"):
+    for name in ("git", "sh", "unshare", "mount", "true"):
         found = (Path(folder, name) for folder in os.get_exec_path())
         if program := next((path for path in found if path.is_file()), None):
             (tools / name).symlink_to(program)

@@ -120,6 +120,6 @@ def _fit(found: dict[str, str], tokens: float) -> dict[str, str]:
     kept: dict[str, str] = {}
     for name in list(found)[:MOST_ENTITIES]:
         tokens -= count_tokens(name) + 0.25
-        if len(kept) < 2 or tokens >= 0:
+        if len(kept) < 3 or tokens >= 0:
             kept[name] = found[name]
     return kept

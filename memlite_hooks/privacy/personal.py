@@ -7,6 +7,7 @@ is not used: that downloads a language model, which then takes tools' names for 
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
@@ -111,8 +112,22 @@ def _recognise(kind: str, candidate: str) -> list[tuple[int, int]]:
     return [(result.start, result.end) for result in results]
 
 
+def _import_urllib3_without_a_socket() -> None:
+    """Presidio brings in urllib3, which would probe for IPv6 by binding a socket."""
+    import socket
+
+    if "urllib3" not in sys.modules:
+        supported, socket.has_ipv6 = socket.has_ipv6, False
+        try:
+            from urllib3.util import connection
+        finally:
+            socket.has_ipv6 = supported
+        connection.HAS_IPV6 = supported
+
+
 @cache
 def _recognizers() -> dict[str, EntityRecognizer]:
+    _import_urllib3_without_a_socket()
     from presidio_analyzer import Pattern
     from presidio_analyzer import predefined_recognizers as stock
     from tldextract import TLDExtract

@@ -63,15 +63,17 @@ def sentences(text: str, candidate: Candidate, query: Query) -> list[Sentence]:
 def choose(found: list[Sentence], tokens: float, shown: set[str]) -> list[Sentence]:
     """The most valuable that fit, in their own order. `shown` collects them, to avoid repeats."""
     ranked = sorted(found, key=Sentence.value, reverse=True)
-    # An answer makes little sense without a line of what was asked.
-    asked = [
-        sentence for sentence in ranked if sentence.in_prompt and not sentence.features["code"]
-    ]
-    chosen: list[Sentence] = []
-    for sentence in dict.fromkeys([*asked[:1], *ranked]):
-        if not chosen and sentence.tokens > tokens / 2 and len(found) > 1:
-            sentence.text, sentence.tokens = shorten(sentence.text, tokens / 2), tokens / 2
-        if not chosen or (sentence.tokens <= tokens and sentence.text not in shown):
+    # Whatever else fits, there is a line of what was asked and a line of the answer.
+    asked = [s for s in ranked if s.in_prompt and not s.features["code"]][:1]
+    chosen = [*asked, *[s for s in ranked if not s.in_prompt][:1]]
+    crowded = sum(sentence.tokens for sentence in chosen) > tokens
+    for sentence in chosen if crowded else ():
+        if sentence.tokens > (share := tokens / len(chosen)):
+            sentence.text, sentence.tokens = shorten(sentence.text, share), share
+    tokens -= sum(sentence.tokens for sentence in chosen)
+    shown.update(sentence.text for sentence in chosen)
+    for sentence in ranked:
+        if sentence.tokens <= tokens and sentence.text not in shown:
             chosen.append(sentence)
             shown.add(sentence.text)
             tokens -= sentence.tokens

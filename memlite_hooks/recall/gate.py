@@ -23,6 +23,8 @@ PAST_PHRASES = (
 # With this many memories, what a project has never seen begins to mean "a new subject".
 EXPERIENCE = 25
 FEWEST_TERMS = 3
+# In a project about one thing, being like every memory must not outweigh a full match.
+MOST_TYPICAL = 0.8
 
 
 def features(ranking: Ranking) -> dict[str, float]:
@@ -41,7 +43,7 @@ def features(ranking: Ranking) -> dict[str, float]:
         "long_prompt": float(long),
         "experience": experience,
         "unseen_words": experience * unseen / meaning,
-        "like_everything": experience * ranking.likeness(ranking.scan.typical),
+        "like_everything": experience * min(MOST_TYPICAL, ranking.likeness(ranking.scan.typical)),
         "terse_prompt": experience * (query.subject_terms < FEWEST_TERMS),
         "asks_about_past": experience * (not long and _asks_about_past(query.text)),
     }

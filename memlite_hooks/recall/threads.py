@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 # Shares of the best score. The last word on the best one's matter need only be close, and so need
 # a memory that is too brief to cost much. Any other has to be as good.
 CLOSE, AS_GOOD = 0.79, 0.96
+# One word more or less moves a brief memory's score a lot, so its thread reaches further.
+CLOSE_IF_BRIEF = 0.55
 MOST_CONSIDERED = 12
 BRIEF_TERMS = 24
 # Likenesses. Long exchanges share more words by chance than brief ones do.
@@ -26,7 +28,8 @@ CHINESE_NEGATIONS = "不别別没沒勿禁"
 def select(db: Connection, ranking: Ranking, limit: int) -> list[Candidate]:
     best = ranking.candidates[0]
     considered = ranking.candidates[: max(limit, MOST_CONSIDERED)]
-    close = [candidate for candidate in considered if candidate.score >= CLOSE * best.score]
+    bar = {c: CLOSE_IF_BRIEF if _is_brief(best) and _is_brief(c) else CLOSE for c in considered}
+    close = [c for c in considered if c.score >= bar[c] * best.score]
     vector = {c: lookup.vector(db, c.slot, ranking.dimensions) for c in close}
 
     def likeness(one: Candidate, other: Candidate) -> float:
@@ -35,11 +38,15 @@ def select(db: Connection, ranking: Ranking, limit: int) -> list[Candidate]:
         return SAME_MATTER * 2 * _overlap(one, other)
 
     same = SAME_BRIEF_MATTER if _is_brief(best) else SAME_MATTER
-    thread = [c for c in close if c is best or likeness(c, best) >= same]
+    thread = [
+        c
+        for c in close
+        if c is best or (likeness(c, best) >= same and (c.matches or not best.matches))
+    ]
     thread.sort(key=lambda candidate: (candidate.timestamp, candidate.slot), reverse=True)
     wanted = [c for c in thread if c is thread[0] or c is best or _is_brief(c)]
     wanted += [
-        c for c in close if c not in thread and (_is_brief(c) or c.score >= AS_GOOD * best.score)
+        c for c in close if c not in thread and c.score >= (CLOSE if _is_brief(c) else AS_GOOD) * best.score
     ]
     chosen: list[Candidate] = []
     for candidate in wanted:

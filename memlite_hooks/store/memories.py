@@ -140,7 +140,7 @@ def containing(db: Connection, scope: Sequence[int], text: str, limit: int) -> l
 
 
 def oldest_first(db: Connection, scope: Sequence[int]) -> Iterator[Memory]:
-    query = f"{SELECT} where number in ({marks(len(scope))}) order by timestamp"
+    query = f"{SELECT} where number in ({marks(len(scope))}) order by timestamp, slot"
     return map(_memory, db.execute(query, scope))
 
 

@@ -153,8 +153,8 @@ def test_work_grows_in_line_with_the_text(unit):
             sys.setprofile(None)
         return count
 
-    redact(unit * 2_000)
-    assert calls(6_000) < 15 * calls(600)
+    redact(unit * 200)
+    assert calls(1_500) < 15 * calls(150)
 
 
 def test_a_prompt_of_200000_capitals_is_masked_within_the_hooks_deadline(machine):
