@@ -16,7 +16,7 @@ from memlite_hooks.recall import excerpt, fitted, gate, injection
 from memlite_hooks.store import lookup
 
 # The gate's threshold is set so that this share of the queries with nothing relevant get nothing.
-SILENCE = 0.875
+SILENCE = 0.9
 # New users have stores like these, and the gate has to hold there too.
 SMALL_SIZES = (1, 1, 3, 10, 40)
 SMALL_WEIGHT = 0.6

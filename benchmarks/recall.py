@@ -1,4 +1,4 @@
-"""Search and injection on labelled coding histories, beside plain BM25, with what each stage adds."""
+"""Search and injection on labelled coding histories, beside plain BM25, stage by stage."""
 
 import argparse
 import json

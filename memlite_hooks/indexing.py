@@ -77,13 +77,10 @@ def _versions(model_name: str) -> dict[str, str]:
 
 
 def _words_and_terms(memory: Memory, parts: Sequence[passages.Passage]) -> tuple[list[str], str]:
-    analyses = [words.analyse(part.text) for part in parts]
-    spoken = [word for found, _ in analyses for word in found]
-    lines = [terms if part.worth else [] for part, (_, terms) in zip(parts, analyses, strict=True)]
+    spoken = [word for part in parts for word in part.words]
+    lines = [part.terms if part.worth else [] for part in parts]
     # Narration and edited files stay searchable, but each of their terms counts only once.
-    extra = [term for _, terms in analyses for term in terms] + words.terms_of(
-        " ".join(memory.files)
-    )
+    extra = [term for part in parts for term in part.terms] + words.terms_of(" ".join(memory.files))
     counted = {term for line in lines for term in line}
     lines.append([term for term in dict.fromkeys(extra) if term not in counted])
     return spoken, " ".join(token for line in lines for token in (*line, layout.BREAK))

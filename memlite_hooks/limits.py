@@ -6,6 +6,8 @@ SETTINGS_FILE_BYTES = 4_000_000
 
 # One prompt or one answer, as the redactor reads it.
 TEXT_CHARS = 1_000_000
+# Words such as "password" in one text. Each costs the redactor a look at what follows.
+SECRET_NAMES = 20_000
 # Kept of the redacted text; the middle of a longer one is left out.
 STORED_PROMPT_CHARS = 20_000
 STORED_RESPONSE_CHARS = 60_000

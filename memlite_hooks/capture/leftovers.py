@@ -72,16 +72,15 @@ def tidy(settings: Settings) -> None:
     for folder in (spool.folder(settings), waiting.folder(settings), sessions):
         for path in files.list_files(folder):
             unfinished = path.endswith(files.TEMPORARY_SUFFIX)
-            if unfinished and (
-                _age(path, now) > TEMPORARY_SECONDS or not _is_running(_writer(path))
-            ):
-                files.remove(path)
-            elif folder != spool.folder(settings) and _age(path, now) > SESSION_SECONDS:
+            if (
+                unfinished
+                and (_age(path, now) > TEMPORARY_SECONDS or not _is_running(_writer(path)))
+            ) or (folder != spool.folder(settings) and _age(path, now) > SESSION_SECONDS):
                 files.remove(path)
 
 
 def scrubbed(item: SpoolItem, settings: Settings) -> SpoolItem:
-    """The item fully redacted, or without its text if a layer fails. The transcript still has it."""
+    """The item fully redacted, or without its text if a layer fails. The transcript has it."""
     try:
         *texts, answer = redactor.redact_together(
             [*(p.text for p in item.prompts), item.answer], settings

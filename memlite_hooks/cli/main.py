@@ -35,7 +35,9 @@ class Commands(click.Group):
             elif isinstance(error, OSError):
                 message = f"{error}. Run `memlite doctor`."
             else:
-                message = f"Unexpected {log.describe(error)}. Its location is in {settings.log_path}. Run `memlite doctor`."
+                message = (
+                    f"Unexpected {log.describe(error)}. Run `memlite doctor` for its location."
+                )
             raise click.ClickException(message) from error
 
 

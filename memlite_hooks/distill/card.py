@@ -2,18 +2,20 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memlite_hooks.distill import entities
-from memlite_hooks.distill.passages import CAUSE, OUTCOME, Passage
+from memlite_hooks.distill.cues import CAUSE, OUTCOME
+from memlite_hooks.distill.passages import Passage
 from memlite_hooks.text.stem import stem
 from memlite_hooks.text.unicode import count_tokens, shorten
-from memlite_hooks.text.words import analyse, terms_of
+from memlite_hooks.text.words import terms_of
 
 CORE_TOKENS, CONTEXT_TOKENS = 15, 20
-MOST_TAGS, MOST_ENTITIES = 8, 4
+MOST_TAGS, FEWEST_ENTITIES, MOST_ENTITIES = 12, 3, 5
+# Tags and entities get more room in a longer exchange.
+FEWEST_LABEL_TOKENS, MOST_LABEL_TOKENS, LABEL_SHARE, ENTITY_SHARE = 9.0, 30.0, 0.03, 0.35
 # Words that any programming conversation uses.
 GENERIC = frozenset(
     terms_of(
@@ -31,6 +33,7 @@ PLEASANTRY = re.compile(
     r"|(?:can|could|would|will) (?:you|we)|i(?: want| need|'d like| would like)(?: you)? to|let'?s)"
     r"[\s,.!:—-]+|请问?|請問?|帮我|幫我|麻烦|麻煩)+"
 )
+REASON = re.compile("because |due to |因为|因為|由于|由於")
 MARKUP = re.compile(r"\*\*|`|\[Image #\d+\]|(?<![\w:/])(?:[~.]?/?[\w.@-]{1,60}/){2,12}(?=[\w.-])")
 
 
@@ -46,17 +49,18 @@ def make(passages: Sequence[Passage], files: Sequence[str]) -> Card:
     weights, spellings = _keywords(passages)
     asked = [p for p in passages if p.in_prompt]
     answered = [p for p in passages if not p.in_prompt]
-    request = _best(asked, weights, CORE_TOKENS)
-    core = shorten(request or _best(answered, weights, CORE_TOKENS), CORE_TOKENS)
-    context = _context(answered or asked, weights, core)
+    lead = _title(asked) or _best(asked or answered, weights, CORE_TOKENS)
+    core = shorten(_tidy(lead.text), CORE_TOKENS) if lead else ""
+    telling = [p for p in answered if p.worth] or asked
+    context = _context([p for p in telling if p is not lead], weights, core)
+    context = context or shorten(_tidy(answered[-1].text if answered else ""), CONTEXT_TOKENS)
 
     # Labels spend what room there is on words that the two sentences lack.
     size = sum(count_tokens(passage.text) for passage in passages)
-    room = min(22.0, 6 + size / 45)
-    shown = set(terms_of(f"{core} {context}"))
-    named = _fit(entities.extract(passages, files), room * 0.45)
-    shown.update(terms_of(" ".join(named)))
+    room = min(MOST_LABEL_TOKENS, FEWEST_LABEL_TOKENS + size * LABEL_SHARE)
+    named = _fit(entities.extract(passages, files), room * ENTITY_SHARE)
     room -= count_tokens(" ".join(named))
+    shown = set(terms_of(" ".join([core, context, *(name for name in named if name.islower())])))
     ranked = sorted(weights, key=lambda term: (term in shown, -weights[term]))
     tags: list[str] = []
     for term in ranked[:MOST_TAGS]:
@@ -69,15 +73,17 @@ def make(passages: Sequence[Passage], files: Sequence[str]) -> Card:
 
 def _keywords(passages: Sequence[Passage]) -> tuple[dict[str, float], dict[str, str]]:
     """Weigh each stem by how often and where it was said, and remember a word for it."""
-    counts: dict[str, float] = Counter()
+    counts: dict[str, float] = {}
     spellings: dict[str, str] = {}
-    asked, answered = set(), set()
+    asked: set[str] = set()
+    answered: set[str] = set()
     for passage in passages:
-        for word in dict.fromkeys(analyse(passage.text)[0]):
+        weight = 0.3 + passage.worth + 0.3 * (passage.form == "heading")
+        for word in dict.fromkeys(passage.words):
             term = stem(word)
-            if term not in GENERIC:
+            if term not in GENERIC and (len(word) > 2 or not word.isascii()):
                 spellings.setdefault(term, word)
-                counts[term] += 0.3 + passage.worth + 0.3 * (passage.form == "heading")
+                counts[term] = counts.get(term, 0) + weight
                 (asked if passage.in_prompt else answered).add(term)
     both = asked & answered
     weights = {term: math.log1p(n) * (1.5 if term in both else 1) for term, n in counts.items()}
@@ -85,41 +91,57 @@ def _keywords(passages: Sequence[Passage]) -> tuple[dict[str, float], dict[str, 
 
 
 def _tidy(text: str) -> str:
-    text = " ".join(MARKUP.sub("", text).split()).strip("|: ")
+    text = " ".join(MARKUP.sub("", text).split()).strip("|:) ")
     return PLEASANTRY.sub("", text) or text
 
 
-def _best(passages: Sequence[Passage], weights: dict[str, float], tokens: float) -> str:
+def _title(asked: Sequence[Passage]) -> Passage | None:
+    """A pasted plan says what it is in its first heading."""
+    return next((p for p in asked[:2] if p.form == "heading" and len(p.words) > 2), None)
+
+
+def _best(passages: Sequence[Passage], weights: dict[str, float], tokens: float) -> Passage | None:
     """The passage whose opening says most about the subject."""
 
     def merit(passage: Passage) -> float:
-        opening = set(terms_of(shorten(_tidy(passage.text), tokens)))
-        return (1 + sum(weights.get(term, 0) for term in sorted(opening))) * passage.worth
+        fitting = math.ceil(len(passage.terms) * min(1, tokens / count_tokens(passage.text)))
+        opening = dict.fromkeys(passage.terms[:fitting])
+        return (1 + sum(weights.get(term, 0) for term in opening)) * passage.worth
 
     prose = [passage for passage in passages if passage.is_prose or passage.form == "heading"]
-    return _tidy(max(prose or passages, key=merit).text) if passages else ""
+    return max(prose or passages, key=merit, default=None)
 
 
 def _context(passages: Sequence[Passage], weights: dict[str, float], core: str) -> str:
     """The cause and the fix where there are both, or else the most telling sentences."""
-    known = set(terms_of(core))
-    weights = {term: weight * (0.4 if term in known else 1) for term, weight in weights.items()}
-    left = [p for p in passages if p.worth and shorten(_tidy(p.text), CORE_TOKENS) != core]
-    first = _best(left, weights, CONTEXT_TOKENS)
-    left = [p for p in left if p.is_prose and p.worth >= 0.4 and _tidy(p.text) != first]
-    explains = CAUSE.search(first)
-    partners = [p for p in left if (OUTCOME if explains else CAUSE).search(p.text)]
-    if not partners and count_tokens(first) > CONTEXT_TOKENS / 2:
-        return shorten(first, CONTEXT_TOKENS)
-    second = _best(partners or left, weights, CONTEXT_TOKENS / 2)
-    share = CONTEXT_TOKENS * 0.65
-    return " ".join(shorten(sentence, share) for sentence in (first, second) if sentence)
+    weights = weights | {term: 0.4 * weights[term] for term in terms_of(core) if term in weights}
+    first = _best([p for p in passages if p.worth], weights, CONTEXT_TOKENS)
+    if not first:
+        return ""
+    left = [p for p in passages if p.is_prose and p.worth >= 0.4 and p.text != first.text]
+    partners = [p for p in left if (OUTCOME if CAUSE in first.cues else CAUSE) in p.cues]
+    brief = count_tokens(first.text) <= CONTEXT_TOKENS / 2
+    second = _best(partners or (left if brief else []), weights, CONTEXT_TOKENS / 2)
+    if not second:
+        return shorten(_tidy(first.text), CONTEXT_TOKENS)
+    pair = sorted((first, second), key=lambda passage: passage.start)
+    return " ".join(_essence(passage, CONTEXT_TOKENS * 0.65) for passage in pair)
+
+
+def _essence(passage: Passage, tokens: float) -> str:
+    """Of a sentence that is too long, keep the reason and not the run-up to it."""
+    text = _tidy(passage.text)
+    if count_tokens(text) > tokens and (reason := REASON.search(text)) and reason.start() > 20:
+        text = "…" + text[reason.start() :]
+    return shorten(text, tokens)
 
 
 def _fit(found: dict[str, str], tokens: float) -> dict[str, str]:
     kept: dict[str, str] = {}
     for name in list(found)[:MOST_ENTITIES]:
         tokens -= count_tokens(name) + 0.25
-        if len(kept) < 3 or tokens >= 0:
+        if (len(kept) < FEWEST_ENTITIES or tokens >= 0) and name.lower() not in map(
+            str.lower, kept
+        ):
             kept[name] = found[name]
     return kept

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from memlite_hooks.distill.passages import CAUSE, DECISION, OUTCOME, Passage
+from memlite_hooks.distill.cues import CAUSE, DECISION, OUTCOME
+from memlite_hooks.distill.passages import Passage
 from memlite_hooks.text.routine import ROUTINE
 from memlite_hooks.text.words import terms_of
 
@@ -20,15 +21,19 @@ def is_trivial(prompt: str, response: str, files: Sequence[str]) -> bool:
 
 
 def score(passages: Sequence[Passage], files: Sequence[str]) -> float:
-    asked = " ".join(p.text for p in passages if p.in_prompt and p.is_prose)
+    asked = [p for p in passages if p.in_prompt and p.is_prose]
     answer = [p for p in passages if not p.in_prompt]
-    said = " ".join(p.text for p in answer if p.worth > 0.1)
-    rule, cause = bool(DECISION.search(asked)), bool(CAUSE.search(said))
-    request = set(terms_of(asked))
-    if request and request <= ROUTINE and not cause and not files:
+    said = [p for p in answer if p.worth > 0.1]
+    rule, cause = _has(asked, DECISION), _has(said, CAUSE)
+    request = {term for passage in asked for term in passage.terms}
+    if request and request <= ROUTINE and not (rule or cause or files):
         return CHORE
     if not answer and not files and not rule:
         return UNANSWERED
     total = ORDINARY + 0.2 * rule + 0.15 * cause + 0.1 * bool(files)
-    total += 0.05 * bool(OUTCOME.search(said)) + 0.1 * min(1, len(said) / 1_500)
+    total += 0.05 * _has(said, OUTCOME) + 0.1 * min(1, sum(len(p.text) for p in said) / 1_500)
     return round(total, 2)
+
+
+def _has(passages: Sequence[Passage], cue: str) -> bool:
+    return any(cue in passage.cues for passage in passages)

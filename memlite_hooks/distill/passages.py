@@ -1,57 +1,23 @@
 """Cut an exchange into sentences, and judge how much each is worth remembering."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
+
+from memlite_hooks.distill import cues
+from memlite_hooks.text.words import analyse
 
 LONGEST = 320
+LONGEST_STATUS = 90
 IN_PASSING = 0.6
 SENTENCE_END = re.compile(
-    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\d)[.!?]\**\s+(?![a-z])|(?<=[^*\s]\d)\.\s+(?=[A-Z])|[。！？]+"
+    r"[.!?](?<!e\.g.)(?<!i\.e.)(?<!\bvs.)(?<![*\s]\d\.)(?<!^\d\.)\**\s+(?![a-z])|[。！？]+"
 )
 LINE_MARKER = re.compile(r"\s*(?:(?:[-*+•>]|#{1,6}|\d{1,2}[.)])\s+)*")
 
-NARRATION = re.compile(
-    r"(?i)\W*(?:(?:ok(?:ay)?|good|great|perfect|excellent|now|next|first|then|alright|wait|actually"
-    r"|also|finally|and|so)\W+)*"
-    r"(?:let me|let's|i'll|i will|i(?:'m| am) going to|i need to|i can see|i (?:now )?(?:have|understand)"
-    r" (?:a |the |all |every|enough|now)|(?:checking|looking|reading|running|searching|verifying)\b"
-    r"|here(?:'s| is| are) (?:a |the |what|my )[^:]{0,50}:\W*$|you're (?:absolutely )?right\W*$"
-    r"|(?:good|great) (?:question|catch|point|idea|call)\W*$|$)"
-    r"|(?i:now) (?!(?:it|the|we|you|they|that|this|all|both)\b)\S"
-    r"|(?i:.{0,200}[—,:;-] (?:so |now )?let me )"
-    r"|\W*(?:好的?|现在|現在|接下来|接下來|接着|接著|首先|然后|然後)?[，, ]?"
-    r"(?:让我|讓我|我来|我來|我先|我将|我將|我会|我會|我需要|先看|先检查|先檢查|好问题|好問題)"
-)
-OFFER = re.compile(
-    r"(?i)\b(?:want me to|would you like|shall i|should i|let me know|feel free)\b|要我|需要我|要不要"
-)
-CAUSE = re.compile(
-    r"(?i)\b(?:because|root cause|caused?|due to|the (?:\w+ )?(?:issue|problem|bug|reason|culprit)"
-    r" (?:is|was)|turns out|so that|otherwise)\b|因为|因為|原因|由于|由於|导致|導致|根因|问题在|問題在|造成"
-)
-OUTCOME = re.compile(
-    r"(?i)\b(?:fix(?:ed)?|added|removed|replaced|renamed|moved|changed|switched|implemented|created"
-    r"|updated|deleted|reverted|resolved|raised|increased|reduced|solution|now|no longer|instead)\b"
-    r"|修[复復好正]|解[决決]|[改换換][成为為用]|新增|添加|[删刪移]除|已经|已經|已[将將把]|[实實][现現]|不再"
-)
-DECISION = re.compile(
-    r"(?i)\b(?:decided?|decision|chose|always|never|must|prefer|convention|from now on|remember"
-    r"|default|recommend|we use|do not|don't)\b|[决決]定|[记記]住|以[后後]|一律|必[须須]|不要|[默預预][认認设設]|建[议議]"
-)
-# True when it was said, and of no use a day later.
-STATUS = re.compile(
-    r"(?i)\b(?:tests?|checks?|lint\w*|build|typecheck|ci)\b[^.]{0,30}\b(?:pass\w*|green|clean|succe\w+)\b"
-    r"|\b(?:committed|pushed|working tree|pr created)\b|[测測][试試].{0,6}通[过過]|已提交"
-)
-ACKNOWLEDGEMENT = re.compile(
-    r"(?i)\W*(?:(?:all |that )?(?:done|clean|fixed|good|makes sense|set)|got it|noted|understood|agreed"
-    r"|sure|right|exactly|found it|i see|好的?|完成了?|明白了?|收到|搞定)\W*"
-)
 IDENTIFIER = re.compile(r"`[^`]+`|\w[_./]\w|[a-z][A-Z]|\d")
 
 
-@dataclass(frozen=True)
-class Passage:
+class Passage(NamedTuple):
     """A stretch of the prompt or the response. `worth` runs from 0 (narration) to 1."""
 
     in_prompt: bool
@@ -60,6 +26,9 @@ class Passage:
     text: str
     form: str
     worth: float
+    cues: frozenset[str]
+    words: list[str]
+    terms: list[str]
 
     @property
     def is_prose(self) -> bool:
@@ -85,13 +54,14 @@ def _split(text: str, position: int, *, in_prompt: bool) -> list[Passage]:
         elif any(map(str.isalnum, bare)):
             form = _form(bare, fenced)
             spans = _cut(line, form)
-            worths = [_worth(line[start:end], form, in_prompt) for start, end in spans]
+            judged = [_judge(line[start:end], form, in_prompt) for start, end in spans]
             # What is said on the way to a "Let me..." is a passing observation.
-            discount = IN_PASSING if worths and not worths[-1] else 1
-            for (start, end), worth in zip(spans, worths, strict=True):
-                piece, worth = line[start:end], worth * discount
+            discount = IN_PASSING if judged and not judged[-1][1] else 1
+            for (start, end), (found, worth) in zip(spans, judged, strict=True):
+                piece = line[start:end]
+                place = (in_prompt, position + start, position + end)
                 passages.append(
-                    Passage(in_prompt, position + start, position + end, piece, form, worth)
+                    Passage(*place, piece, form, worth * discount, found, *analyse(piece))
                 )
         position += len(line) + 1
     return passages
@@ -123,17 +93,20 @@ def _cut(line: str, form: str) -> list[tuple[int, int]]:
     return spans
 
 
-def _worth(text: str, form: str, in_prompt: bool) -> float:
+def _judge(text: str, form: str, in_prompt: bool) -> tuple[frozenset[str], float]:
+    """A passage's cues and its worth."""
     if form != "sentence":
-        return {"code": 0.2, "row": 0.35, "heading": 0.25}[form]
-    text = text.strip().replace("’", "'")
+        return frozenset(), {"code": 0.2, "row": 0.35, "heading": 0.25}[form]
+    sentence = cues.plain(text)
+    found = cues.found_in(sentence)
     if in_prompt:
-        return 0.4 + 0.3 * bool(DECISION.search(text))
-    cause = CAUSE.search(text)
-    if NARRATION.match(text) and not cause:
-        return 0.0
-    if OFFER.search(text) or STATUS.search(text) or ACKNOWLEDGEMENT.fullmatch(text):
-        return 0.1
-    worth = 0.4 + 0.25 * bool(cause) + 0.2 * bool(OUTCOME.search(text))
-    worth += 0.1 * bool(DECISION.search(text)) + 0.1 * bool(IDENTIFIER.search(text))
-    return min(1.0, worth - 0.2 * text.endswith((":", "：", "?", "？")))
+        return found, 0.4 + 0.3 * (cues.DECISION in found)
+    if cues.CAUSE not in found or sentence.startswith("let me"):
+        if cues.is_narration(sentence):
+            return found, 0.0
+        status = cues.STATUS in found and len(sentence) < LONGEST_STATUS
+        if status or cues.OFFER in found or cues.ACKNOWLEDGEMENT.fullmatch(sentence):
+            return found, 0.1
+    worth = 0.4 + 0.25 * (cues.CAUSE in found) + 0.2 * (cues.OUTCOME in found)
+    worth += 0.1 * (cues.DECISION in found) + 0.1 * bool(IDENTIFIER.search(text))
+    return found, min(1.0, worth - 0.2 * sentence.endswith((":", "：", "?", "？")))

@@ -1,6 +1,6 @@
 """A prompt such as `yes` means nothing alone, so its memory quotes what it replied to."""
 
-from memlite_hooks.distill import passages
+from memlite_hooks.distill import cues, passages
 from memlite_hooks.records import Memory
 from memlite_hooks.text.words import terms_of
 
@@ -20,7 +20,7 @@ def context(prompt: str, earlier: Memory) -> str:
     closing = passages.split("", "", earlier.response)[-CLOSING_PASSAGES:] if prompt else []
     for number, passage in reversed(list(enumerate(closing))):
         question = passage.text.strip()
-        if passage.is_prose and (question.endswith(("?", "？")) or passages.OFFER.search(question)):
+        if passage.is_prose and (question.endswith(("?", "？")) or cues.OFFER in passage.cues):
             # "Shall I go ahead?" has no subject of its own.
             if len(terms_of(question)) >= 3:
                 return question

@@ -31,6 +31,10 @@ class Event:
         # After an API error this field holds the error's text.
         self.answer = text("last_assistant_message").strip() if self.name == "Stop" else ""
         self.timestamp = time.time_ns() // 1_000_000
+        idle = fields.get("seconds_since_last_response")
+        self.answered_at = 0.0
+        if isinstance(idle, int | float) and 0 <= idle < 10**9:
+            self.answered_at = time.time() - idle
 
     def for_spool(self) -> dict[str, object]:
         pid = os.environ.get("CLAUDE_PID", "")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from memlite_hooks import files, log
 from memlite_hooks.capture import prompts, waiting
 from memlite_hooks.events import notice, output
@@ -42,7 +44,7 @@ def _inject(
     words: str, event: Event, project: Project, settings: Settings, deadline: float
 ) -> None:
     state = SessionState(settings, event.session_id)
-    if state.inherits:
+    if state.inherits and os.path.isfile(event.transcript):
         state.inherit(event.transcript)
     message = "" if state.warned else notice.about_failing_writes(settings)
     notes = []

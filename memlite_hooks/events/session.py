@@ -16,7 +16,11 @@ def start(event: Event, settings: Settings) -> None:
     if event.source in ("compact", "clear"):
         state.forget_context(event.timestamp)
     elif event.source == "fork":
+        from memlite_hooks.events import forks
+
         state.inherits = True
+        if parent := forks.find_parent(event.transcript, event.answered_at):
+            state.inherit(parent)
     elif not state.warned and (message := notice.about_failing_writes(settings, at_start=True)):
         output.reply(event.name, "", message)
         state.warned = True

@@ -5,13 +5,11 @@ from __future__ import annotations
 import os
 
 from memlite_hooks import files
-from memlite_hooks.text.ids import LENGTH, short_id
+from memlite_hooks.text.ids import short_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memlite_hooks.config import Settings
-
-TRANSCRIPT_TAIL_BYTES = 8_000_000
 
 
 class SessionState:
@@ -32,15 +30,6 @@ class SessionState:
         self.held, self.context_since, self.inherits = [], now, False
 
     def inherit(self, transcript: str) -> None:
-        """Hold the turns and injections that the transcript shows since its last compaction."""
-        import re
+        from memlite_hooks.events import forks
 
-        if not os.path.isfile(transcript):
-            return
-        with open(transcript, "rb") as file:
-            file.seek(max(0, os.path.getsize(transcript) - TRANSCRIPT_TAIL_BYTES))
-            tail = file.read(TRANSCRIPT_TAIL_BYTES).rpartition(b'"compact_boundary"')[2]
-        turns = re.findall(rb'"turnPromptId": ?"([\w-]+)"', tail)
-        injected = re.findall(rb"\\n\[([a-z2-7]{%d})\] \d{4}-" % LENGTH, tail)
-        found = {*(short_id(turn.decode()) for turn in turns), *(i.decode() for i in injected)}
-        self.held, self.inherits = sorted({*self.held, *found}), False
+        self.held, self.inherits = sorted({*self.held, *forks.held_in(transcript)}), False

@@ -15,11 +15,14 @@ if TYPE_CHECKING:
 # What may close the name, a type annotation, and the operator.
 ASSIGNMENT = (
     r"[\\\"'`\]*]{0,9}"
-    r"(?:(?: ?: ?| )&?[A-Za-z][\w.<>\[\]|?' ]{1,24}? (?==[^=]))?"
+    r"(?:(?: ?: ?&?[A-Za-z][\w.<>\[\]|?' ]{1,24}?| (?i:(?:as )?string|text|str)) (?==[^=]))?"
     r"[ \t]{0,40}(?:=>|:=|\?=|\|\|=|={1,3}|!==?|<-|:(?!:)|：|＝|%3[dD])\*{0,2}[ \t]{0,40}"
 )
 # An opening quote, with a string prefix or a wrapper such as SecretStr( or []byte(.
-QUOTE = r"(?:(?:new )?(?:\[\]byte|Secret\w*|String::from|Some|Buffer\.from)\(|[bruNL@])?(\\{0,7}[\"'`]|[“‘「])"
+QUOTE = (
+    r"(?:(?:new )?(?:\[\]byte|Secret\w{0,20}|String::from|Some|Buffer\.from)\(|[bruNL@])?"
+    r"(\\{0,7}[\"'`]|[“‘「])"
+)
 CLOSING_QUOTES = {"“": "”", "‘": "’", "「": "」"}
 BARE = r"(?:(?!\\[nr\"]|</)[!#-&(-_a-~])+"
 # A value is judged by this much of it, which bounds the work for each name.
@@ -95,12 +98,14 @@ def _quoted_is_secret(value: str, name: names.Name) -> bool:
             phrase and name.trust == names.ANY_VALUE and value[0].isascii() and value[0].islower()
         )
     if name.trust == names.ANY_VALUE:
-        return not (values.is_code(value) and value.lower().endswith(values.SECRET_WORDS))
+        # `forgotPassword` and `auth.reset_password` are the names of things.
+        named = values.is_code(value) or values.is_variable(value.replace("-", "_"))
+        return not (named and "password" in value.lower() and not value.lower().startswith("my"))
     return _shows_enough(value, name) or _is_worded_secret(value, name)
 
 
 def _bare_is_secret(value: str, following: str, name: names.Name) -> bool:
-    if len(value) < 3 or values.is_placeholder(value) or value[0] in "{[(|>=" and len(value) < 8:
+    if len(value) < 3 or values.is_placeholder(value) or (value[0] in "{[(|>=" and len(value) < 8):
         return False
     if value.startswith(("${", "$(", "{{")) or values.is_code(value):
         return False
@@ -130,5 +135,5 @@ def _is_worded_secret(value: str, name: names.Name) -> bool:
     """JWT_SECRET=purple-otter-lamp, but not `secret: db-credentials`, which names one."""
     if name.trust == names.RANDOM_VALUE or name.kind == "token" or len(value) < 6:
         return False
-    named = any(word in value.lower() for word in (*values.SECRET_WORDS, "tls", "cert"))
+    named = re.search(r"(?i)pass|pwd|secret|token|(?<!mon)(?<!don)(?<!tur)key|cred|tls|cert", value)
     return not values.is_variable(value) and (not named or name.written.isupper())

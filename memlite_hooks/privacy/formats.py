@@ -93,8 +93,8 @@ def _is_token_body(body: str) -> bool:
     longest = max(body.replace("_", "-").replace(".", "-").split("-"), key=len)
     if len(set(body.lower())) < 3 and body[0] in "xX":
         return False
-    coded = body.isalnum() and body.isupper()
-    return coded or values.is_random(body) or len(longest) >= 16 and not values.is_worded(longest)
+    coded = body.isalnum() and (body.isupper() or sum(map(str.isupper, body)) > len(body) / 3)
+    return coded or values.is_random(body) or (len(longest) >= 16 and not values.is_worded(longest))
 
 
 def _url_credentials(text: str) -> Iterator[Span]:

@@ -15,7 +15,12 @@ Span = tuple[int, int, str]
 RULES_VERSION = 1
 OPENING = "[REDACTED:"
 MASK = r"\[REDACTED:[a-z_]{1,30}\]"
-MOST_PASSES = 8
+MOST_PASSES = 6
+UNFINISHED = "[omitted: too dense with secrets to redact]"
+
+
+class CannotFinish(Exception):
+    pass
 
 
 def mask_of(kind: str) -> str:
@@ -30,12 +35,15 @@ def apply(
 ) -> str:
     """Mask until nothing more is found, so that masking again changes nothing.
 
-    `found` collects each masked value with its kind.
+    `found` collects each masked value with its kind. Text that cannot be finished is dropped.
     """
     for _ in range(MOST_PASSES):
-        spans = _new_spans(text, find(text), allow)
-        if not spans:
+        try:
+            spans = _new_spans(text, find(text), allow)
+        except CannotFinish:
             break
+        if not spans:
+            return text
         pieces, position = [], 0
         for start, end, kind in spans:
             pieces += [text[position:start], mask_of(kind)]
@@ -43,7 +51,7 @@ def apply(
             if found is not None:
                 found[text[start:end]] = kind
         text = "".join([*pieces, text[position:]])
-    return text
+    return UNFINISHED
 
 
 def _new_spans(text: str, spans: Iterable[Span], allow: Sequence[str]) -> list[Span]:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from memlite_hooks.privacy.masks import OPENING
+from memlite_hooks import limits
+from memlite_hooks.privacy.masks import OPENING, CannotFinish
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ TRIGGERS = (
     "pass pw psw secret token key cred auth psk pin salt sig sess sid cookie otp pat appid".split()
 )
 CHINESE = {
-    "password": "密码 密碼 口令 暗号 暗號 授权码 授權碼 验证码 驗證碼 pin码 PIN码 PIN碼 通行码 通行碼".split(),
+    "password": "密码 密碼 口令 暗号 暗號 授权码 授權碼 验证码 驗證碼 通行码 通行碼".split(),
     "secret": "密钥 密鑰 秘钥 秘鑰 金钥 金鑰 私钥 私鑰 凭证 憑證 凭据 憑據".split(),
     "token": "令牌 权杖 權杖".split(),
 }
@@ -31,6 +32,7 @@ QUALIFIERS = frozenset(
     """.split()
 )
 PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "passwort", "pwd", "pswd")
+PASS_OWNERS = tuple("db store key ssh smtp user admin root become require auth mail sql".split())
 NOT_A_PASS = ("bypass", "compass", "surpass", "overpass", "askpass", "renderpass", "proxypass")
 SECRET_KEYS = tuple(
     f"{word}key"
@@ -61,6 +63,13 @@ class Name:
 
 
 def find(text: str, lowered: str) -> Iterator[Name]:
+    for count, name in enumerate(_names(text, lowered)):
+        if count >= limits.SECRET_NAMES:
+            raise CannotFinish
+        yield name
+
+
+def _names(text: str, lowered: str) -> Iterator[Name]:
     seen = set()
     for trigger in TRIGGERS:
         end = 0
@@ -110,7 +119,13 @@ def classify(name: str) -> tuple[str, int] | None:
     if joined.endswith(PASSWORD_ENDINGS) or last in ("pw", "psk", "rootpw", "bindpw"):
         return "password", ANY_VALUE
     if joined.endswith("pass") and not joined.endswith(NOT_A_PASS):
-        return "password", ANY_VALUE if name.isupper() and "_" in name else UNWORDLIKE_VALUE
+        # `secondPass` and `first_pass` count rounds.
+        owned = joined.removesuffix("pass").endswith(PASS_OWNERS) or (
+            name.isupper() and "_" in name
+        )
+        return "password", ANY_VALUE if owned else UNWORDLIKE_VALUE
+    if joined == "passwords":
+        return "password", UNWORDLIKE_VALUE
     if last in ("pin", "otp") or joined.endswith(("pincode", "masterauth")):
         return "password", UNWORDLIKE_VALUE
     if joined.endswith(("existingsecret", "pullsecret")):

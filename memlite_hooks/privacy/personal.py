@@ -24,7 +24,8 @@ EMAIL = re.compile(
     r"(?<![\w.+-])\w[\w.+'-]{0,63}(?:@|%40)(?:[\w-]{1,63}\.){1,6}[A-Za-z]{2,24}\b", re.A
 )
 NUMBER = re.compile(
-    r"(?<![\w.+/#$-])[+(]{0,2}\d(?:\d|[ .-](?=[\d(])|\) ?-?|\(|/(?=\d{6})){6,28}[\dXx](?![\w/]|[.:-]\w)",
+    r"(?<![\w.+/#$-])[+(]{0,2}\d(?:\d|[ .-](?=[\d(])|\) ?-?|\(|/(?=\d{6})){6,28}[\dXx]"
+    r"(?![\w/]|[.:-]\w)",
     re.A,
 )
 IBAN = re.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b", re.A)
@@ -35,14 +36,16 @@ SSN = re.compile(r"\d{3}([ -])\d\d\1\d{4}")
 RESIDENT_ID = re.compile(r"[1-8]\d{5}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dXx]")
 # Written in a way that other numbers seldom are.
 PHONE = re.compile(
-    r"\(?\+[1-9].{7,}|(?:1[ .-])?(?:\(\d{3}\) ?|\d{3}[.-])\d{3}[ .-]\d{4}|1[3-9]\d([ -]?)\d{4}\1\d{4}"
+    r"\(?\+[1-9].{7,}|(?:1[ .-])?(?:\(\d{3}\) ?|\d{3}[.-])\d{3}[ .-]\d{4}"
+    r"|1[3-9]\d([ -]?)\d{4}\1\d{4}"
     r"|\(?0[1-9]\d{0,3}\)?[ /-]\d{3,8}(?:[ -]\d{3,4})?|0[1-9](?:[ .]\d\d){4}"
 )
 PHONE_CUE = re.compile(
     r"(?i)phone|\btel\b|mobile|\bcell\b|\bfax|\bcall(?: \w+)? (?:at|on|me)|\bsms|whatsapp|\btext me"
-    r"|reach \w+ (?:at|on)|contact|msisdn|[电電][话話]|手[机機]|[联聯][系繫絡]|[号號][码碼]|短信|[简簡][讯訊]"
+    r"|reach \w+ (?:at|on)|contact|msisdn"
+    r"|[电電][话話]|手[机機]|[联聯][系繫絡]|[号號][码碼]|短信|[简簡][讯訊]"
 )
-SSN_CUE = re.compile(r"(?i)ssn|social security|tax.?id")
+SSN_CUE = re.compile(r"(?i)ssn|social.?security|tax.?id")
 NOT_A_CARD = re.compile(r"(?i)(?:id|seed|nonce|offset|hash|size|bytes)\W{0,4}$")
 NOBODY = ("git@", "noreply@", "no-reply@", "user@example.", "you@example.", "name@example.")
 NOT_A_MAILBOX = re.compile(r"(?:://|\b(?:ssh|scp|sftp|rsync|mosh)(?: -\S+(?: \S+)??)* )$")
@@ -66,8 +69,8 @@ def _before(text: str, match: re.Match[str]) -> str:
 
 def _is_mailbox(address: str, before: str, after: str) -> bool:
     machine = address.lower().startswith(NOBODY) or after in (":/", ":~")
-    # OpenSSH names its ciphers like addresses.
-    machine |= address.endswith(("@openssh.com", "@libssh.org"))
+    # OpenSSH names its ciphers like addresses, and `\n@CLAUDE.md` is a file.
+    machine |= address.endswith(("@openssh.com", "@libssh.org", ".md"))
     if machine or NOT_A_MAILBOX.search(before):
         return False
     return bool(_recognise("email", address.replace("%40", "@")))
@@ -94,7 +97,8 @@ def _in_number(number: str, start: int, before: str) -> Iterator[Span]:
 def _is_phone(number: str, digits: int, before: str) -> bool:
     cued = bool(PHONE_CUE.search(before))
     if not PHONE.fullmatch(number):
-        return cued and (digits >= 10 and not number.isdigit() or bool(_recognise("phone", number)))
+        grouped = digits >= 10 and not number.isdigit()
+        return cued and (grouped or bool(_recognise("phone", number)))
     # A number in an unassigned range is still one when it is written with + or brackets.
     evident = cued or (digits >= 10 and not number.isdigit() and number[0] in "+(")
     return evident or bool(_recognise("phone", number))

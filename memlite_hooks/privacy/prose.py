@@ -14,9 +14,11 @@ CANDIDATE = re.compile(r"[!#-&+\--9:<-Z^_a-z~][!#-&(-+\--9:<-_a-z~]*")
 # "The password for the wiki is ...", "密码改成了...": whatever follows is meant as the value.
 STATEMENT = re.compile(
     r"(?i)[`*\"']{0,2}(?: (?:for|of|on|to|in|at) [^\n,.:;]{1,40}?)?"
-    r"(?:'s|(?: (?:is|was|(?:changed |reset |set )?to|be|as|being|remains|stays))+)(?: (?:now|still|just|set to|currently))?:? "
+    r"(?:'s|(?: (?:is|was|(?:changed |reset |set )?to|be|as|being|remains|stays))+)"
+    r"(?: (?:now|still|just|set to|currently))?:? "
     r"|(?:（[^）\n]{1,20}）| ?\([^)\n]{1,20}\))[:：] ?"
-    r"| ?(?:[就还還也都]?[是为為]|[改换換设設][成为為]|[设設重]置[成为為]|我?用的?是?)了?[:：]? ?"
+    r"|(?: ?[码碼])? ?(?:已[经經]?)?"
+    r"(?:[就还還也都]?[是为為]|[改换換设設][成为為]|[设設重]置[成为為]|我?用的?是?)了?[:：]? ?"
 )
 NEXT_TO = re.compile(r"[`*\"' ]{0,4}(?:我?[就还還]?[设設改][成为為] ?)?")
 PREDICATES = frozenset(
@@ -33,19 +35,20 @@ PREDICATES = frozenset(
 PREDICATE_ENDINGS = ("ed", "ing", "ble", "al", "ly", "ive", "less", "ous", "ent", "ory", "ant")
 # Signing in implies a password without naming one.
 SIGN_IN = re.compile(
-    r"(?i)\b(?:log(?:ged|ging)? ?-?(?:in|on)(?:to)?|sign(?:ed|ing)? ?-?in|authenticate[sd]?|unlocks?"
-    r"|decrypts?)\b|登[录錄入陆陸]|[账帐帳][号號户戶密]|解[锁鎖压壓]"
+    r"(?i)\b(?:log(?:ged|ging)? ?-?(?:in|on)(?:to)?|sign(?:ed|ing)? ?-?in|authenticate[sd]?"
+    r"|unlocks?|decrypts?)\b|登[录錄入陆陸]|[账帐帳][号號户戶密]|解[锁鎖压壓]"
 )
 # Ids, hashes, files and versions that often stand near the word "token".
 HARMLESS = re.compile(
     r"[A-Z][A-Z0-9]{1,9}-\d+|#\d+|v?\d+(?:\.\d+)+\S*|\d{4}-\d\d-\d\d\S*|\S+\.[a-z]{1,5}(?:[:#/]\S*)?"
-    r"|[a-z@/.-]+[@:][\^~v]?\d{1,2}(?:[.-][\w.-]*)?|[a-z.-]+:\d+|[A-Z0-9]+(?:_[A-Z0-9]+)+|[\w.-]+=\S*[^=]|[A-Z]{1,5}\d{3,5}|0x\w+"
+    r"|[a-z@/.-]+[@:][\^~v]?\d{1,2}(?:[.-][\w.-]*)?|[a-z.-]+:\d+|[A-Z0-9]+(?:_[A-Z0-9]+)+|[\w.-]+=\S*[^=]|[0-9a-f]{7,40}\.{2,3}[0-9a-f]{7,40}|[A-Z]{1,5}\d{3,5}|0x\w+"
 )
 SEPARATED_WORDS = re.compile(r"(?![A-Z][a-z]+[-_.]\d{3,}$)[@/.]?\w+(?:[-_./:]+\w+)+/?")
 NAMES_SOMETHING_ELSE = re.compile(
-    r"(?i)(?:commit|revert|sha\d*|hash|digest|checksum|md5|etag|id|uuid|branch|version|rev|pr|trace"
+    r"(?i)(?:commit|traceid|requestid|revert|sha\d*|hash|digest|checksum|md5|etag|id|uuid|branch|version|rev|pr|trace"
     r"|request|fingerprint|user(?:name)?|account|as|host|pod|build|job|run|in|since|by|kid|nonce|integrity"
-    r"|public key|[RD]SA key|ssh-\w+|提交|版本|哈希|用[户戶]名?|[账帐帳][号號])(?: is|是)?[\s:：=`\"'#-]{1,4}$"
+    r"|public key|[RD]SA key|ssh-\w+|提交|版本|哈希|用[户戶]名?|[账帐帳][号號])"
+    r"(?: is|是)?[\s:：=`\"'#-]{1,4}$"
 )
 UNLABELLED = re.compile(
     r"(?<![\w+/.:,;@%\\-])[A-Za-z0-9][\w+/-]{19,255}(?:\.[\w-]{6,255}){0,3}={0,2}(?![\w+/=-]|\.\w)",
@@ -56,10 +59,10 @@ PUBLIC_ID = re.compile(r"[a-z]{2,12}[_-]|sha\d+-|AAAA|MII|Qm|iVBOR")
 
 
 def near_name(text: str, name: names.Name) -> Iterator[Span]:
-    if name.trust > names.RANDOM_VALUE and (statement := STATEMENT.match(text, name.end)):
-        if stated := list(_stated(text, statement.end(), name)):
-            yield from stated
-            return
+    statement = STATEMENT.match(text, name.end) if name.trust > names.RANDOM_VALUE else None
+    if statement and (stated := list(_stated(text, statement.end(), name))):
+        yield from stated
+        return
     if name.kind == "password" and (gap := NEXT_TO.match(text, name.end)):
         yield from _beside(text, gap.end(), name)
     # Tests pass and versions are pinned all day, so those words speak only for their neighbour.
@@ -101,7 +104,7 @@ def _stated(text: str, position: int, name: names.Name) -> Iterator[Span]:
     end = position + len(value)
     if value.replace("-", "").isalpha() and not values.is_random(value):
         ends_clause = re.match(
-            r"$|[\n,.;，。]| [^ -~]| (?:and|but|if|so|for|now)\b", text[end : end + 8]
+            r"$|[\n,.;]| ?[^ -~]| (?:and|but|if|so|for|now)\b", text[end : end + 8]
         )
         lone_word = ends_clause and "-" not in value and len(value) >= 6 and value.islower()
         worded = (lone_word and not _is_predicate(value)) or _is_passphrase(value, words=3)
@@ -163,7 +166,7 @@ def _in_sentence(text: str, start: int, end: int, kind: str, *, human: bool) -> 
         chosen = human and len(value) >= 7 and not SEPARATED_WORDS.fullmatch(value)
         chosen &= values.has_digit(value) or bool(re.search(r"[a-z][@$!][a-z$]|^\w+!$", value))
         short_hash = len(value) <= 12 and not value.strip("0123456789abcdef")
-        if (generated or chosen and not short_hash) and not _names_something_else(text, position):
+        if (generated or (chosen and not short_hash)) and not _names_something_else(text, position):
             yield position, position + len(value), kind
 
 

@@ -1,4 +1,4 @@
-"""Providers' token formats, by Kingfisher's scanner. Its validator, which calls out, is not used."""
+"""Providers' token formats, by Kingfisher's scanner. Its validator, which calls out, is unused."""
 
 from __future__ import annotations
 

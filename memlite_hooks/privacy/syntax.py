@@ -39,34 +39,37 @@ QUOTED = r"""["']([^"'\n]{3,200})["']"""
 POSITIONS = [
     re.compile(pattern)
     for pattern in (
-        rf"(?:mysql\w*|mariadb[\w-]*|7za?|unrar)\b{SAME_COMMAND} -p{VALUE}",
-        rf"(?:sshpass|mongo(?:sh|dump|restore|export|import)?|login|uaac)\b{SAME_COMMAND} -p ?{VALUE}",
+        rf"(?:mysql\w{{0,60}}|mariadb[\w-]{{0,60}}|7za?|unrar)\b{SAME_COMMAND} -p{VALUE}",
+        r"(?:sshpass|mongo(?:sh|dump|restore|export|import)?|login|uaac)\b"
+        rf"{SAME_COMMAND} -p ?{VALUE}",
         rf"(?:redis|valkey)-cli\b{SAME_COMMAND} -a {VALUE}",
-        rf"(?:sqlcmd|bcp|zip|ipmitool|mosquitto_\w+)\b{SAME_COMMAND} -P ?{VALUE}",
-        rf"(?:ldap\w+|add-generic-password)\b{SAME_COMMAND} -w {VALUE}",
+        rf"(?:sqlcmd|bcp|zip|ipmitool|mosquitto_\w{{1,60}})\b{SAME_COMMAND} -P ?{VALUE}",
+        rf"(?:ldap\w{{1,60}}|add-generic-password)\b{SAME_COMMAND} -w {VALUE}",
         rf"ssh-keygen\b{SAME_COMMAND} -[NP] {VALUE}",
         rf"openssl\b{SAME_COMMAND} (?:-k |-pass(?:in|out|word)? pass:){VALUE}",
-        rf"htpasswd -\w*b\w* (?:-\w+ )*(?:\S*[./]\S* )?\S+ {VALUE}",
-        rf"rabbitmqctl (?:add_user|change_password) \S+ {VALUE}",
+        r"htpasswd -\w{0,9}b\w{0,9} (?:-\w{1,9} ){0,5}(?:\S{0,60}[./]\S{0,60} )?\S{1,60} " + VALUE,
+        rf"rabbitmqctl (?:add_user|change_password) \S{{1,60}} {VALUE}",
         rf"(?:curl|wget|https?|xh)\b{SAME_COMMAND} (?:-[uUa] ?|--(?:proxy-)?user[ =]|--auth[ =])"
         r"""["']?[^\s:"']{0,80}:([^\s"'`]{1,200})""",
         rf"smbclient\b{SAME_COMMAND} -U ?[\"']?[^\s%]{{1,80}}%([^\s\"']{{1,200}})",
-        r"(?:sqlplus|expdp|impdp) (?:-\w+ )?\w{1,40}/([^\s@]{1,200})",
-        rf"nmcli\b{SAME_COMMAND} (?:password|\S*psk) {VALUE}",
-        r"net use\b[^\n]{0,200}? /user:\S+ (?!/)(\S{3,200})",
+        r"(?:sqlplus|expdp|impdp) (?:-\w{1,60} )?\w{1,40}/([^\s@]{1,200})",
+        rf"nmcli\b{SAME_COMMAND} (?:password|\S{{0,60}}psk) {VALUE}",
+        r"net use\b[^\n]{0,200}? /user:\S{1,60} (?!/)(\S{3,200})",
         r"\bauth \w{1,40}:([^\s/\"']{4,200})(?!\S)",
         r":([^\s:@/\"']{3,200})@(?:tcp|unix)\(",
         r"(?m)^[\w.*-]{1,100}:(?:\d{4,5}|\*):[\w*-]{1,60}:[\w*-]{1,60}:(\S{3,200})$",  # .pgpass
         r"""echo ["']?\w{1,40}:([^\s"']{1,200})["']? ?\| ?(?:sudo )?(?:chpasswd|base64)""",
         rf"(?:echo(?: -n)?|printf(?: '%s')?) {VALUE} ?\| ?[^\n|]{{0,120}}?"
         r"(?:sudo -S|-stdin|--with-token|passphrase-fd|secrets? (?:create|set|put)|kinit)",
-        rf"(?i:identified (?:with \w+ )?by|password(?: for \S{{1,80}} =)?) {QUOTED}",
+        rf"(?:identified|IDENTIFIED) (?i:(?:with \w{{1,60}} )?by) {QUOTED}",
+        rf"(?:password|PASSWORD)(?i: for \S{{1,80}} =)? {QUOTED}",
         rf"ConvertTo-SecureString (?:-String )?{VALUE}",
-        rf"(?:[aA]uth\w* ?=? ?|[lL]og[iI]n|Credentials?|[aA]uthenticat(?:e|ion)|[sS]ign[iI]n\w*|bind\w*)"
-        rf"[(\[] ?{USER}, ?{QUOTED}",
+        r"(?:[aA]uth(?:entic\w{1,5})? ?=? ?|[lL]og[iI]n|Credentials?|[sS]ign[iI]n\w{0,30}"
+        r"|bind(?:_s)?|pw_set)"
+        rf"[(\[] ?(?:{USER}|[\w.]{{1,40}}), ?{QUOTED}",
         rf"(?:getConnection|[cC]onnect|PDO|mysqli)\([^\n,]{{1,200}},(?: ?\d+,)? ?{USER}, ?{QUOTED}",
         rf"(?:jwt\.(?:sign|verify|encode|decode)\([^\n]{{1,120}}?,|createHmac\({USER},|hmac\.new\("
-        rf"|Fernet\(|hashpw\(|bcrypt\.hash\w*\(|signWith\(|HMAC\d+\() ?b?{QUOTED}(?! ?:)",
+        rf"|Fernet\(|hashpw\(|bcrypt\.hash\w{{0,60}}\(|signWith\(|HMAC\d+\() ?b?{QUOTED}(?! ?:)",
         r"(?m)(?:^|> )AUTH (?:\w{1,40} )?(?!LOGIN|PLAIN)(\S{6,200})$",
         r"machine \S{1,200}\s{1,20}login \S{1,200}\s{1,20}password (\S{1,200})",
         r"(\$(?:2[aby]|argon2id?|apr1|[156y])\$[\w$./+=,]{20,200})",
@@ -95,7 +98,7 @@ def _is_directive(text: str, name: names.Name) -> bool:
         value = after[0].rstrip(".,") if after else ""
         return not value.isalpha() or len(after) == 1 or after[1].startswith(("-", "\\"))
     setter = before.endswith(("env", "set", "setx", "#define", "-x", "-gx", "setenv"))
-    return setter and not name.written.isalpha() or not before and len(after) == 1
+    return (setter and not name.written.isalpha()) or (not before and len(after) == 1)
 
 
 def in_position(text: str) -> Iterator[Span]:
@@ -120,7 +123,8 @@ def in_tables(text: str) -> Iterator[Span]:
         if columns and len(cells) == width:
             for column, name in columns.items():
                 value = cells[column].strip(" `\"'*")
-                if " " not in value and values.is_password_shaped(value):
+                worded = name.kind == "password" and re.fullmatch(r"[a-z]+(?:-[a-z]+){2,}", value)
+                if " " not in value and (worded or values.is_password_shaped(value)):
                     start = position + line.find(value, sum(map(len, cells[:column])))
                     yield start, start + len(value), name.kind
         elif line.strip("-+=| "):

@@ -19,13 +19,14 @@ KEYWORDS = frozenset(
 SECRET_WORDS = ("pass", "pwd", "secret", "token", "key", "credential")
 PLACEHOLDER = (
     r"\$(?:[{(].*|[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*(?:[:.\[-].*)?|\d)|[#%@]?\{.*\}|\{\{.*|<.*>|<[%<].*"
-    r"|%(?:\(\w+\))?[svd]|%\w+%|[:@][a-z_]+|![A-Za-z]+|\[[\w ]*\]|[*xX•.…_#?-]+|.*(?:\.\.\.|…|\*\*\*|xxxx).*"
+    r"|%(?:\(\w+\))?[svd]|%\w+%|[:@][a-z_]+|![A-Za-z]+|\[[\w ]*\]"
+    r"|[*xX•.…_#?-]+|.*(?:\.\.\.|…|\*\*\*|xxxx).*"
     r"|(?i:(?:your|insert|replace|enter)[-_ ][a-z_ -]+|[a-z_ -]+[-_ ]here)"
 )
 LOCATION = r"(?:~|\.{1,2})?/[a-z.][\w.-]*(?:/[\w.@-]*)*|[A-Z]:\\.*|[a-z][a-z0-9+]*://.*|(?:arn|vault|env|file):.*"
 # Words with digits in them that are part of the trade.
 TRADE_WORDS = (
-    r"(?i)(?:sha3?|md|aes|rsa|[hrep]s|base|b|utf|u?int|float|[uif]|ipv|https?|tls|ssl|oauth|argon|pkcs"
+    r"(?:sha3?|md|aes|rsa|[hrep]s|base|b|utf|u?int|float|[uif]|ipv|https?|tls|ssl|oauth|argon|pkcs"
     r"|pbkdf|x|ed|curve|chacha|poly|blake|secp|iso|rfc|cve|python|py|node|es|ec|s|p|v|win|arm|amd"
     r"|auth|log|fido|ntlmv|psycopg|sqlite|boto|krb)[-_.]?\d+(?:[-.]\d+)*(?:id|mb4|[a-z]\d?(?![a-z]))?"
     r"|i18n|l10n|a11y|k8s|e2e|2fa|1password|\d+(?:\.\d+)?-?(?:bits?|bytes?|char\w*|digits?|[kmg]i?b"
@@ -43,9 +44,9 @@ def is_placeholder(value: str) -> bool:
         return False
     if value.replace("_", "").isalpha() and value.isupper():
         return True
-    if "/" in value or ":" in value:
-        if re.fullmatch(LOCATION, value) and not (value[0] == "/" and is_random(value)):
-            return True
+    located = ("/" in value or ":" in value) and re.fullmatch(LOCATION, value)
+    if located and not (value[0] == "/" and is_random(value)):
+        return True
     return re.fullmatch(PLACEHOLDER, value) is not None
 
 
@@ -56,8 +57,10 @@ def is_code(value: str) -> bool:
     if not match or value.strip("&*!(?").replace("_", "").isalnum():
         return False
     head = value[: match.start(1)] if match[1] else value
-    parts = re.findall(r"[A-Za-z0-9]+", re.sub(TRADE_WORDS, "", head) if has_digit(head) else head)
-    return all(part.islower() and part.isalpha() or is_worded(part) for part in parts)
+    parts = re.findall(
+        r"[A-Za-z0-9]+", re.sub(TRADE_WORDS, "", head, flags=re.I) if has_digit(head) else head
+    )
+    return all((part.islower() and part.isalpha()) or is_worded(part) for part in parts)
 
 
 def is_variable(value: str) -> bool:
@@ -65,7 +68,7 @@ def is_variable(value: str) -> bool:
     name = value.lstrip("&*").rstrip("!?")
     if not name.replace("_", "").isalpha():
         return False
-    several_words = "_" in name or not name[1:].islower() and is_worded(name)
+    several_words = "_" in name or (not name[1:].islower() and is_worded(name))
     return several_words or is_secret_word(name.lower()) or name.lower() in KEYWORDS
 
 
@@ -108,10 +111,6 @@ def is_password_shaped(value: str) -> bool:
         return False
     if is_placeholder(value) or is_code(value) or value.startswith("--"):
         return False
-    rest = re.sub(
-        rf"(?:(?<![A-Za-z0-9])|(?=[A-Z][A-Za-z]))(?:{TRADE_WORDS[4:]})(?![a-z0-9])",
-        "",
-        value,
-        flags=re.I,
-    )
+    whole_words = rf"(?:(?<![A-Za-z0-9])|(?=[A-Z][A-Za-z]))(?:{TRADE_WORDS})(?![a-z0-9])"
+    rest = re.sub(whole_words, "", value, flags=re.I) if has_digit(value) else value
     return has_digit(rest) or not set(rest.rstrip("!?")).isdisjoint("!@#$%^&*+~") or is_random(rest)

@@ -42,9 +42,13 @@ def sentences(text: str, candidate: Candidate, query: Query) -> list[Sentence]:
         sum(weights[t] for t in weights.keys() & line.split()) for line in lines[: len(passages)]
     ]
     best = max(matches, default=0) or 1
+    # Narration is better than no answer at all.
+    wordless = not any(
+        worth > 100 * FILLER for *_, worth, flags in passages if not flags & layout.IN_PROMPT
+    )
     found = []
     for place, (start, length, worth, flags) in enumerate(passages):
-        if worth / 100 > FILLER or (worth and matches[place]):
+        if worth > 100 * FILLER or matches[place] or wordless:
             plain = _plain(text[start : start + length], flags)
             features = {
                 "match": matches[place] / best,

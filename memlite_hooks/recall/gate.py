@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 # A longer prompt is a plan or a paste, where a stray "did" means nothing.
 CONVERSATIONAL_CHARS = 400
 PAST_WORDS = frozenset(
-    "did didn't was wasn't were had earlier previously again remember remind recall ago decided".split()
+    """
+    did didn't was wasn't were had earlier previously again remember remind recall ago decided
+    """.split()
 )
 PAST_PHRASES = (
     "last time",

@@ -92,7 +92,8 @@ def notes_for(db: Connection, query: Query, chosen: Sequence[Candidate]) -> list
     """Share the room among the memories. What a short one leaves goes to the longer ones."""
     found = {c: excerpt.sentences("".join(lookup.texts(db, c.slot)), c, query) for c in chosen}
     sizes = {c: sum(sentence.tokens for sentence in found[c]) for c in chosen}
-    room, shares = float(TOKENS), {}
+    room = float(TOKENS)
+    shares: dict[Candidate, float] = {}
     for candidate in sorted(chosen, key=sizes.__getitem__):
         shares[candidate] = min(
             sizes[candidate] + 1, max(FEWEST_TOKENS, room / (len(chosen) - len(shares)))

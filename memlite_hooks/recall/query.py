@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from math import log, sqrt
 
 from memlite_hooks import limits
@@ -35,7 +36,7 @@ class Query:
             ignored = {stem(word) for word in ABOUT_REMEMBERING.intersection(words)}
             words = [word for word in words if word not in ABOUT_REMEMBERING]
             terms = [term for term in terms if term not in ignored]
-        self.pairs = set(zip(terms, terms[1:], strict=False))
+        self.pairs = set(pairwise(terms))
         uses = _tally(terms)
         self.is_empty = not uses
         self.subject_terms = len(uses.keys() - ROUTINE)

@@ -46,7 +46,9 @@ def select(db: Connection, ranking: Ranking, limit: int) -> list[Candidate]:
     thread.sort(key=lambda candidate: (candidate.timestamp, candidate.slot), reverse=True)
     wanted = [c for c in thread if c is thread[0] or c is best or _is_brief(c)]
     wanted += [
-        c for c in close if c not in thread and c.score >= (CLOSE if _is_brief(c) else AS_GOOD) * best.score
+        c
+        for c in close
+        if c not in thread and c.score >= (CLOSE if _is_brief(c) else AS_GOOD) * best.score
     ]
     chosen: list[Candidate] = []
     for candidate in wanted:

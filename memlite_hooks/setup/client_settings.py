@@ -1,4 +1,4 @@
-"""Add our hooks to one of Claude Code's settings files, or take them out, and change nothing else."""
+"""Add our hooks to a Claude Code settings file, or take them out, and change nothing else."""
 
 import json
 import os

@@ -80,7 +80,6 @@ def _prepare(db: sqlite3.Connection, path: str) -> None:
 
 def stored_version(db: sqlite3.Connection, path: str) -> int:
     """The file's format version, 0 if it is empty. Refuses a file that we must not touch."""
-    version: int
     application, version, objects = db.execute(
         "select *, (select count(*) from sqlite_master) "
         "from pragma_application_id, pragma_user_version"
@@ -95,7 +94,7 @@ def stored_version(db: sqlite3.Connection, path: str) -> int:
             f"{path} was written by a newer memlite (format {version}; this one reads up to "
             f"{FORMAT_VERSION}), and was left untouched. Upgrade memlite."
         )
-    return version
+    return int(version)
 
 
 def explain(error: sqlite3.Error | OSError, path: str) -> StoreError:

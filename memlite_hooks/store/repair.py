@@ -96,7 +96,8 @@ def _copy_rows(damaged: str, new: sqlite3.Connection) -> None:
                     continue
     new.execute("delete from meta where key = 'tokenizer'")
     new.execute(
-        f"insert or ignore into projects select distinct slot >> {SLOT_BITS}, 'salvaged' from memories"
+        "insert or ignore into projects "
+        f"select distinct slot >> {SLOT_BITS}, 'salvaged' from memories"
     )
 
 

@@ -1,5 +1,7 @@
 """A light English stemmer. A stem need not be a word; forms of one word just have to share it."""
 
+from functools import lru_cache
+
 IRREGULAR = dict(
     pair.split(":")
     for pair in """
@@ -35,6 +37,7 @@ DERIVATIONS = (
 )
 
 
+@lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
     if len(word) < 3 or not word.isascii() or not word.isalpha():
         return word

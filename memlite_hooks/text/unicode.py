@@ -10,6 +10,9 @@ from memlite_hooks.errors import InputError
 ESCAPE_SEQUENCE = r"\x1b(?:\[[0-9;:?]{0,40}[@-~]|\][^\x07\x1b\n]{0,300}(?:\x07|\x1b\\))"
 # Controls but tab and newline, zero-width and direction marks, and halves of surrogate pairs.
 INVISIBLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+# Counting UTF-8 lead bytes is far quicker than looking at each character.
+NOT_WIDE_LEADS = bytes([*range(0xE4), *range(0xEE, 0x100)])
+KANA_LEADS = (b"\xe3\x81", b"\xe3\x82", b"\xe3\x83")
 WIDE_ENCODINGS = {b"\xff\xfe": "utf-16", b"\xfe\xff": "utf-16"}
 
 
@@ -50,7 +53,10 @@ def is_wide(character: str) -> bool:
 
 def count_tokens(text: str) -> float:
     """Estimate a model's tokens: one per wide character, one per four others."""
-    wide = 0 if text.isascii() else sum(map(is_wide, text))
+    wide = 0
+    if not text.isascii():
+        data = text.encode(errors="replace")
+        wide = len(data.translate(None, NOT_WIDE_LEADS)) + sum(map(data.count, KANA_LEADS))
     return wide + (len(text) - wide) / 4
 
 

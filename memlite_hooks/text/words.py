@@ -47,11 +47,8 @@ def _ascii_chunk(chunk: str) -> Analysis:
     whole = chunk.lower().strip("_.-")
     plain = whole.isalpha() and (chunk[1:].islower() or chunk[:-1].isupper() or len(chunk) < 3)
     # Hashes, versions and C++ mean nothing in parts.
-    opaque = whole[-1:] in "+#" or not whole.strip("0123456789abcdef.-") and not whole.isalpha()
-    if plain or opaque:
-        parts = [whole]
-    else:
-        parts = [part.lower() for part in re.findall(PART, chunk)]
+    opaque = whole[-1:] in "+#" or (not whole.strip("0123456789abcdef.-") and not whole.isalpha())
+    parts = [whole] if plain or opaque else [part.lower() for part in re.findall(PART, chunk)]
     words = [p for p in parts if 1 < len(p) <= LONGEST_TERM and p not in STOP_WORDS]
     terms = [stem(word) for word in words]
     if len(parts) > 1 and len(whole) <= LONGEST_TERM:

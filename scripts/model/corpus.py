@@ -86,7 +86,7 @@ def wordnet_glosses(text: str) -> Iterator[str]:
 
 def is_prose(sentence: str, chinese: bool) -> bool:
     if chinese:
-        return 6 <= len(HAN.findall(sentence)) and len(sentence) <= 70
+        return len(HAN.findall(sentence)) >= 6 and len(sentence) <= 70
     letters = sum(map(str.isalpha, sentence))
     return 25 <= len(sentence) <= 180 and letters > 0.7 * len(sentence) and sentence.isascii()
 

@@ -91,7 +91,7 @@ def test_everything_is_private_under_a_loose_umask(machine):
 
 WATCHED = """
 import os, runpy, sys
-sys.addaudithook(lambda event, _: event.startswith("socket.") and os.write(2, f"<{event}>".encode()))
+sys.addaudithook(lambda name, _: name.startswith("socket.") and os.write(2, f"<{name}>".encode()))
 runpy.run_module(sys.argv.pop(1), run_name="__main__")
 """
 

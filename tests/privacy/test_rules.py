@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from benchmarks import redaction
 from memlite_hooks import limits
 from memlite_hooks.config import Settings
-from memlite_hooks.privacy import fast, formats, providers, redactor
+from memlite_hooks.privacy import fast, formats, masks, providers, redactor
 from tests.support import fakes
 
 TOKEN, PASSWORD = fakes.github_token(), fakes.password()
@@ -115,7 +115,8 @@ def test_the_benchmark_cases_do_not_regress(path):
     assert score["damaged"] <= 0.04
 
 
-def test_text_over_the_limit_is_not_kept():
+def test_text_over_a_limit_is_not_kept():
+    assert redact("token " * (limits.SECRET_NAMES + 1) + PASSWORD) == masks.UNFINISHED
     assert redact("x " * limits.TEXT_CHARS) == fast.TOO_LONG
 
 

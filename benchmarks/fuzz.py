@@ -1,0 +1,56 @@
+"""Coverage-guided fuzzing, outside CI: python -m benchmarks.fuzz TARGET -max_total_time=60
+
+Needs `pip install atheris`. TARGET is payload, transcript, terms or redactor.
+"""
+
+import json
+import sys
+import tempfile
+
+import atheris
+
+with atheris.instrument_imports(include=["memlite_hooks"]):
+    from memlite_hooks.capture.prompts import own_words
+    from memlite_hooks.capture.transcript import Reader
+    from memlite_hooks.config import Settings
+    from memlite_hooks.distill import card, passages
+    from memlite_hooks.errors import InputError
+    from memlite_hooks.events import payload
+    from memlite_hooks.privacy import redactor
+    from memlite_hooks.project import identify
+    from memlite_hooks.text.unicode import clean
+    from memlite_hooks.text.words import terms_of
+
+
+def fuzz_payload(data: bytes) -> None:
+    try:
+        event = payload.parse(data)
+    except InputError:
+        return
+    own_words(event.prompt)
+    identify(event.cwd)
+    json.dumps(event.for_spool(), ensure_ascii=False).encode()
+
+
+def fuzz_transcript(data: bytes) -> None:
+    with tempfile.TemporaryFile() as file:
+        file.write(data)
+        for turn in Reader(file).turns():
+            turn.exchange("")
+
+
+def fuzz_terms(data: bytes) -> None:
+    text = clean(data.decode(errors="replace"))
+    assert all(term.split() == [term] and '"' not in term for term in terms_of(text))
+    card.make(passages.split("", text, text), [])
+
+
+def fuzz_redactor(data: bytes) -> None:
+    once = redactor.redact(data.decode(errors="replace"), Settings())
+    assert redactor.redact(once, Settings()) == once
+
+
+if __name__ == "__main__":
+    target = globals()[f"fuzz_{sys.argv.pop(1)}"]
+    atheris.Setup(sys.argv, target)
+    atheris.Fuzz()

@@ -1,0 +1,91 @@
+"""How much longer ten times the input takes, on inputs made to be awkward. Linear is 10."""
+
+import json
+import tempfile
+import timeit
+from collections.abc import Callable
+
+from memlite_hooks.capture.prompts import own_words
+from memlite_hooks.capture.transcript import Reader
+from memlite_hooks.config import Settings
+from memlite_hooks.distill import card, passages
+from memlite_hooks.events import payload
+from memlite_hooks.privacy import redactor
+from memlite_hooks.text.words import terms_of
+
+CHARS = 10_000
+UNITS = [
+    *(
+        "A",
+        "a",
+        "aB",
+        "a.",
+        "a@",
+        "a_",
+        "a/",
+        "a-",
+        "1",
+        "1 ",
+        " ",
+        "\n",
+        "- ",
+        "|",
+        "`",
+        "[",
+        "缓存",
+    ),
+    *(
+        "password",
+        "password=",
+        'token:"',
+        "the password is ",
+        "密码是",
+        "auth",
+        "sk-",
+        "eyJ",
+        "AKIA",
+    ),
+    *("curl -u ", "x://a:", "-----BEGIN PRIVATE KEY-----", "Bearer ", "<private>", "\x1b["),
+    *("<bash-input>", "<bash-input></bash-input>", "Cookie: a=", "An ordinary sentence. "),
+]
+
+
+def read_transcript(text: str) -> None:
+    with tempfile.TemporaryFile() as file:
+        for start in range(0, len(text), 100):
+            record = {"type": "user", "promptId": str(start // 1_000)}
+            file.write(
+                json.dumps(record | {"message": {"content": text[start : start + 100]}}).encode()
+                + b"\n"
+            )
+        list(Reader(file).turns())
+
+
+STAGES: dict[str, Callable[[str], object]] = {
+    "payload": lambda text: own_words(
+        payload.parse(json.dumps({"session_id": "s", "prompt": text}).encode()).prompt
+    ),
+    "transcript": read_transcript,
+    "terms": terms_of,
+    "redaction": lambda text: redactor.redact(text, Settings()),
+    "card": lambda text: card.make(passages.split("", text, text), []),
+}
+
+
+def growth(stage: Callable[[str], object], unit: str) -> tuple[float, float]:
+    texts = [unit * (size // len(unit)) for size in (CHARS, 10 * CHARS)]
+    small, large = (
+        min(timeit.repeat(lambda t=text: stage(t), number=1, repeat=3)) for text in texts
+    )
+    return large / small, large
+
+
+if __name__ == "__main__":
+    for name, stage in STAGES.items():
+        results = {unit: growth(stage, unit) for unit in UNITS}
+        steepest = max(results, key=lambda unit: results[unit][0])
+        slowest = max(results, key=lambda unit: results[unit][1])
+        print(
+            f"{name:11} steepest {results[steepest][0]:.0f}x on {steepest!r}; "
+            f"slowest {results[slowest][1]:.2f} s for {10 * CHARS:,} characters of {slowest!r}"
+        )
