@@ -165,9 +165,8 @@ def test_a_prompt_of_200000_capitals_is_masked_within_the_hooks_deadline(machine
 
 
 PIECES = [
-    *"password|token|api_key|密码|是| is |=|: |\"|'|\\| |\n|--|(|)|@|/|.|<|>|[|]|the|-u |curl ".split(
-        "|"
-    ),
+    *"password|token|api_key|密码|是| is |=|: |\"|'|\\| |\n|--|(|)|@|/|.|<|>".split("|"),
+    *("[", "]", "the", "-u ", "curl "),
     *("<private>", "</private>", "[REDACTED:token]", "https://u:", "Bearer ", "\x1b[0m", "\ud83d"),
     *(TOKEN, PASSWORD, fakes.address(), "+1 415 555 0132", "sunshine"),
 ]
