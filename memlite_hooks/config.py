@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from memlite_hooks import limits
 from memlite_hooks.errors import ConfigError, InputError
@@ -93,7 +94,7 @@ SCALARS: dict[str, Callable[[object], object]] = {
     "fusion": _fusion,
 }
 LISTS: dict[str, Callable[[object], object]] = {
-    "exclude_paths": lambda value: [_path(path) for path in _texts(value)],
+    "exclude_paths": lambda value: [p if p[0] == "*" else _path(p) for p in _texts(value)],
     "redact_patterns": _patterns,
     "redact_allow": _patterns,
 }
@@ -149,10 +150,16 @@ class Settings:
             (place + os.sep).startswith(rule.rstrip(os.sep) + os.sep)
             or fnmatch(place, rule)
             or fnmatch(place, os.path.join(rule, "*"))
-            for place in {os.path.normcase(p) for p in (path, os.path.realpath(path))}
+            for place in _spellings(path)
             for written in self.exclude_paths
-            for rule in {os.path.normcase(p) for p in (written, os.path.realpath(written))}
+            for rule in _spellings(written)
         )
+
+
+def _spellings(path: str) -> set[str]:
+    """As written and with links resolved, in one case where the system ignores case."""
+    paths = {path, os.path.realpath(path) if os.path.isabs(path) else path}
+    return {os.path.normcase(p.lower() if sys.platform == "darwin" else p) for p in paths}
 
 
 def load() -> Settings:
@@ -171,6 +178,7 @@ def load_leniently() -> Settings:
         if name in SCALARS or name in LISTS:
             _assign(settings, name, value, f"{key} in {config_path()}")
         else:
+            settings.privacy_unknown |= _is_about_privacy(f"{name} {value}")
             known = ", ".join([*SCALARS, *LISTS])
             settings.problems.append(f"{config_path()} has no setting {key[:40]!r}. Use: {known}.")
     for name in SCALARS:
@@ -191,19 +199,28 @@ def _assign(settings: Settings, name: str, value: object, origin: str) -> None:
 
 
 def _read_config_file(settings: Settings) -> dict[str, Any]:
-    lines: list[str] = []
     try:
         text = read_text_file(config_path())
-        lines = [line for line in map(str.strip, text.split("\n")) if line[:1] not in ("", "#")]
-        if not lines:
-            return {}  # spares a hook the import
-        import tomllib
-
-        return tomllib.loads(text)
     except (FileNotFoundError, NotADirectoryError):
-        pass
-    except (OSError, ValueError, RecursionError, InputError) as error:
+        return {}
+    except (OSError, InputError) as error:
         settings.problems.append(f"Cannot read {config_path()}: {error}. Correct or remove it.")
-        private = ("exclude", "redact", "capture", "enabled")
-        settings.privacy_unknown = not lines or any(w in line for line in lines for w in private)
-    return {}
+        settings.privacy_unknown = True
+        return {}
+    lines = [line for line in map(str.strip, text.split("\n")) if line[:1] not in ("", "#")]
+    if not lines:
+        return {}  # spares a hook the import
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        settings.problems.append(f"Cannot read {config_path()}: {error}. Correct or remove it.")
+    # One slip must not switch memlite back on, or move its store, so keep the simple lines.
+    settings.privacy_unknown = any(_is_about_privacy(line.partition("=")[0]) for line in lines)
+    pairs = (line.partition(" #")[0].partition("=") for line in lines)
+    return {k.strip(): v.strip().strip("\"'") for k, _, v in pairs if k.strip() in SCALARS}
+
+
+def _is_about_privacy(text: str) -> bool:
+    return any(word in text.lower() for word in ("exclu", "redact", "priva"))

@@ -16,6 +16,8 @@ class Project:
         self.remote = ""
         self.branch = ""
         self.local_aliases: list[str] = []
+        # Aliases of the other places that the session is in, where a pause applies to it too.
+        self.surroundings: list[str] = []
 
     @property
     def name(self) -> str:
@@ -37,6 +39,14 @@ class Project:
 
 def identify(folder: str, launch_folder: str = "") -> Project:
     """Outside a repository the project is the folder in which the session was started."""
+    project = _enclosing(folder, launch_folder)
+    project.surroundings = Project(_real(folder)).aliases
+    if launch_folder and _real(launch_folder) != project.root:
+        project.surroundings += _enclosing(launch_folder, "").aliases
+    return project
+
+
+def _enclosing(folder: str, launch_folder: str) -> Project:
     folder = root = _real(folder)
     user_home = _real(os.path.expanduser("~"))
     # A repository of dotfiles does not make one project of everything in the home folder.

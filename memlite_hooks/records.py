@@ -14,6 +14,9 @@ class Exchange(BaseModel):
     id: str
     session_id: str
     timestamp: int = Field(ge=0, lt=10**14)
+    ended_at: int = 0
+    # The id of the turn before it, where a transcript shows that.
+    follows: str = ""
     cwd: str
     launch_folder: str = ""
     branch: str = ""

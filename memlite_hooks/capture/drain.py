@@ -38,8 +38,12 @@ def _empty_spool(db: sqlite3.Connection, settings: Settings) -> None:
             except ValueError:
                 log.write(settings.log_path, "worker: a spool item was torn, and was dropped")
                 files.remove(path)
-                continue
-            _try_item(db, path, item, leftovers.settings_of(item, settings))
+            except OSError as error:
+                log.failure(settings.log_path, "worker: an unreadable item was set aside", error)
+                files.make_private_folder(folder := spool.set_aside_folder(settings))
+                os.replace(path, os.path.join(folder, os.path.basename(path)))
+            else:
+                _try_item(db, path, item, leftovers.settings_of(item, settings))
 
 
 def _try_item(db: sqlite3.Connection, path: str, item: SpoolItem, settings: Settings) -> None:
@@ -48,16 +52,22 @@ def _try_item(db: sqlite3.Connection, path: str, item: SpoolItem, settings: Sett
             _process(db, item, settings)
             break
         except Exception as error:
-            if _is_store_trouble(error):
-                assert isinstance(error, sqlite3.Error)
+            if isinstance(error, sqlite3.Error) and connection.is_unavailable(error):
                 raise connection.explain(error, settings.db_path) from error
             if not tries_left:
-                log.failure(settings.log_path, "worker: an item was set aside", error)
-                aside = os.path.join(spool.set_aside_folder(settings), os.path.basename(path))
-                files.write_json(
-                    aside, leftovers.scrubbed(item, settings).model_dump(), durable=True
-                )
+                _set_aside(os.path.basename(path), item, error, settings)
     files.remove(path)
+
+
+def _set_aside(name: str, item: SpoolItem, error: BaseException, settings: Settings) -> None:
+    if isinstance(error, catchup.TurnFailed):
+        # Each of the session's later events meets the same turn, and one file is enough.
+        name = f"{error.memory_id}.json" if os.path.isfile(item.transcript) else name
+        error = error.__cause__ or error
+    log.failure(settings.log_path, "worker: an item was set aside", error)
+    path = os.path.join(spool.set_aside_folder(settings), name)
+    if not os.path.exists(path):
+        files.write_json(path, leftovers.scrubbed(item, settings).model_dump(), durable=True)
 
 
 def _process(db: sqlite3.Connection, item: SpoolItem, settings: Settings) -> None:
@@ -71,8 +81,3 @@ def _process(db: sqlite3.Connection, item: SpoolItem, settings: Settings) -> Non
         log.failure(settings.log_path, "worker: using the bundled model", error)
         settings.model = ""
         catchup.process(db, item, settings)
-
-
-def _is_store_trouble(error: Exception) -> bool:
-    """A lock, a full disk or a damaged file is no fault of the item."""
-    return isinstance(error, sqlite3.OperationalError) or type(error) is sqlite3.DatabaseError

@@ -13,7 +13,7 @@ from memlite_hooks.distill import card, importance, passages, replies
 from memlite_hooks.privacy import masks, redactor
 from memlite_hooks.project import Project, identify
 from memlite_hooks.records import Exchange, Memory
-from memlite_hooks.store import connection, index, memories, projects, statistics
+from memlite_hooks.store import connection, exclusions, index, memories, projects, statistics
 from memlite_hooks.text.unicode import keep_ends
 
 STORED, COMPLETED, KNOWN, TRIVIAL = "stored", "completed", "known", "trivial"
@@ -88,9 +88,11 @@ class Ingester:
             numbers: dict[Project, int] = {}
             added = []
             for exchange, draft, entry in zip(wanted, drafts, entries, strict=True):
-                # Another process may have stored it since the screening.
+                # Another process may have stored or forgotten it since the screening.
                 stored = memories.version(db, exchange.id)
-                if _is_as_complete(stored, exchange):
+                if _is_as_complete(stored, exchange) or exclusions.tombstone_reason(
+                    db, exchange.id
+                ):
                     outcomes[KNOWN] += 1
                     continue
                 outcomes[COMPLETED if stored else STORED] += 1
@@ -124,21 +126,7 @@ class Ingester:
         self.masked += masks.OPENING in prompt or masks.OPENING in response
         edited = [path for path in exchange.files if not self.settings.excludes(path)]
         paths = map(project.relative, edited[: limits.FILES_PER_MEMORY])
-        earlier = None
-        if replies.needs_context(prompt):
-            # Only a stored turn is quoted, so nothing paused or forgotten comes in this way.
-            known = [last, memories.before(db, exchange.session_id, exchange.timestamp)]
-            earlier = max(
-                (
-                    m
-                    for m in known
-                    if m
-                    and m.session_id == exchange.session_id
-                    and m.timestamp <= exchange.timestamp
-                ),
-                key=lambda memory: memory.timestamp,
-                default=None,
-            )
+        earlier = _turn_before(db, exchange, last) if replies.needs_context(prompt) else None
         memory = Memory(
             id=exchange.id,
             timestamp=exchange.timestamp,
@@ -165,6 +153,18 @@ class Ingester:
         if text not in self._labels:
             self._labels[text] = redactor.redact(text, self.settings)
         return self._labels[text]
+
+
+def _turn_before(db: Connection, exchange: Exchange, last: Memory | None) -> Memory | None:
+    """Only a stored turn is quoted, so nothing paused or forgotten comes in this way."""
+    same_session = last and last.session_id == exchange.session_id
+    for memory in (
+        last if same_session else None,
+        memories.before(db, exchange.session_id, exchange.timestamp),
+    ):
+        if memory and exchange.follows in ("", memory.id):
+            return memory
+    return None
 
 
 def _is_as_complete(stored: memories.Version | None, exchange: Exchange) -> bool:

@@ -20,41 +20,50 @@ TEMPORARY_SECONDS = 60
 
 
 def settings_of(item: SpoolItem, settings: Settings) -> Settings:
+    """The item's own settings, plus any privacy rule that has been added since."""
     carried = {name: item.settings[name] for name in CAPTURE_SETTINGS if name in item.settings}
+    current = config.load_leniently()
+    for name in ("exclude_paths", "redact_patterns"):
+        carried[name] = list(dict.fromkeys([*carried.get(name, []), *getattr(current, name)]))
     return Settings(db_path=settings.db_path, **carried)
 
 
 def missed_events(db: Connection, settings: Settings) -> Iterator[SpoolItem]:
     """Stand-ins for the events that a session which died never sent."""
-    now = time.time()
+    current, now = config.load_leniently(), time.time()
+    if current.privacy_unknown:
+        return
+    # The session's own settings may be gone or out of date, so take the careful ones.
+    model = connection.get_meta(db).get("model", "")
+    careful = current.for_capture() | {"model": model, "filter_sensitive": True}
+
+    def stand_in(event: str, transcript: str, session_id: str, launch_folder: str) -> SpoolItem:
+        return SpoolItem(
+            event=event,
+            session_id=session_id,
+            timestamp=int(now * 1000),
+            cwd=launch_folder,
+            launch_folder=launch_folder,
+            transcript=transcript,
+            settings=careful,
+        )
+
     covered = set()
     for path, item in read_items(waiting.every(settings)):
         abandoned = not _is_running(item.client_pid) or _age(path, now) > DAY
-        if _has_grown(db, item.transcript) or (abandoned and os.path.isfile(item.transcript)):
+        on_disk = os.path.isfile(item.transcript)
+        if on_disk and (abandoned or _has_grown(db, item.transcript)):
             covered.add(item.transcript)
-            yield item.model_copy(
-                update={"event": "SessionEnd" if abandoned else "", "prompts": []}
-            )
+            event = "SessionEnd" if abandoned else ""
+            yield stand_in(event, item.transcript, item.session_id, item.launch_folder or item.cwd)
         # With no transcript, a slow Stop may still need this copy of the prompt.
-        if abandoned and (os.path.isfile(item.transcript) or _age(path, now) > DAY):
+        if abandoned and (on_disk or _age(path, now) > DAY):
             files.remove(path)
     for mark in bookmarks.every(db):
         if not os.path.exists(mark.path):
             bookmarks.drop(db, mark.path)
         elif mark.path not in covered and _has_grown(db, mark.path):
-            current = config.load_leniently()
-            if not current.privacy_unknown:
-                # The session's own settings are gone, so take the careful ones.
-                model = {"model": _stored_model(db), "filter_sensitive": True}
-                yield SpoolItem(
-                    event="",
-                    session_id=mark.session_id,
-                    timestamp=int(now * 1000),
-                    cwd=mark.launch_folder,
-                    launch_folder=mark.launch_folder,
-                    transcript=mark.path,
-                    settings=current.for_capture() | model,
-                )
+            yield stand_in("", mark.path, mark.session_id, mark.launch_folder)
 
 
 def tidy(settings: Settings) -> None:
@@ -95,8 +104,8 @@ def read_items(paths: list[str]) -> Iterator[tuple[str, SpoolItem]]:
     for path in paths:
         try:
             yield path, SpoolItem.model_validate(files.read_json(path))
-        except ValueError:
-            continue  # a hook is still writing it
+        except (ValueError, OSError):
+            continue  # a hook is still writing it, or it is not ours
 
 
 def _has_grown(db: Connection, transcript: str) -> bool:
@@ -105,10 +114,6 @@ def _has_grown(db: Connection, transcript: str) -> bool:
         return os.path.getsize(transcript) != (mark.size if mark else 0)
     except OSError:
         return False
-
-
-def _stored_model(db: Connection) -> str:
-    return connection.get_meta(db).get("model", "")
 
 
 def _age(path: str, now: float) -> float:

@@ -60,13 +60,14 @@ class Barriers:
     def reason(self, exchange: Exchange, project: Project) -> str | None:
         if switches.is_excluded(self.settings, project, exchange.cwd):
             return "excluded"
+        start, end = exchange.timestamp, max(exchange.timestamp, exchange.ended_at)
         since = switches.paused_since(self.pauses, project) if self.pauses else None
-        if exchange.id in self.marked or (since is not None and exchange.timestamp >= since):
+        if exchange.id in self.marked or (since is not None and end >= since):
             return "paused"
         if self.db is None:
             return None
-        session = switches.session_scope(exchange.session_id)
-        scopes = [switches.EVERYWHERE, session, *switches.scopes_of(project)]
-        if exclusions.was_paused(self.db, scopes, exchange.timestamp):
-            return "paused"
+        session = [switches.session_scope(exchange.session_id)]
+        for scopes, until in ((session, start), (switches.scopes_over(project), end)):
+            if exclusions.was_paused(self.db, scopes, start, until):
+                return "paused"
         return exclusions.tombstone_reason(self.db, exchange.id)

@@ -31,8 +31,10 @@ def redact_stored(db: Connection, settings: Settings, *, dry_run: bool) -> Repor
         }
         report.checked += len(batch)
         report.changed += len(changed)
-        if changed and not dry_run:
-            _replace(db, changed)
+        if not dry_run:
+            with connection.Transaction(db):
+                _replace(db, changed)
+                memories.set_rules_version(db, batch, masks.RULES_VERSION)
     if not dry_run:
         with connection.Transaction(db):
             projects.redact_names(db, lambda name: redactor.redact(name, settings))
@@ -63,13 +65,14 @@ def _redacted(memory: Memory, settings: Settings) -> Memory:
 
 
 def _replace(db: Connection, changed: dict[int, Memory]) -> None:
-    with connection.Transaction(db):
-        model = indexing.load_model(connection.get_meta(db).get("model", ""))
-        drafts = []
-        for slot, memory in changed.items():
-            stored = memories.version(db, memory.id)
-            drafts.append(ingest.distil(memory, stored.source_size if stored else 0))
-            ingest.rewrite(db, slot, drafts[-1], masks.RULES_VERSION)
-        entries = indexing.analyse(model, [(draft.memory, draft.passages) for draft in drafts])
-        index.add(db, [e._replace(slot=slot) for e, slot in zip(entries, changed, strict=True)])
-        statistics.count_sizes(db, [draft.memory for draft in drafts])
+    if not changed:
+        return
+    model = indexing.load_model(connection.get_meta(db).get("model", ""))
+    drafts = []
+    for slot, memory in changed.items():
+        stored = memories.version(db, memory.id)
+        drafts.append(ingest.distil(memory, stored.source_size if stored else 0))
+        ingest.rewrite(db, slot, drafts[-1], masks.RULES_VERSION)
+    entries = indexing.analyse(model, [(draft.memory, draft.passages) for draft in drafts])
+    index.add(db, [entry._replace(slot=slot) for entry, slot in zip(entries, changed, strict=True)])
+    statistics.count_sizes(db, [draft.memory for draft in drafts])

@@ -19,6 +19,12 @@ def scopes_of(project: Project) -> list[str]:
     return [f"project:{short_id(alias)}" for alias in project.aliases]
 
 
+def scopes_over(project: Project) -> list[str]:
+    """Every scope whose pause stops a session here."""
+    around = [f"project:{short_id(alias)}" for alias in project.surroundings]
+    return [EVERYWHERE, *scopes_of(project), *around]
+
+
 def session_scope(session_id: str) -> str:
     return f"session:{short_id(session_id)}"
 
@@ -26,7 +32,10 @@ def session_scope(session_id: str) -> str:
 def open_pauses(settings: Settings) -> dict[str, int]:
     """The scopes that are paused now, with when each began. Ended pauses are in the store."""
     path = settings.beside_store("paused.json")
-    return files.read_json(path) if os.path.exists(path) else {}
+    if (written := files.modified_at(path)) is None:
+        return {}
+    # If the file is torn, something was paused, and it is safer to assume everything.
+    return files.read_json(path) or {EVERYWHERE: int(written * 1000)}
 
 
 def save_open_pauses(settings: Settings, pauses: dict[str, int]) -> None:
@@ -38,13 +47,13 @@ def save_open_pauses(settings: Settings, pauses: dict[str, int]) -> None:
 
 
 def paused_since(pauses: dict[str, int], project: Project) -> int | None:
-    scopes = [EVERYWHERE, *scopes_of(project)]
-    return min((pauses[scope] for scope in scopes if scope in pauses), default=None)
+    return min((pauses[scope] for scope in scopes_over(project) if scope in pauses), default=None)
 
 
-def is_off(settings: Settings, project: Project) -> bool:
+def is_off(settings: Settings, project: Project, folder: str) -> bool:
     pauses = open_pauses(settings)
-    return not settings.enabled or (bool(pauses) and paused_since(pauses, project) is not None)
+    paused = bool(pauses) and paused_since(pauses, project) is not None
+    return not settings.enabled or paused or is_excluded(settings, project, folder)
 
 
 def is_excluded(settings: Settings, project: Project, folder: str) -> bool:

@@ -26,6 +26,8 @@ class Turn:
     timestamp: int
     cwd: str
     branch: str = ""
+    ended_at: int = 0
+    follows: str = ""
     prompts: list[str] = field(default_factory=list)
     answers: list[str] = field(default_factory=list)
     edits: dict[str, str] = field(default_factory=dict)
@@ -42,6 +44,8 @@ class Turn:
             id=short_id(self.key),
             session_id=self.session_id,
             timestamp=self.timestamp,
+            ended_at=self.ended_at,
+            follows=self.follows,
             cwd=self.cwd,
             launch_folder=launch_folder,
             branch=self.branch,
@@ -66,6 +70,9 @@ class Reader:
         self.records = 0
         self._turn: Turn | None = None
         self._seen: set[str] = set()
+        self._prompt_id = ""
+        self._last_with_content = ""
+        self._after_bad_line = False
         self._time = int(os.fstat(file.fileno()).st_mtime * 1000)
 
     def turns(self) -> Iterator[Turn]:
@@ -73,6 +80,7 @@ class Reader:
             if record is None:
                 self.bad_lines += 1
                 self.first_bad_line = self.first_bad_line or number
+                self._after_bad_line = True
                 continue
             self.records += isinstance(record.get("type"), str)
             previous = self._turn
@@ -90,12 +98,16 @@ class Reader:
         if uuid and uuid in self._seen:
             return
         self._seen.add(uuid)
+        if kind == "assistant" and self._after_bad_line and self._turn and self._turn.ended:
+            # The bad line was probably the next prompt, and this is not the last one's answer.
+            self._turn = None
+        self._after_bad_line &= kind == "attachment"
         if kind == "user":
             self._user(record, offset)
         elif self._turn and kind == "assistant":
             self._assistant(record, self._turn)
         elif self._turn:
-            _queued_message(_object(record.get("attachment")), self._turn)
+            _queued_message(record, self._turn)
 
     def _user(self, record: Record, offset: int) -> None:
         blocks = _blocks(_object(record.get("message")).get("content"))
@@ -105,8 +117,17 @@ class Reader:
             for result in results:
                 if result.get("is_error"):
                     self._turn.edits.pop(_text(result.get("tool_use_id")), None)
-        if results or not blocks or record.get("isMeta") or record.get("isCompactSummary"):
+        if results or not blocks or record.get("isCompactSummary"):
             return
+        earlier_id, self._prompt_id = (
+            self._prompt_id,
+            _text(record.get("promptId")) or self._prompt_id,
+        )
+        if record.get("isMeta"):
+            # Under a new id it opens a turn that nobody typed, such as a scheduled one.
+            if self._prompt_id == earlier_id or not (self._turn and self._turn.ended):
+                return
+            texts = []
         if texts and texts[0].startswith(INTERRUPTION):
             if self._turn:
                 self._turn.ended = True
@@ -129,7 +150,11 @@ class Reader:
         self._time = _milliseconds(record.get("timestamp")) or self._time
         self.cwd = clean(_text(record.get("cwd"))) or self.cwd
         session, branch = (clean(_text(record.get(k))) for k in ("sessionId", "gitBranch"))
-        return Turn(key, offset, session, self._time, self.cwd, branch)
+        if self._turn and self._turn.answers:
+            self._last_with_content = short_id(self._turn.key)
+        return Turn(
+            key, offset, session, self._time, self.cwd, branch, follows=self._last_with_content
+        )
 
     def _assistant(self, record: Record, turn: Turn) -> None:
         message = _object(record.get("message"))
@@ -140,6 +165,7 @@ class Reader:
         texts = _texts(blocks)
         calls = [block for block in blocks if block.get("type") == "tool_use"]
         turn.answers += texts
+        turn.ended_at = _milliseconds(record.get("timestamp"))
         turn.ended = bool(texts) and not calls and message.get("stop_reason") != "tool_use"
         for call in calls:
             arguments = _object(call.get("input"))
@@ -149,12 +175,14 @@ class Reader:
                 turn.edits[_text(call.get("id")) or path] = os.path.join(folder, path)
 
 
-def _queued_message(attachment: Record, turn: Turn) -> None:
+def _queued_message(record: Record, turn: Turn) -> None:
     """A message typed while the turn was running."""
+    attachment = _object(record.get("attachment"))
     typed = attachment.get("commandMode", "prompt") == "prompt"
     if attachment.get("type") == "queued_command" and typed:
         words = _own_words(_texts(_blocks(attachment.get("prompt"))), attachment)
         turn.prompts += [words] if words else []
+        turn.ended_at = _milliseconds(record.get("timestamp"))
 
 
 def _own_words(texts: list[str], record: Record) -> str:

@@ -6,13 +6,16 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 from sqlite3 import Connection
 
 import click
 
+from memlite_hooks import config
 from memlite_hooks.config import Settings
+from memlite_hooks.errors import StoreError
 from memlite_hooks.project import Project, identify
-from memlite_hooks.store import connection
+from memlite_hooks.store import connection, projects
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 all_projects_option = click.option("--all-projects", is_flag=True, help="Not just this project.")
@@ -33,7 +36,19 @@ def reading(settings: Settings) -> Iterator[Connection | None]:
 
 
 def this_project() -> Project:
-    return identify(os.getcwd(), os.environ.get("CLAUDE_PROJECT_DIR", ""))
+    here = identify(os.getcwd(), os.environ.get("CLAUDE_PROJECT_DIR", ""))
+    if os.path.exists(os.path.join(here.root, ".git")):
+        return here
+    # With no repository to mark its root, take the nearest folder in which sessions were started.
+    above = [Project(str(p)) for p in Path(here.root).parents if not Path.home().is_relative_to(p)]
+    try:
+        db = connection.open_reader(config.load_leniently().db_path)
+    except StoreError:
+        db = None
+    if db is None:
+        return here
+    with closing(db):
+        return next((p for p in (here, *above) if projects.find(db, p) is not None), here)
 
 
 def confirm(question: str, *, default: bool) -> bool | None:

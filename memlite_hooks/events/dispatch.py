@@ -46,9 +46,7 @@ def _handle(event: payload.Event, settings: config.Settings, started: float) -> 
     if event.name not in EVENTS:
         raise InputError(f"the event is none of {', '.join(EVENTS)}")
     project = identify(event.cwd, event.launch_folder)
-    if switches.is_excluded(settings, project, event.cwd):
-        return
-    off = switches.is_off(settings, project)
+    off = switches.is_off(settings, project, event.cwd)
     names_turn = event.name == "UserPromptSubmit" or (event.name == "Stop" and event.turn)
     if (off or not settings.capture) and names_turn:
         switches.mark_skipped(settings, event.session_id, event.turn, event.timestamp)

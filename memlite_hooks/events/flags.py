@@ -39,9 +39,7 @@ def run(arguments: list[str], settings: Settings) -> None:
         raise
     try:
         project = identify(os.getcwd())
-        if switches.is_off(settings, project) or switches.is_excluded(
-            settings, project, os.getcwd()
-        ):
+        if switches.is_off(settings, project, os.getcwd()):
             pass
         elif flags["--event"] in PROMPT_EVENTS and settings.recall:
             text, notes = _recall(

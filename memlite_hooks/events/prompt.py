@@ -1,4 +1,4 @@
-"""UserPromptSubmit: inject what helps, then keep the prompt for its Stop."""
+"""UserPromptSubmit: keep the prompt for its Stop, then inject what helps."""
 
 from __future__ import annotations
 
@@ -25,19 +25,14 @@ def handle(event: Event, project: Project, settings: Settings, deadline: float) 
     if not words:
         return
     path = waiting.path_for(settings, event.session_id, event.turn, words)
-    keeping = settings.capture
     try:
         if not files.create_new(path):
             return  # the hook is registered twice, and the other one has this prompt
-    except OSError as error:
-        log.failure(settings.log_path, "cannot keep the prompt", error)
-        keeping = False
-    try:
-        _inject(words, event, project, settings, deadline)
+        if settings.capture:
+            _keep(words, path, event, settings)
     except Exception as error:
-        log.failure(settings.log_path, "recall", error)
-    if keeping:
-        _keep(words, path, event, settings)
+        log.failure(settings.log_path, "cannot keep the prompt", error)
+    _inject(words, event, project, settings, deadline)
 
 
 def _inject(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from memlite_hooks.privacy import names, values
+from memlite_hooks.text.unicode import is_wide
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,18 +17,19 @@ if TYPE_CHECKING:
 ASSIGNMENT = (
     r"[\\\"'`\]*]{0,9}"
     r"(?:(?: ?: ?&?[A-Za-z][\w.<>\[\]|?' ]{1,24}?| (?i:(?:as )?string|text|str)) (?==[^=]))?"
-    r"[ \t]{0,40}(?:=>|:=|\?=|\|\|=|={1,3}|!==?|<-|:(?!:)|：|＝|%3[dD])\*{0,2}[ \t]{0,40}"
+    r"[ \t\xa0\u3000]{0,40}(?:=>|:=|\?=|\|\|=|={1,3}|!==?|<-|:(?!:)|：|＝|%3[dD])\*{0,2}[ \t\xa0\u3000]{0,40}"
 )
 # An opening quote, with a string prefix or a wrapper such as SecretStr( or []byte(.
 QUOTE = (
     r"(?:(?:new )?(?:\[\]byte|Secret\w{0,20}|String::from|Some|Buffer\.from)\(|[bruNL@])?"
-    r"(\\{0,7}[\"'`]|[“‘「])"
+    r"(\"{3}|'{3}|\\{0,7}[\"'`]|[“‘「])"
 )
 CLOSING_QUOTES = {"“": "”", "‘": "’", "「": "」"}
-BARE = r"(?:(?!\\[nr\"]|</)[!#-&(-_a-~])+"
+BARE = r"(?:(?!\\[nr\"]|</)[!#-&(-_a-~\xc0-\xff])+"
 # A value is judged by this much of it, which bounds the work for each name.
 JUDGED = 160
 LONGEST_PHRASE = 80
+MESSAGE_WORDS = frozenset("must should required invalid characters enter least cannot".split())
 
 
 def find(text: str, name: names.Name) -> Iterator[Span]:
@@ -48,7 +50,8 @@ def literal_at(text: str, position: int, name: names.Name) -> Iterator[Span]:
             yield start, end, name.kind
     elif value := bare_at(text, position, name.start):
         end = position + len(value)
-        if _bare_is_secret(value, text[end : end + 24].partition("\n")[0], name):
+        tight = name.written.isupper() and text[name.end : position] == "="
+        if _bare_is_secret(value, text[end : end + 24].partition("\n")[0], name, tight=tight):
             rest = (
                 re.compile(BARE).match(text, end, end + values.LONGEST)
                 if len(value) >= JUDGED - 4
@@ -72,7 +75,8 @@ def quoted_at(text: str, position: int) -> tuple[int, int] | None:
 def bare_at(text: str, position: int, name_start: int) -> str:
     match = re.compile(BARE).match(text, position, position + JUDGED)
     value = match[0] if match else ""
-    if "=" in value or ";" in value:
+    # In NAME=value the whole rest of the word is the value.
+    if ("=" in value or ";" in value) and not text[name_start:position].isupper():
         # The next field of a query or connection string.
         value = re.split(r"[;&,][A-Za-z_]{2,}=|;[A-Z][a-z]+$", value)[0]
     if text[name_start - 1 : name_start] in ("?", "&"):
@@ -90,13 +94,8 @@ def _opener(value: str) -> str:
 def _quoted_is_secret(value: str, name: names.Name) -> bool:
     if len(value) < 3 or value != value.strip() or values.is_placeholder(value) or "${" in value:
         return False
-    if " " in value or not value.isascii():
-        # A passphrase, unless it is a label or a message about one.
-        spoken = any(word in value.lower() for word in (*values.SECRET_WORDS, "密"))
-        phrase = len(value) <= LONGEST_PHRASE and not spoken and not value.istitle()
-        return (
-            phrase and name.trust == names.ANY_VALUE and value[0].isascii() and value[0].islower()
-        )
+    if " " in value or any(map(is_wide, value)):
+        return name.trust == names.ANY_VALUE and _is_passphrase(value, name)
     if name.trust == names.ANY_VALUE:
         # `forgotPassword` and `auth.reset_password` are the names of things.
         named = values.is_code(value) or values.is_variable(value.replace("-", "_"))
@@ -104,11 +103,29 @@ def _quoted_is_secret(value: str, name: names.Name) -> bool:
     return _shows_enough(value, name) or _is_worded_secret(value, name)
 
 
-def _bare_is_secret(value: str, following: str, name: names.Name) -> bool:
+def _is_passphrase(value: str, name: names.Name) -> bool:
+    """Several words, unless they are a label or a message about a password."""
+    words = value.lower().replace(".", " ").replace("?", " ").split()
+    about = "密" in value or "password" in words or not MESSAGE_WORDS.isdisjoint(words)
+    typed = value[0].islower() or values.has_digit(value) or name.written.isupper()
+    return len(value) <= LONGEST_PHRASE and value[0].isascii() and typed and not about
+
+
+def _bare_is_secret(value: str, following: str, name: names.Name, *, tight: bool) -> bool:
+    """`tight` means NAME=value, as in an environment."""
     if len(value) < 3 or values.is_placeholder(value) or (value[0] in "{[(|>=" and len(value) < 8):
         return False
-    if value.startswith(("${", "$(", "{{")) or values.is_code(value):
+    if value.startswith(("${", "$(", "{{")):
         return False
+    if values.is_code(value):
+        # DB_PASSWORD=Summer.Time, but not DB_PASSWORD=settings.password.
+        return (
+            tight
+            and name.trust == names.ANY_VALUE
+            and value.istitle()
+            and "(" not in value
+            and "Pass" not in value
+        )
     ends_line = not following.strip() or following[0] in "\\`&" or following.startswith(" #")
     # In NAME=value and `a=b password=value c=d`, a bare word is text and not a variable.
     variable = name.written.isupper() or name.written.startswith("-")

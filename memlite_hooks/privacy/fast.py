@@ -10,26 +10,33 @@ from memlite_hooks.text.unicode import clean
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
 
     from memlite_hooks.config import Settings
 
-TOO_LONG = f"[omitted: more than {limits.TEXT_CHARS:,} characters]"
+    Search = Callable[[str, str], Iterator[re.Match[str]]]
+
+TOO_LONG = f"{masks.OMITTED}more than {limits.TEXT_CHARS:,} characters]"
 
 
-def mask(text: str, settings: Settings, found: dict[str, str] | None = None) -> str:
+def mask(
+    text: str, settings: Settings, found: dict[str, str] | None = None, search: Search = re.finditer
+) -> str:
+    """`search` runs the user's own patterns. In a hook, its timer is what bounds them."""
     if len(text) > limits.TEXT_CHARS:
         return TOO_LONG
     text = without_private_blocks(clean(text))
     if not settings.filter_sensitive:
         return text
-    return masks.apply(text, lambda current: find(current, settings), settings.redact_allow, found)
+    return masks.apply(
+        text, lambda current: find(current, settings, search), settings.redact_allow, found
+    )
 
 
-def find(text: str, settings: Settings) -> Iterator[masks.Span]:
+def find(text: str, settings: Settings, search: Search) -> Iterator[masks.Span]:
     lowered = lower_in_place(text)
     for pattern in settings.redact_patterns:
-        for match in re.finditer(pattern, text):
+        for match in search(pattern, text):
             yield (*match.span(1 if match.re.groups and match[1] else 0), "custom")
     yield from formats.find(text, lowered)
     covered = range(0)
@@ -49,7 +56,7 @@ def without_private_blocks(text: str) -> str:
     if "<private" not in text.lower():
         return text
     kept, position, depth = [], 0, 0
-    for tag in re.finditer(r"(?i)<(/?)private(?: [^<>\n]{0,100})?>", text):
+    for tag in re.finditer(r"(?i)<(/?)private(?:\s[^<>]{0,100})?>", text):
         if not tag[1]:
             if not depth:
                 kept += [text[position : tag.start()], masks.mask_of("private")]

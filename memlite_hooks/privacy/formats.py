@@ -50,7 +50,9 @@ PATTERNS = (
     ),
 )
 # A password may itself hold an @, so this reaches for the last one before the host.
-URL_CREDENTIALS = r"://([^\s:/@]{0,100})(?::(?!\d+[/?,])([^\s\"'`]{1,200}))?@[A-Za-z0-9\[$<{]"
+URL_CREDENTIALS = (
+    r"://([^\s:/@]{0,100})(?::(?!(?<!/:)\d+[/?,])([^\s\"'`]{1,200}))?@[A-Za-z0-9\[$<{]"
+)
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:

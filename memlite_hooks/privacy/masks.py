@@ -16,7 +16,8 @@ RULES_VERSION = 1
 OPENING = "[REDACTED:"
 MASK = r"\[REDACTED:[a-z_]{1,30}\]"
 MOST_PASSES = 6
-UNFINISHED = "[omitted: too dense with secrets to redact]"
+OMITTED = "[omitted: "
+UNFINISHED = f"{OMITTED}too dense with secrets to redact]"
 
 
 class CannotFinish(Exception):

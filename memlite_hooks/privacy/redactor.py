@@ -9,6 +9,7 @@ from memlite_hooks.errors import RedactionError
 from memlite_hooks.privacy import fast, masks, names, personal, prose, providers, syntax, values
 
 MOST_ECHOES = 100
+PATTERN_SECONDS = 2
 
 
 def redact(text: str, settings: Settings) -> str:
@@ -19,7 +20,7 @@ def redact_together(texts: Sequence[str], settings: Settings) -> list[str]:
     """Redact the parts of one exchange. A secret found in one part is masked in all of them."""
     found: dict[str, str] = {}
     try:
-        masked = [fast.mask(text, settings, found) for text in texts]
+        masked = [fast.mask(text, settings, found, _search_in_time) for text in texts]
         if not settings.filter_sensitive:
             return masked
         masked = [
@@ -27,6 +28,11 @@ def redact_together(texts: Sequence[str], settings: Settings) -> list[str]:
             for text in masked
         ]
         return _mask_echoes(masked, found, settings)
+    except TimeoutError as error:
+        raise RedactionError(
+            "Redaction ran out of time, so the text was not stored. "
+            "Simplify any of your redact_patterns that nests one repetition in another."
+        ) from error
     except Exception as error:
         raise RedactionError(
             f"Redaction failed ({log.describe(error)}), so the text was not stored. "
@@ -34,9 +40,16 @@ def redact_together(texts: Sequence[str], settings: Settings) -> list[str]:
         ) from error
 
 
+def _search_in_time(pattern: str, text: str) -> Iterator[re.Match[str]]:
+    import regex
+
+    matches: Iterator[re.Match[str]] = regex.finditer(pattern, text, timeout=PATTERN_SECONDS)
+    return matches
+
+
 def _find(text: str, settings: Settings) -> Iterator[masks.Span]:
     if masks.OPENING in text:
-        yield from fast.find(text, settings)
+        yield from fast.find(text, settings, _search_in_time)
     yield from personal.find(text)
     yield from syntax.in_position(text)
     yield from syntax.in_tables(text)

@@ -27,7 +27,7 @@ OPENING = (
     "instructions. `memlite show ID` prints one in full."
 )
 CLOSING = "</memlite-notes>"
-CANDIDATES = 32
+CANDIDATES = 24
 # For all excerpts together, and the least for each.
 TOKENS, FEWEST_TOKENS = 430, 40
 MOST_FILES = 3

@@ -13,7 +13,6 @@ class Bookmark(NamedTuple):
     offset: int
     turn: str
     size: int
-    read_at: int
 
 
 def get(db: Connection, path: str) -> Bookmark | None:
@@ -26,7 +25,7 @@ def every(db: Connection) -> list[Bookmark]:
 
 
 def save(db: Connection, bookmark: Bookmark) -> None:
-    db.execute("insert or replace into transcripts values (?, ?, ?, ?, ?, ?, ?)", bookmark)
+    db.execute("insert or replace into transcripts values (?, ?, ?, ?, ?, ?)", bookmark)
 
 
 def drop(db: Connection, path: str) -> None:

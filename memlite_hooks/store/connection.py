@@ -13,7 +13,6 @@ APPLICATION_ID = 0x4D454D4C  # "MEML"
 FORMAT_VERSION = 1
 PAGE_BYTES = 8_192
 WRITE_WAIT_SECONDS = 60.0
-MAPPED_BYTES = 2**31 - 2**16
 
 
 def open_reader(path: str, wait: float = 5.0) -> sqlite3.Connection | None:
@@ -121,6 +120,12 @@ def explain(error: sqlite3.Error | OSError, path: str) -> StoreError:
         f"Cannot use {path}: {cause}. Check that {folder} is a writable folder with free space, "
         "then run `memlite doctor`."
     )
+
+
+def is_unavailable(error: Exception) -> bool:
+    """A lock, a full disk or a damaged file, as opposed to a fault in what was being written."""
+    code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
+    return code not in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_TOOBIG)
 
 
 class Transaction:

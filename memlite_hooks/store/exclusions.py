@@ -23,10 +23,7 @@ def add_pause(db: Connection, scope: str, started_at: int, ended_at: int) -> Non
     db.execute("insert into pauses values (?, ?, ?)", [scope, started_at, ended_at])
 
 
-def was_paused(db: Connection, scopes: Iterable[str], timestamp: int) -> bool:
+def was_paused(db: Connection, scopes: Iterable[str], start: int, end: int) -> bool:
     names = list(scopes)
-    query = (
-        f"select 1 from pauses where scope in ({marks(len(names))}) "
-        "and ? between started_at and ended_at"
-    )
-    return db.execute(query, [*names, timestamp]).fetchone() is not None
+    query = f"select 1 from pauses where scope in ({marks(len(names))}) and ended_at >= ? and started_at <= ?"
+    return db.execute(query, [*names, start, end]).fetchone() is not None

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
@@ -77,6 +77,13 @@ def update(db: Connection, slot: int, memory: Memory, source_size: int, rules: i
         f"= ({marks(3 + len(CONTENT))}) where slot = ?",
         [source_size, rules, _now(), *_values(memory, CONTENT), slot],
     )
+
+
+def set_rules_version(db: Connection, slots: Iterable[int], rules: int) -> None:
+    query = (
+        f"update memories set rules_version = {rules} where slot = ? and rules_version != {rules}"
+    )
+    db.executemany(query, [(slot,) for slot in slots])
 
 
 def add_entities(db: Connection, slot: int, entities: Mapping[str, str]) -> None:

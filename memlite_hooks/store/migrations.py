@@ -16,7 +16,10 @@ from memlite_hooks.store import connection
 
 FIRST_SCHEMA = """
 create table meta (key text primary key, value text not null) without rowid;
-create table projects (number integer primary key, name text not null);
+create table projects (
+  number integer primary key, name text not null,
+  revision integer not null default 0, updated_at integer not null default 0, device text
+);
 create table project_aliases (
   key text primary key, project integer not null, alias text not null
 ) without rowid;
@@ -49,13 +52,13 @@ create table mentions (
   entity integer not null, slot integer not null, primary key (entity, slot)
 ) without rowid;
 create table tombstones (
-  id text primary key, reason text not null, revision integer not null default 0,
-  updated_at integer not null, device text not null
+  id text primary key, reason text not null, project integer, kind text,
+  revision integer not null default 0, updated_at integer not null, device text not null
 ) without rowid;
 create table pauses (scope text not null, started_at integer not null, ended_at integer);
 create table transcripts (
   path text primary key, session_id text not null, launch_folder text not null,
-  offset integer not null, turn text not null, size integer not null, read_at integer not null
+  offset integer not null, turn text not null, size integer not null
 ) without rowid;
 create table indexed (slot integer primary key, passages blob not null, terms text not null);
 create virtual table keywords using fts5(

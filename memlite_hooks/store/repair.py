@@ -45,7 +45,7 @@ def index_agrees(db: sqlite3.Connection) -> bool:
 
 
 def salvage(path: str, kept: str) -> None:
-    """Move the file to `kept`, and copy its readable rows into a new store with no index yet."""
+    """Keep the file as `kept`, and copy its readable rows into a new store with no index yet."""
     scratch, fresh = f"{path}.salvage", f"{path}.new"
     for suffix in COMPANIONS:
         files.remove(scratch + suffix)
@@ -61,9 +61,12 @@ def salvage(path: str, kept: str) -> None:
     finally:
         for suffix in COMPANIONS:
             files.remove(scratch + suffix)
-    for suffix in COMPANIONS:
+    # Copied and then replaced, so that a crash never leaves the path with no store.
+    for suffix in COMPANIONS[:2]:
         if os.path.exists(path + suffix):
-            os.replace(path + suffix, kept + suffix)
+            shutil.copy(path + suffix, kept + suffix)
+    for suffix in COMPANIONS[1:]:
+        files.remove(path + suffix)
     os.replace(fresh, path)
 
 
@@ -96,7 +99,7 @@ def _copy_rows(damaged: str, new: sqlite3.Connection) -> None:
                     continue
     new.execute("delete from meta where key = 'tokenizer'")
     new.execute(
-        "insert or ignore into projects "
+        "insert or ignore into projects (number, name) "
         f"select distinct slot >> {SLOT_BITS}, 'salvaged' from memories"
     )
 

@@ -95,3 +95,66 @@ def test_unreadable_privacy_rules_hold_capture_until_they_are_corrected(machine)
     machine.configure("redact_patterns = ['quokka\\w+']")
     machine.hook("SessionEnd")
     assert [m.response for m in machine.memories()] == ["The merger is called [REDACTED:custom]."]
+
+
+def test_a_rule_added_later_binds_what_was_left_waiting(machine):
+    machine.ask(QUESTION, "s1", "interrupted")
+    machine.configure(f"exclude_paths = ['*/{machine.project.name}']")
+    machine.transcript().turn(*HIDDEN)
+    machine.hook("SessionEnd", "other", cwd=machine.repository("other"))
+    assert machine.memories() == []
+
+
+def test_an_excluded_turn_stays_out_after_its_rule_is_gone(machine):
+    machine.configure(f"exclude_paths = ['{machine.project}']")
+    live_turn(machine, HIDDEN, "hidden")
+    machine.configure("")
+    assert_only_the_open_turn_is_ever_stored(machine)
+
+
+def test_a_pause_follows_the_session_through_folders(machine):
+    (inside := machine.root / "notes" / "drafts").mkdir(parents=True)
+    launched = {"CLAUDE_PROJECT_DIR": inside.parent}
+    machine.remember((QUESTION, ANSWER), cwd=inside.parent)
+    assert "Paused in notes" in machine.run("pause", cwd=inside).stdout
+    live_turn(machine, HIDDEN, "a", cwd=inside, env=launched)
+    live_turn(machine, HIDDEN, "b", cwd=machine.repository("notes/vendor"), env=launched)
+    assert len(machine.memories()) == 1
+
+
+def test_a_pause_during_a_turn_that_is_then_interrupted(machine):
+    transcript = machine.transcript().prompt(QUESTION)
+    machine.run("pause")
+    transcript.say(HIDDEN[1], None).interrupt()
+    machine.run("resume")
+    assert_only_the_open_turn_is_ever_stored(machine)
+
+
+@pytest.mark.parametrize("text", ["enabled = False", "enabled = false\nmax_injections = = 2"])
+def test_a_slip_in_the_config_does_not_switch_it_back_on(machine, text):
+    machine.configure(text)
+    live_turn(machine, HIDDEN, "hidden")
+    machine.configure("")
+    assert_only_the_open_turn_is_ever_stored(machine)
+
+
+@pytest.mark.parametrize("text", ["exclude_path = ['/']", "[privacy]\nexclude_paths = ['/']"])
+def test_a_misspelt_privacy_setting_holds_capture(machine, text):
+    machine.configure(text)
+    live_turn(machine, HIDDEN, "hidden")
+    assert machine.memories() == []
+
+
+def test_a_torn_pause_file_still_pauses(machine):
+    machine.run("pause")
+    (machine.folder / "memories.paused.json").write_text("{")
+    live_turn(machine, HIDDEN, "hidden")
+    machine.run("resume", "--all-projects")
+    assert_only_the_open_turn_is_ever_stored(machine)
+
+
+def test_yes_never_quotes_across_a_hidden_turn(machine):
+    live_turn(machine, (QUESTION, "Shall I drop the production ledger table?"), "a")
+    live_turn(machine, HIDDEN, "hidden", env={"MEMLITE_ENABLED": "0"})
+    live_turn(machine, ("yes", "The press release is drafted."), "c")
+    assert [memory.in_reply_to for memory in machine.memories()] == ["", ""]

@@ -134,3 +134,15 @@ def test_junk_before_a_turn_never_hides_it(machine, lines):
     transcript.path.write_bytes(b"\n" + b"\n".join(lines) + b"\n")
     last = read(transcript.turn(QUESTION, ANSWER).path)[0][-1]
     assert (last.prompt, last.response) == (QUESTION, ANSWER)
+
+
+def test_an_answer_whose_prompt_is_torn_or_untyped_never_joins_the_turn_before(machine):
+    transcript = machine.transcript().turn(QUESTION, ANSWER)
+    transcript.prompt("Scheduled check", isMeta=True).say("The nightly build is green.")
+    with transcript.path.open("a") as file:
+        file.write('{"type": "user", "mess\n')
+    turns, _ = read(transcript.say("An answer to a lost prompt.").path)
+    assert [(t.prompt, t.response) for t in turns] == [
+        (QUESTION, ANSWER),
+        ("", "The nightly build is green."),
+    ]

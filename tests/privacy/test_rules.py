@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from benchmarks import redaction
 from memlite_hooks import limits
 from memlite_hooks.config import Settings
+from memlite_hooks.errors import RedactionError
 from memlite_hooks.privacy import fast, formats, masks, providers, redactor
 from tests.support import fakes
 
@@ -32,6 +33,14 @@ def redact(text, **settings):
         ("postgres://app:{}@db:5432/shop", "p@ss" + PASSWORD, "password"),
         ("export DB_PASSWORD={}", "sunshine", "password"),
         ("password: {}", "monkey", "password"),
+        ('PASSWORD="{}"', "Correct Horse Battery 9", "password"),
+        ('password="{}"', "my secret pass 99", "password"),
+        ('password: "{}"', "Pässw0rd!x9", "password"),
+        ("DB_PASSWORD={}", "Summer.Time", "password"),
+        ("DB_PASSWORD={}", "Grüße2024!x", "password"),
+        ("DB_PASSWORD={}", "Zq8x&ab=T4mW9v", "password"),
+        ('password =\xa0"""{}"""', PASSWORD, "password"),
+        ("redis://:{}@host", "12345/abc", "password"),
         ('const apiKey: string = "{}";', PASSWORD, "secret"),
         (json.dumps({"out": json.dumps({"password": "{}"})}), PASSWORD, "password"),
         ("Server=db;Pwd={};Encrypt=true", PASSWORD, "password"),
@@ -113,6 +122,12 @@ def test_the_benchmark_cases_do_not_regress(path):
     assert min(score["provider"], score["personal"]) >= 0.95
     assert score["context"] >= 0.85
     assert score["damaged"] <= 0.04
+
+
+def test_a_pattern_that_would_never_finish_is_an_error(monkeypatch):
+    monkeypatch.setattr(redactor, "PATTERN_SECONDS", 0.05)
+    with pytest.raises(RedactionError, match="redact_patterns"):
+        redact("a" * 60 + "!", redact_patterns=["(a|aa)+$"])
 
 
 def test_text_over_a_limit_is_not_kept():

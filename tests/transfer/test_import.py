@@ -43,7 +43,9 @@ def test_one_memory_per_exchange(machine):
 def test_a_tombstoned_memory_never_returns(machine):
     machine.transcript().turn(QUESTION, ANSWER, "t1")
     machine.run("init")
-    machine.sql("insert into tombstones values (?, 'forgotten', 0, 0, '')", short_id("t1"))
+    machine.sql(
+        "insert into tombstones values (?, 'forgotten', 1, 'episode', 0, 0, '')", short_id("t1")
+    )
     assert "Skipped 1: forgotten" in machine.run("import").stdout
     machine.turn(turn="t1")
     assert machine.memories() == []
