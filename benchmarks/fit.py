@@ -3,6 +3,7 @@
 import argparse
 import random
 import tempfile
+import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -45,6 +46,25 @@ def small_stores(stores: Stores, questions: Sequence[Question]) -> Iterator[Ques
         samples += [([rng.choice(relevant), *few[1:]], label)] if relevant else []
         for rows, sample_label in samples:
             yield Question(question.source, sample_label, stores.load(rows), rows)
+
+
+def short_stores(stores: Stores) -> Iterator[Question]:
+    """Stores of a few brief exchanges, each asked related and unrelated prompts."""
+    cases = tomllib.loads(Path(__file__).with_name("short_exchanges.toml").read_text("utf-8"))
+    rng = random.Random(0)
+    rows = [
+        {"id": str(n), "session": n, "time": "2026-01-01", "prompt": p, "response": r, "asks": asks}
+        for n, (p, r, *asks) in enumerate(cases["exchanges"])
+    ]
+    for row in rows:
+        # Two sources, so that either half can be left out in turn.
+        source, half = f"short exchanges {row['session'] % 2}", slice(row["session"] % 2, None, 2)
+        others = [other for other in rows[half] if other is not row]
+        for history in ([row], [row, *rng.sample(others, rng.choice([3, 12]))]):
+            project = stores.load(history)
+            labels = [{"prompt": prompt, "relevant": [row["id"]]} for prompt in row["asks"]]
+            labels += [{"prompt": prompt, "relevant": []} for prompt in cases["unrelated"][half]]
+            yield from (Question(source, label, project, history) for label in labels)
 
 
 def gate_examples(stores: Stores, questions: Sequence[Question], small: bool) -> Iterator[Example]:
@@ -115,12 +135,13 @@ def main(data: Path, save: bool) -> None:
         stores = Stores(Path(folder))
         questions = list(stores.questions(data))
         small = list(small_stores(stores, questions))
+        short = list(short_stores(stores))
         examples = (
-            [*gate_examples(stores, questions, False), *gate_examples(stores, small, True)],
+            [*gate_examples(stores, questions, False), *gate_examples(stores, small + short, True)],
             list(excerpt_examples(stores, questions)),
         )
-        held_out, alone = [], []
-        for source in sorted({question.source for question in questions}):
+        held_out, alone, brief = [], [], []
+        for source in sorted({question.source for question in questions + short}):
             with patch.multiple(
                 fitted, **fit(*([e for e in es if e.source != source] for es in examples))
             ):
@@ -128,10 +149,13 @@ def main(data: Path, save: bool) -> None:
                 alone += [
                     ask(stores, q) for q in small if q.source == source and len(q.history) == 1
                 ]
-            print(f"{source:20}", summarise(results))
+                brief += [ask(stores, q) for q in short if q.source == source]
+            if results:
+                print(f"{source:20}", summarise(results))
             held_out += results
         print(f"{'all, held out':20}", summarise(held_out))
         print(f"{'one memory, held out':20}", summarise(alone))
+        print(f"{'short, held out':20}", summarise(brief))
         print(weights := fit(*examples))
         if save:
             write(weights)

@@ -22,7 +22,11 @@ class RedactionError(MemliteError):
 
 
 class StoreError(MemliteError):
-    pass
+    """`fix` is the command that `doctor` suggests."""
+
+    def __init__(self, message: str, fix: str = "memlite doctor --fix") -> None:
+        super().__init__(message)
+        self.fix = fix
 
 
 class DamagedStoreError(StoreError):

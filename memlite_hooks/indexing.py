@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sqlite3 import Connection
 from typing import TYPE_CHECKING
 
-from memlite_hooks.distill import passages
+from memlite_hooks.distill import cues, passages
 from memlite_hooks.embedding import identity
 from memlite_hooks.records import Memory
 from memlite_hooks.store import connection, index, memories
@@ -92,5 +92,6 @@ def _pack(part: passages.Passage) -> bytes:
         | layout.CODE * (part.form == "code")
         | layout.HEADING * (part.form == "heading")
         | layout.NAMES_CODE * ("`" in part.text)
+        | layout.REVISES * (part.in_prompt and cues.REVISION in part.cues)
     )
     return layout.PASSAGE.pack(part.start, part.end - part.start, round(part.worth * 100), flags)

@@ -10,7 +10,7 @@ from memlite_hooks import indexing, limits
 from memlite_hooks.capture import pausing
 from memlite_hooks.config import Settings
 from memlite_hooks.distill import card, importance, passages, replies
-from memlite_hooks.privacy import masks, redactor
+from memlite_hooks.privacy import fast, masks, redactor
 from memlite_hooks.project import Project, identify
 from memlite_hooks.records import Exchange, Memory
 from memlite_hooks.store import connection, exclusions, index, memories, projects, statistics
@@ -52,12 +52,16 @@ class Ingester:
         self.masked = 0
         self._projects: dict[tuple[str, str], Project] = {}
         self._labels: dict[str, str] = {}
+        self._session = ""
+        self._secrets: dict[str, str] = {}
+        self._known: dict[str, Exchange] = {}
 
     def screen(self, exchanges: Iterable[Exchange]) -> tuple[list[Exchange], Counter[str]]:
         """The exchanges that have something new, and a count of the others by reason."""
         barriers = pausing.Barriers(self.db, self.settings)
         wanted: dict[str, Exchange] = {}
         skipped: Counter[str] = Counter()
+        self._known = {}
         for exchange in exchanges:
             reason = barriers.reason(exchange, self._project(exchange))
             if not reason and (twin := wanted.get(exchange.id)):
@@ -65,6 +69,7 @@ class Ingester:
                 wanted[exchange.id] = max(twin, exchange, key=lambda e: e.source_size)
             if reason := reason or self._nothing_new(exchange):
                 skipped[reason] += 1
+                self._known[exchange.id] = exchange
             else:
                 wanted[exchange.id] = exchange
         return list(wanted.values()), skipped
@@ -120,27 +125,42 @@ class Ingester:
 
     def _draft(self, db: Connection, exchange: Exchange, last: Memory | None) -> Draft:
         project = self._project(exchange)
-        prompt, response = redactor.redact_together(
-            [exchange.prompt, exchange.response], self.settings
-        )
+        brief = len(exchange.prompt) <= replies.LONGEST_REPLY
+        earlier = _turn_before(db, exchange, last) if brief else None
+        found = self._secrets_so_far(exchange)
+        found |= redactor.given_in_reply(earlier.response, exchange.prompt) if earlier else {}
+        texts = [exchange.prompt, exchange.response]
+        prompt, response = redactor.redact_together(texts, self.settings, found)
         self.masked += masks.OPENING in prompt or masks.OPENING in response
         edited = [path for path in exchange.files if not self.settings.excludes(path)]
         paths = map(project.relative, edited[: limits.FILES_PER_MEMORY])
-        earlier = _turn_before(db, exchange, last) if replies.needs_context(prompt) else None
+        quoted = earlier if replies.needs_context(prompt) else None
         memory = Memory(
             id=exchange.id,
             timestamp=exchange.timestamp,
             session_id=exchange.session_id,
             project=project.name,
             branch=self._label(exchange.branch),
-            in_reply_to=replies.context(prompt, earlier) if earlier else "",
+            in_reply_to=replies.context(prompt, quoted) if quoted else "",
             prompt=keep_ends(prompt, limits.STORED_PROMPT_CHARS),
             response=keep_ends(response, limits.STORED_RESPONSE_CHARS),
             files=list(dict.fromkeys(map(self._label, paths))),
         )
         draft = distil(memory, exchange.source_size)
-        draft.quotes = earlier.id if earlier and memory.in_reply_to else ""
+        draft.quotes = quoted.id if quoted and memory.in_reply_to else ""
         return draft
+
+    def _secrets_so_far(self, exchange: Exchange) -> dict[str, str]:
+        """Values masked earlier in this session, as far as this run has seen it. Never saved."""
+        if exchange.session_id != self._session:
+            self._session, self._secrets = exchange.session_id, {}
+        # A hook's run begins with the previous turn, which is stored and so was not redacted again.
+        if before := self._known.pop(exchange.follows, None):
+            for text in (before.prompt, before.response):
+                fast.mask(
+                    text, Settings(filter_sensitive=self.settings.filter_sensitive), self._secrets
+                )
+        return self._secrets
 
     def _project(self, exchange: Exchange) -> Project:
         place = (exchange.cwd, exchange.launch_folder)

@@ -48,6 +48,8 @@ def install(project: bool, yes: bool, dry_run: bool) -> None:
         # Read again, since the client may have saved its settings in the meantime.
         installs.install(SettingsFile(path))
     click.echo(f"{'Added the hooks to' if preview.changed else 'The hooks are already in'} {path}.")
+    if preview.content.get("disableAllHooks") is True:
+        click.echo("They will not run until you remove disableAllHooks from that file.")
     if dry_run:
         return
     click.echo(f"Memories are kept in {settings.db_path}.")

@@ -5,7 +5,7 @@ import os
 import click
 
 from memlite_hooks import config
-from memlite_hooks.capture import spool
+from memlite_hooks.capture import spool, switches
 from memlite_hooks.cli import common
 from memlite_hooks.store import statistics
 
@@ -38,6 +38,8 @@ def stats(as_json: bool) -> None:
             "Compression": f"{totals['compression']}x, from exchange to card",
         }
     rows |= {"Size": f"{size / 1e6:.1f} MB in {settings.db_path}", "Pending": f"{pending:,}"}
+    if switches.paused_since(switches.open_pauses(settings), common.this_project()) is not None:
+        rows["Paused"] = "here (`memlite resume` ends that)"
     if aside:
         rows["Set aside"] = f"{aside:,} (run `memlite doctor`)"
     for label, value in rows.items():

@@ -3,6 +3,7 @@
 import re
 
 CAUSE, OUTCOME, DECISION, OFFER, STATUS = "cause", "outcome", "decision", "offer", "status"
+REVISION = "revision"
 
 # Single words, then longer phrases.
 CUES = {
@@ -22,6 +23,11 @@ CUES = {
         recommend don't""",
         "from now on|we use|do not|决定|決定|记住|記住|以后|以後|一律|必须|必須"
         "|不要|默认|預設|建议|建議",
+    ),
+    REVISION: (
+        "instead anymore actually switch switched changed",
+        "is now|are now|now use|any more|no longer|from now on|do not use|don't use|stop using"
+        "|改成|改为|改為|改用|换成|換成|不再|不要用|别用|別用",
     ),
     OFFER: ("", "want me to|would you like|shall i |should i |let me know|feel free|要我|要不要"),
     # True when it was said, and of no use a day later.

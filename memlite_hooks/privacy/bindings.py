@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 ASSIGNMENT = (
     r"[\\\"'`\]*]{0,9}"
     r"(?:(?: ?: ?&?[A-Za-z][\w.<>\[\]|?' ]{1,24}?| (?i:(?:as )?string|text|str)) (?==[^=]))?"
-    r"[ \t\xa0\u3000]{0,40}(?:=>|:=|\?=|\|\|=|={1,3}|!==?|<-|:(?!:)|：|＝|%3[dD])\*{0,2}[ \t\xa0\u3000]{0,40}"
+    r"[ \t\xa0\u3000]{0,40}"
+    r"(?:=>|:=|\?=|\|\|=|={1,3}|!==?|<-|:(?!:)|：|＝|%3[dD])\*{0,2}[ \t\xa0\u3000]{0,40}"
 )
 # An opening quote, with a string prefix or a wrapper such as SecretStr( or []byte(.
 QUOTE = (

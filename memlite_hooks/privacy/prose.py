@@ -21,6 +21,10 @@ STATEMENT = re.compile(
     r"(?:[就还還也都]?[是为為]|[改换換设設][成为為]|[设設重]置[成为為]|我?用的?是?)了?[:：]? ?"
 )
 NEXT_TO = re.compile(r"[`*\"' ]{0,4}(?:我?[就还還]?[设設改][成为為] ?)?")
+# The value alone on the next line, or after "密钥我发你：".
+HANDED_OVER = re.compile(
+    r"(?:\s{0,3}\n\s{0,3}|[^\x00-\x7f。，]{1,8}[:：] ?)([!-~]{6,200})[ \t]{0,9}(?=\n|$)"
+)
 PREDICATES = frozenset(
     """
     wrong right correct incorrect blank weak strong short long safe secure unsafe insecure valid
@@ -36,7 +40,7 @@ PREDICATE_ENDINGS = ("ed", "ing", "ble", "al", "ly", "ive", "less", "ous", "ent"
 # Signing in implies a password without naming one.
 SIGN_IN = re.compile(
     r"(?i)\b(?:log(?:ged|ging)? ?-?(?:in|on)(?:to)?|sign(?:ed|ing)? ?-?in|authenticate[sd]?"
-    r"|unlocks?|decrypts?)\b|登[录錄入陆陸]|[账帐帳][号號户戶密]|解[锁鎖压壓]"
+    r"|ssh in(?:to)?|unlocks?|decrypts?)\b|登[录錄入陆陸]|[账帐帳][号號户戶密]|解[锁鎖压壓]"
 )
 # Ids, hashes, files and versions that often stand near the word "token".
 HARMLESS = re.compile(
@@ -63,6 +67,10 @@ def near_name(text: str, name: names.Name) -> Iterator[Span]:
     if statement and (stated := list(_stated(text, statement.end(), name))):
         yield from stated
         return
+    if name.trust > names.RANDOM_VALUE and (handed := HANDED_OVER.match(text, name.end)):
+        chosen = could_be_secret(handed[1]) and not SEPARATED_WORDS.fullmatch(handed[1])
+        if chosen and values.has_digit(handed[1]) and name.written.lower() not in ("pass", "pin"):
+            yield (*handed.span(1), name.kind)
     if name.kind == "password" and (gap := NEXT_TO.match(text, name.end)):
         yield from _beside(text, gap.end(), name)
     # Tests pass and versions are pinned all day, so those words speak only for their neighbour.
@@ -92,6 +100,12 @@ def unlabelled(text: str) -> Iterator[Span]:
         )
         if mixed and not PUBLIC_ID.match(value) and not _names_something_else(text, match.start()):
             yield (*match.span(), "secret")
+
+
+def could_be_secret(value: str) -> bool:
+    short_hash = len(value) <= 12 and not value.strip("0123456789abcdef")
+    plain = short_hash or HARMLESS.fullmatch(value) or not value.isascii()
+    return values.is_password_shaped(value) and not plain
 
 
 def _stated(text: str, position: int, name: names.Name) -> Iterator[Span]:

@@ -9,6 +9,7 @@ from memlite_hooks.errors import RedactionError
 from memlite_hooks.privacy import fast, masks, names, personal, prose, providers, syntax, values
 
 MOST_ECHOES = 100
+ASKING_CHARS = 300
 PATTERN_SECONDS = 2
 
 
@@ -16,9 +17,14 @@ def redact(text: str, settings: Settings) -> str:
     return redact_together([text], settings)[0]
 
 
-def redact_together(texts: Sequence[str], settings: Settings) -> list[str]:
-    """Redact the parts of one exchange. A secret found in one part is masked in all of them."""
-    found: dict[str, str] = {}
+def redact_together(
+    texts: Sequence[str], settings: Settings, found: dict[str, str] | None = None
+) -> list[str]:
+    """Redact the parts of one exchange. A secret found in one part is masked in all of them.
+
+    `found` holds values already known to be secret, with their kinds, and collects the new ones.
+    """
+    found = {} if found is None else found
     try:
         masked = [fast.mask(text, settings, found, _search_in_time) for text in texts]
         if not settings.filter_sensitive:
@@ -38,6 +44,19 @@ def redact_together(texts: Sequence[str], settings: Settings) -> list[str]:
             f"Redaction failed ({log.describe(error)}), so the text was not stored. "
             "Reinstall memlite if this goes on."
         ) from error
+
+
+def given_in_reply(question: str, reply: str) -> dict[str, str]:
+    """The secret in a bare reply to a message that ends by asking for one."""
+    ending, words = question[-ASKING_CHARS:], [word.strip("`\"'.,") for word in reply.split()[:6]]
+    asked = [
+        n.kind
+        for n in names.find(ending, fast.lower_in_place(ending))
+        if n.trust > names.RANDOM_VALUE
+    ]
+    if not asked or len(words) > 5:
+        return {}
+    return {word: asked[-1] for word in words if prose.could_be_secret(word)}
 
 
 def _search_in_time(pattern: str, text: str) -> Iterator[re.Match[str]]:
@@ -63,7 +82,7 @@ def _find(text: str, settings: Settings) -> Iterator[masks.Span]:
 
 def _mask_echoes(texts: list[str], found: dict[str, str], settings: Settings) -> list[str]:
     # A password such as `postgres` is also an ordinary word, so only unusual values are chased.
-    unusual = [v for v in found if values.is_password_shaped(v) or v.count("-") > 1][:MOST_ECHOES]
+    unusual = [v for v in found if values.is_password_shaped(v) or v.count("-") > 1][-MOST_ECHOES:]
     if not unusual:
         return texts
 

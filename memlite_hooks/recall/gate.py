@@ -42,6 +42,7 @@ def features(ranking: Ranking) -> dict[str, float]:
         "coverage": matched / meaning,
         "likeness": likeness,
         "passage": log1p(best.signals["passage"]),
+        "one_stray_word": float(len(best.matches) < 2 and matched < meaning / 2),
         "long_prompt": float(long),
         "experience": experience,
         "unseen_words": experience * unseen / meaning,

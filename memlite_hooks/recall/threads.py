@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from memlite_hooks.recall import vectors
 from memlite_hooks.store import lookup
+from memlite_hooks.text import layout
+from memlite_hooks.text.routine import ROUTINE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,51 +16,90 @@ if TYPE_CHECKING:
 # Shares of the best score. The last word on the best one's matter need only be close, and so need
 # a memory that is too brief to cost much. Any other has to be as good.
 CLOSE, AS_GOOD = 0.79, 0.96
-# One word more or less moves a brief memory's score a lot, so its thread reaches further.
-CLOSE_IF_BRIEF = 0.55
-MOST_CONSIDERED = 12
 BRIEF_TERMS = 24
 # Likenesses. Long exchanges share more words by chance than brief ones do.
 SAME_MATTER, SAME_BRIEF_MATTER, SAME_STATEMENT = 1.5, 0.9, 1.4
+# Enough for a change of mind that also shares one of the prompt's terms.
+REVISED_TERM = 0.5
+NEVER = float("inf")
 SAME_TERMS = 0.9
 NEGATIONS = frozenset("not no never don't dont doesn't stop stopped avoid without instead".split())
 CHINESE_NEGATIONS = "不别別没沒勿禁"
 
 
+class Matters:
+    """Compares the candidates of one ranking with each other."""
+
+    def __init__(self, db: Connection, ranking: Ranking) -> None:
+        self.db = db
+        self.ranking = ranking
+        self._vectors: dict[Candidate, bytes] = {}
+
+    def likeness(self, *pair: Candidate) -> float:
+        for candidate in set(pair) - self._vectors.keys():
+            self._vectors[candidate] = lookup.vector(
+                self.db, candidate.slot, self.ranking.dimensions
+            )
+        one, other = map(self._vectors.__getitem__, pair)
+        if any(one) and any(other):
+            return self.ranking.likeness(vectors.cosine(one, other))
+        return SAME_MATTER * 2 * _overlap(*pair)
+
+    def continues(self, candidate: Candidate, best: Candidate) -> bool:
+        """Whether a candidate is about the best one's matter."""
+        if _is_change_of_mind(candidate, best):
+            shares_a_term = not candidate.matches.keys().isdisjoint(best.matches.keys() - ROUTINE)
+            bar = REVISED_TERM if shares_a_term else SAME_BRIEF_MATTER
+        elif _is_brief(best) and _is_brief(candidate):
+            # "Worker 7's port" reads like "worker 3's port", but lacks what the prompt singles out.
+            weights = self.ranking.query.weights
+            matched, wanted = (sum(map(weights.__getitem__, c.matches)) for c in (candidate, best))
+            bar = SAME_BRIEF_MATTER if matched >= CLOSE * wanted and matched else NEVER
+        else:
+            bar = SAME_MATTER if candidate.score >= CLOSE * best.score else NEVER
+        return bar != NEVER and self.likeness(candidate, best) >= bar
+
+    def repeats(self, one: Candidate, other: Candidate) -> bool:
+        """Whether two memories say the same, down to their numbers, names and negations."""
+        reworded = (
+            _is_brief(one) and _is_brief(other) and self.likeness(one, other) >= SAME_STATEMENT
+        )
+        if not reworded and _overlap(one, other) < SAME_TERMS:
+            return False
+        mine, theirs = (
+            ". ".join(lookup.texts(self.db, c.slot)).replace("’", "'") for c in (one, other)
+        )
+        return _is_negated(mine) == _is_negated(theirs) and not any(
+            particular not in there.lower()
+            for here, there in ((mine, theirs), (theirs, mine))
+            for particular in _particulars(here)
+        )
+
+
 def select(db: Connection, ranking: Ranking, limit: int) -> list[Candidate]:
-    best = ranking.candidates[0]
-    considered = ranking.candidates[: max(limit, MOST_CONSIDERED)]
-    bar = {c: CLOSE_IF_BRIEF if _is_brief(best) and _is_brief(c) else CLOSE for c in considered}
-    close = [c for c in considered if c.score >= bar[c] * best.score]
-    vector = {c: lookup.vector(db, c.slot, ranking.dimensions) for c in close}
-
-    def likeness(one: Candidate, other: Candidate) -> float:
-        if any(vector[one]) and any(vector[other]):
-            return ranking.likeness(vectors.cosine(vector[one], vector[other]))
-        return SAME_MATTER * 2 * _overlap(one, other)
-
-    same = SAME_BRIEF_MATTER if _is_brief(best) else SAME_MATTER
-    thread = [
-        c
-        for c in close
-        if c is best or (likeness(c, best) >= same and (c.matches or not best.matches))
-    ]
+    best, matters = ranking.candidates[0], Matters(db, ranking)
+    thread = [c for c in ranking.candidates if c is best or matters.continues(c, best)]
     thread.sort(key=lambda candidate: (candidate.timestamp, candidate.slot), reverse=True)
     wanted = [c for c in thread if c is thread[0] or c is best or _is_brief(c)]
-    wanted += [
-        c
-        for c in close
-        if c not in thread and c.score >= (CLOSE if _is_brief(c) else AS_GOOD) * best.score
-    ]
+    for candidate in ranking.candidates:
+        bar = CLOSE if _is_brief(candidate) else AS_GOOD
+        if candidate not in thread and candidate.score >= bar * best.score:
+            wanted.append(candidate)
     chosen: list[Candidate] = []
     for candidate in wanted:
-        repeats = (_repeats(db, candidate, shown, likeness(candidate, shown)) for shown in chosen)
-        if len(chosen) < limit and not any(repeats):
+        if len(chosen) < limit and not any(matters.repeats(candidate, shown) for shown in chosen):
             chosen.append(candidate)
     # A tight limit must not leave only later memories that matched less well.
-    if limit > 1 and len(chosen) == limit and best in wanted[limit:] and best not in chosen:
+    if len(chosen) == limit > 1 and best in wanted[wanted.index(chosen[-1]) + 1 :]:
         chosen[-1] = best
     return chosen
+
+
+def _is_change_of_mind(candidate: Candidate, best: Candidate) -> bool:
+    """A remark such as "it is now 9100" repeats little of what it revises, and so scores low."""
+    later = (candidate.timestamp, candidate.slot) > (best.timestamp, best.slot)
+    flags = (passage[-1] for passage in layout.PASSAGE.iter_unpack(candidate.passages))
+    return later and _is_brief(candidate) and any(flag & layout.REVISES for flag in flags)
 
 
 def _is_brief(candidate: Candidate) -> bool:
@@ -68,19 +109,6 @@ def _is_brief(candidate: Candidate) -> bool:
 def _overlap(one: Candidate, other: Candidate) -> float:
     mine, theirs = set(one.terms.split()), set(other.terms.split())
     return len(mine & theirs) / max(1, len(mine | theirs))
-
-
-def _repeats(db: Connection, one: Candidate, other: Candidate, likeness: float) -> bool:
-    """Whether two memories say the same. Another number, name or a negation makes them differ."""
-    reworded = _is_brief(one) and _is_brief(other) and likeness >= SAME_STATEMENT
-    if not reworded and _overlap(one, other) < SAME_TERMS:
-        return False
-    mine, theirs = (". ".join(lookup.texts(db, c.slot)).replace("’", "'") for c in (one, other))
-    return _is_negated(mine) == _is_negated(theirs) and not any(
-        particular not in there.lower()
-        for here, there in ((mine, theirs), (theirs, mine))
-        for particular in _particulars(here)
-    )
 
 
 def _is_negated(text: str) -> bool:

@@ -47,8 +47,8 @@ def _keep_worker_out(settings: Settings) -> int:
 def _repair_store(settings: Settings) -> Iterator[str]:
     if _is_damaged(settings.db_path):
         kept = f"{settings.db_path}.damaged-{time.strftime('%Y%m%d-%H%M%S')}"
-        repair.salvage(settings.db_path, kept)
-        yield f"Salvaged the store, and kept the damaged file as {kept}."
+        saved = repair.salvage(settings.db_path, kept)
+        yield f"Memories recovered: {saved:,}. The damaged file is kept as {kept}."
         yield "`memlite import` restores any lost turn whose transcript still exists."
     with closing(connection.open_writer(settings.db_path)) as db, connection.Transaction(db):
         indexing.rebuild(db, indexing.load_model(settings.model))
@@ -59,6 +59,7 @@ def _repair_store(settings: Settings) -> Iterator[str]:
 def _is_damaged(path: str) -> bool:
     try:
         with closing(connection.open_writer(path)) as db:
+            repair.index_agrees(db)  # raises if a table is gone
             return not repair.is_sound(db)
     except DamagedStoreError:
         return True

@@ -14,7 +14,7 @@ from pathlib import Path
 from memlite_hooks import config, files, indexing, log
 from memlite_hooks.capture import spool, switches
 from memlite_hooks.config import Settings
-from memlite_hooks.errors import DamagedStoreError, MemliteError
+from memlite_hooks.errors import MemliteError, StoreError
 from memlite_hooks.events.dispatch import EVENTS
 from memlite_hooks.project import Project
 from memlite_hooks.setup import client_settings, installs, roundtrip
@@ -133,15 +133,13 @@ def _store(settings: Settings) -> Finding:
                     )
                 if not repair.index_agrees(db):
                     return Finding("store", "The search index does not match the memories.", FIX)
-                return Finding(
-                    "store", f"{path} is sound. Memories: {statistics.totals(db)['memories']:,}."
-                )
+                count = statistics.totals(db)["memories"]
+                hint = "" if count else " `memlite import` reads past sessions."
+                return Finding("store", f"{path} is sound. Memories: {count:,}.{hint}")
             except sqlite3.Error as error:
                 raise connection.explain(error, path) from error
-    except MemliteError as error:
-        return Finding(
-            "store", str(error), FIX if isinstance(error, DamagedStoreError) else "memlite doctor"
-        )
+    except StoreError as error:
+        return Finding("store", str(error), error.fix)
 
 
 def exposed_paths(settings: Settings) -> list[Path]:

@@ -86,12 +86,14 @@ def stored_version(db: sqlite3.Connection, path: str) -> int:
     if application != APPLICATION_ID and (application or version or objects):
         raise StoreError(
             f"{path} is another program's database, and was left untouched. "
-            "Set MEMLITE_DB_PATH to a new file."
+            "Set MEMLITE_DB_PATH to a new file.",
+            fix="export MEMLITE_DB_PATH=~/.memlite/new.db",
         )
     if version > FORMAT_VERSION:
         raise StoreError(
             f"{path} was written by a newer memlite (format {version}; this one reads up to "
-            f"{FORMAT_VERSION}), and was left untouched. Upgrade memlite."
+            f"{FORMAT_VERSION}), and was left untouched. Upgrade memlite.",
+            fix="git pull && scripts/install  # in your clone, or upgrade with uv or pipx",
         )
     return int(version)
 
@@ -99,7 +101,7 @@ def stored_version(db: sqlite3.Connection, path: str) -> int:
 def explain(error: sqlite3.Error | OSError, path: str) -> StoreError:
     folder = os.path.dirname(path)
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+    if _lacks_a_table(error) or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
         return DamagedStoreError(
             f"{path} is damaged or is not a database. "
             "Run `memlite doctor --fix`, which keeps it and salvages what it can."
@@ -125,7 +127,13 @@ def explain(error: sqlite3.Error | OSError, path: str) -> StoreError:
 def is_unavailable(error: Exception) -> bool:
     """A lock, a full disk or a damaged file, as opposed to a fault in what was being written."""
     code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
-    return code not in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_TOOBIG)
+    own_fault = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_TOOBIG)
+    return code not in own_fault or _lacks_a_table(error)
+
+
+def _lacks_a_table(error: Exception) -> bool:
+    """SQLite has no error code of its own for this."""
+    return isinstance(error, sqlite3.Error) and str(error).startswith("no such table")
 
 
 class Transaction:

@@ -25,5 +25,8 @@ def add_pause(db: Connection, scope: str, started_at: int, ended_at: int) -> Non
 
 def was_paused(db: Connection, scopes: Iterable[str], start: int, end: int) -> bool:
     names = list(scopes)
-    query = f"select 1 from pauses where scope in ({marks(len(names))}) and ended_at >= ? and started_at <= ?"
+    query = (
+        f"select 1 from pauses where scope in ({marks(len(names))}) "
+        "and ended_at >= ? and started_at <= ?"
+    )
     return db.execute(query, [*names, start, end]).fetchone() is not None

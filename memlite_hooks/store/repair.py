@@ -3,7 +3,6 @@
 import os
 import shutil
 import sqlite3
-import struct
 from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
@@ -17,6 +16,9 @@ from memlite_hooks.store.projects import SLOT_BITS
 PRIMARY_TABLES = (
     "meta projects project_aliases sessions memories links entities mentions tombstones pauses"
 )
+HEADER_BYTES = 100
+# The header's counts of all pages and of free ones. At zero, SQLite goes by the file's size.
+PAGE_COUNTS = slice(28, 40)
 COMPANIONS = ("", "-wal", "-shm")
 
 
@@ -41,11 +43,15 @@ def index_agrees(db: sqlite3.Connection) -> bool:
         f"where length(vectors) > (slot - (block << {BLOCK_BITS})) * ?)",
         [ALL_MEMORIES, width],
     ).fetchone()
-    return len(set(counts)) == 1
+    has_model = db.execute("select 1 from model_tokens limit 1").fetchone() is not None
+    return len(set(counts)) == 1 and (has_model or not counts[0])
 
 
-def salvage(path: str, kept: str) -> None:
-    """Keep the file as `kept`, and copy its readable rows into a new store with no index yet."""
+def salvage(path: str, kept: str) -> int:
+    """Keep the file as `kept`, and copy its readable rows into a new store with no index yet.
+
+    Returns how many memories that has.
+    """
     scratch, fresh = f"{path}.salvage", f"{path}.new"
     for suffix in COMPANIONS:
         files.remove(scratch + suffix)
@@ -55,9 +61,11 @@ def salvage(path: str, kept: str) -> None:
         for suffix in COMPANIONS[:2]:
             if os.path.exists(path + suffix):
                 shutil.copy(path + suffix, scratch + suffix)
-        _mend_header(scratch)
+        connection.open_writer(fresh).close()
+        _mend_first_page(scratch, fresh)
         with closing(connection.open_writer(fresh)) as new, connection.Transaction(new):
             _copy_rows(scratch, new)
+            [(saved,)] = new.execute("select count(*) from memories")
     finally:
         for suffix in COMPANIONS:
             files.remove(scratch + suffix)
@@ -68,18 +76,20 @@ def salvage(path: str, kept: str) -> None:
     for suffix in COMPANIONS[1:]:
         files.remove(path + suffix)
     os.replace(fresh, path)
+    return int(saved)
 
 
-def _mend_header(path: str) -> None:
-    """Every store has the same first 100 bytes, but for counters that a reader can do without."""
-    header = struct.pack(
-        ">16sH6B8I4I28x",
-        *(b"SQLite format 3\0", connection.PAGE_BYTES, 2, 2, 0, 64, 32, 32),
-        *(1, 0, 0, 0, 1, 4, 0, 0),
-        *(1, connection.FORMAT_VERSION, 0, connection.APPLICATION_ID),
-    )
-    with open(path, "r+b") as file:
-        file.write(header)
+def _mend_first_page(damaged: str, fresh: str) -> None:
+    """Borrow a new store's header, and if that is not enough its whole page of table locations."""
+    with open(fresh, "rb") as file:
+        page = bytearray(file.read(connection.PAGE_BYTES))
+    page[PAGE_COUNTS] = bytes(len(page[PAGE_COUNTS]))
+    for size in (HEADER_BYTES, len(page)):
+        with open(damaged, "r+b") as file:
+            file.write(page[:size])
+        with closing(sqlite3.connect(damaged)) as db:
+            if any(_until_damage(db, "select 1 from sqlite_master where name = 'memories'")):
+                return
 
 
 def _copy_rows(damaged: str, new: sqlite3.Connection) -> None:
@@ -95,7 +105,7 @@ def _copy_rows(damaged: str, new: sqlite3.Connection) -> None:
                     new.execute(
                         f"insert or replace into {table} values ({connection.marks(len(row))})", row
                     )
-                except sqlite3.IntegrityError:
+                except (sqlite3.IntegrityError, sqlite3.OperationalError):
                     continue
     new.execute("delete from meta where key = 'tokenizer'")
     new.execute(

@@ -4,6 +4,6 @@ import struct
 
 # Start, length, worth in hundredths, and flags.
 PASSAGE = struct.Struct("<IHBB")
-IN_PROMPT, CODE, HEADING, NAMES_CODE = 1, 2, 4, 8
+IN_PROMPT, CODE, HEADING, NAMES_CODE, REVISES = 1, 2, 4, 8, 16
 # Between two passages' terms. Splitting at spaces then keeps it as a token.
 BREAK = "\n"

@@ -1,4 +1,4 @@
-"""Terms of chores, whose result lives in git, and of small talk."""
+"""Terms of chores, whose result lives in git, of small talk, and of picking an option."""
 
 from memlite_hooks.text.stem import stem
 
@@ -8,6 +8,7 @@ ROUTINE = frozenset(
         """
         commit push pull pr create open merge rebase change branch main stage amend git run test
         lint try retry done finish ready morning help today 提交 推送 代码 代碼 改动 改動
+        0 1 2 3 4 5 6 7 8 9
         """.split(),
     )
 )

@@ -8,7 +8,8 @@ IRREGULAR = dict(
     began:begin begun:begin bought:buy broke:break broken:break brought:bring built:build
     came:come caught:catch children:child chose:choose chosen:choose drew:draw drawn:draw
     felt:feel forgot:forget forgotten:forget found:find gave:give given:give grew:grow held:hold
-    hid:hide hidden:hide indices:index kept:keep knew:know known:know lost:lose made:make
+    hid:hide hidden:hide indices:index kept:keep knew:know known:know linter:lint
+    linters:lint lost:lose made:make
     meant:mean met:meet paid:pay ran:run rebuilt:rebuild rewrote:rewrite rewritten:rewrite said:say
     saw:see seen:see sent:send shown:show sold:sell spent:spend taken:take taught:teach
     thought:think threw:throw thrown:throw told:tell took:take used:use using:use wrote:write

@@ -49,7 +49,8 @@ def _ascii_chunk(chunk: str) -> Analysis:
     # Hashes, versions and C++ mean nothing in parts.
     opaque = whole[-1:] in "+#" or (not whole.strip("0123456789abcdef.-") and not whole.isalpha())
     parts = [whole] if plain or opaque else [part.lower() for part in re.findall(PART, chunk)]
-    words = [p for p in parts if 1 < len(p) <= LONGEST_TERM and p not in STOP_WORDS]
+    sized = [p for p in parts if 1 < len(p) <= LONGEST_TERM or (p.isdigit() and len(p) == 1)]
+    words = [part for part in sized if part not in STOP_WORDS]
     terms = [stem(word) for word in words]
     if len(parts) > 1 and len(whole) <= LONGEST_TERM:
         terms.append(stem(whole.replace("-", "").replace("_", "")))

@@ -143,3 +143,19 @@ def test_redact_stored_leaves_no_byte_of_the_old_text(machine):
     assert machine.files_holding("zanzibarquux") == []
     assert machine.memories()[0].prompt == "Is [REDACTED:custom] ready?"
     assert "is sound" in machine.run("doctor", status=1).stdout
+
+
+def test_a_password_given_on_request_or_repeated_a_turn_later(machine):
+    password = fakes.password()
+    turns = [
+        ("Connect to staging", "What is the database password?"),
+        (password, "Connected, and the schema is current."),
+        (f"The cache has REDIS_PASSWORD={fakes.password(1)}", "Noted for the cache."),
+        ("What is left to do?", f"Rotate {fakes.password(1)} in the vault."),
+    ]
+    for number, pair in enumerate(turns):
+        machine.transcript().turn(*pair, f"t{number}")
+        machine.turn(*pair, turn=f"t{number}")
+        machine.settle()
+    assert len(machine.memories()) == 4
+    assert machine.files_holding(password) == machine.files_holding(fakes.password(1)) == []

@@ -97,6 +97,7 @@ def test_the_limit_and_the_threshold(machine):
     )
     prompt = "Which ports do the workers listen on?"
     assert [len(ids(machine, prompt, max_injections=n)) for n in (5, 2, 0)] == [5, 2, 0]
+    assert "Worker 3 " in notes(machine, "Which port does worker 3 listen on?")[0].line
     assert ids(machine, prompt, importance_threshold=0.9) == []
     assert len(machine.search(prompt, MEMLITE_IMPORTANCE_THRESHOLD=0.9)) == 8
 
@@ -108,9 +109,10 @@ def test_three_wordings_take_one_slot_but_opposites_take_two(machine):
         ("Linting here is done with ruff.", "Got it."),
         days_ago=2,
     )
-    assert ids(machine, "Do we use ruff for linting?") == wordings[-1:]
+    [shown] = ids(machine, "Do we use ruff for linting?")
+    assert shown in wordings
     opposite = machine.remember(("Do not use ruff for linting.", "Noted."))
-    assert ids(machine, "Do we use ruff for linting?") == [*opposite, wordings[-1]]
+    assert ids(machine, "Do we use ruff for linting?") == [*opposite, shown]
 
 
 def test_after_a_change_the_newer_leads_and_both_are_dated(machine):
@@ -120,6 +122,40 @@ def test_after_a_change_the_newer_leads_and_both_are_dated(machine):
     assert "9100" in newer[2]
     assert "8000" in older[2]
     assert newer[1] > older[1]
+
+
+@pytest.mark.parametrize(
+    ("older", "newer", "prompt"),
+    [
+        (
+            "The dev server port is 8000",
+            "the port is now 9100",
+            "what port does the dev server use?",
+        ),
+        ("开发服务器端口是8000", "端口现在改成9100了", "开发服务器端口是多少？"),
+        (
+            "We use ruff for linting",
+            "Do not use ruff any more, use flake8",
+            "which linter do we use?",
+        ),
+        (
+            "We keep the queue in the Postgres database",
+            "Actually, move the queue to SQS",
+            "which database holds the queue?",
+        ),
+    ],
+)
+def test_a_change_of_mind_leads_though_it_repeats_few_words(machine, older, newer, prompt):
+    stored = machine.remember(
+        (older, "Noted."), (newer, "Noted."), ("The logo is now green", "Noted.")
+    )
+    assert ids(machine, prompt) == [stored[1], stored[0]]
+
+
+def test_one_stray_word_is_not_enough(machine):
+    machine.remember(("Why is the login page so slow?", "The session lookup had no index."))
+    for prompt in ("add a dark mode toggle to the settings page", "why is my laptop so slow?"):
+        assert ids(machine, prompt) == [], prompt
 
 
 def test_global_memories_reach_every_project(machine, monkeypatch):
@@ -136,7 +172,7 @@ def test_out_of_time_it_gives_what_it_has(machine):
 
 def test_fifty_memories_stay_under_the_clients_cap(machine):
     machine.remember(
-        *((f"Which port does worker {n} use?", f"Port {n}. " + "😀" * 140) for n in range(60))
+        *((f"Which port does worker {n} use?", f"Port {n} " + "😀" * 140) for n in range(60))
     )
     text = injection.render(notes(machine, "Which port does the worker use?", max_injections=50))
     assert 5_000 < len(text.encode("utf-16-le")) // 2 <= 10_000

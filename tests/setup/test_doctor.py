@@ -40,18 +40,27 @@ def test_a_doubled_and_dead_registration(machine, installed):
     assert "/gone/memlite, which no longer exists" in report
 
 
-def test_fix_rebuilds_the_index_and_closes_permissions(machine, installed):
-    machine.sql("insert into keywords (keywords) values ('delete-all')")
+@pytest.mark.parametrize(
+    "harm",
+    [
+        "insert into keywords (keywords) values ('delete-all')",
+        "delete from model_tokens",
+        "drop table keywords",
+    ],
+)
+def test_fix_rebuilds_the_index_and_closes_permissions(machine, installed, harm):
+    machine.sql(harm)
     machine.store.chmod(0o644)
     report = machine.run("doctor", status=1).stdout
-    assert "does not match" in report
+    assert "PROBLEM store" in report
     assert "Other users can read" in report
     machine.run("doctor", "--fix")
     assert "ledger query" in machine.ask(QUESTION)
 
 
-def test_an_overwritten_header_is_kept_explained_and_salvaged(machine, installed):
-    ruined = b"x" * 100 + machine.store.read_bytes()[100:]
+@pytest.mark.parametrize("size", [100, 4096])
+def test_an_overwritten_header_is_kept_explained_and_salvaged(machine, installed, size):
+    ruined = b"x" * size + machine.store.read_bytes()[size:]
     machine.store.write_bytes(ruined)
     assert machine.ask(QUESTION) == ""
     machine.turn("Which queue do refunds use?", "Refunds use the slow queue.")
