@@ -17,7 +17,7 @@ from memlite_hooks.capture.ingest import Ingester, in_batches
 from memlite_hooks.config import Settings
 from memlite_hooks.project import Project, identify
 from memlite_hooks.records import Exchange
-from memlite_hooks.store import connection
+from memlite_hooks.store import connection, memories
 
 Row = dict[str, Any]
 
@@ -61,6 +61,10 @@ class Stores:
         for batch in in_batches(exchanges):
             Ingester(self.db, self.settings).ingest(batch)
         return identify(cwd)
+
+    def exchange_of(self, memory_id: str) -> str:
+        memory = memories.with_id(self.db, memory_id)
+        return source_of(memory.source or memory.id)
 
     def questions(self, data: Path) -> Iterator[Question]:
         """A query with `until` is asked of the history before that time."""

@@ -87,7 +87,7 @@ def excerpt_examples(stores: Stores, questions: Sequence[Question]) -> Iterator[
         ranking = injection.rank(stores.db, label["prompt"], question.project, stores.settings)
         for candidate in (c for c in ranking.candidates if source_of(c.id) in label["relevant"]):
             text = "".join(lookup.texts(stores.db, candidate.slot))
-            sentences = excerpt.sentences(text, candidate, ranking.query)
+            sentences = excerpt.sentences(text, candidate, ranking.query.weights)
             answers = [label["answer"].lower() in sentence.text.lower() for sentence in sentences]
             for sentence, good in zip(sentences, answers, strict=True) if any(answers) else ():
                 yield Example(question.source, sentence.features, good, 1 / sum(answers))

@@ -13,7 +13,7 @@ with atheris.instrument_imports(include=["memlite_hooks"]):
     from memlite_hooks.capture.prompts import own_words
     from memlite_hooks.capture.transcript import Reader
     from memlite_hooks.config import Settings
-    from memlite_hooks.distill import card, passages
+    from memlite_hooks.distill import card, entities, facts, passages
     from memlite_hooks.errors import InputError
     from memlite_hooks.events import payload
     from memlite_hooks.privacy import redactor
@@ -42,7 +42,8 @@ def fuzz_transcript(data: bytes) -> None:
 def fuzz_terms(data: bytes) -> None:
     text = clean(data.decode(errors="replace"))
     assert all(term.split() == [term] and '"' not in term for term in terms_of(text))
-    card.make(passages.split("", text, text), [])
+    card.make(parts := passages.split("", text, text), entities.extract(parts, []))
+    facts.extract(parts)
 
 
 def fuzz_redactor(data: bytes) -> None:

@@ -14,7 +14,9 @@ from unittest.mock import patch
 
 from benchmarks.data import Question, Row, Stores, source_of
 from memlite_hooks.recall import fitted, gate, injection, ranking, search, threads
-from memlite_hooks.store import memories, projects
+from memlite_hooks.recall.notes import render
+from memlite_hooks.store import projects, selection
+from memlite_hooks.store.selection import Filter
 from memlite_hooks.text.unicode import count_tokens
 
 WIDE = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -46,15 +48,15 @@ class PlainBM25:
 
 def searched(stores: Stores, question: Question, limit: int) -> list[str]:
     scope = projects.scope(stores.db, question.project)
-    hits = search.search(stores.db, question.label["prompt"], scope, limit, stores.settings)
-    return [source_of(hit.memory.id) for hit in hits]
+    hits = search.search(stores.db, question.label["prompt"], Filter(scope), limit, stores.settings)
+    return [source_of(hit.memory.source or hit.memory.id) for hit in hits]
 
 
 def ask(stores: Stores, question: Question) -> Row:
     notes = injection.choose(stores.db, question.label["prompt"], question.project, stores.settings)
-    shown = [(source_of(note.id), note.line) for note in notes]
+    shown = [(stores.exchange_of(note.id), note.line) for note in notes]
     ranked = searched(stores, question, 5)
-    return question.label | {"ranked": ranked, "shown": shown, "text": injection.render(notes)}
+    return question.label | {"ranked": ranked, "shown": shown, "text": render(notes)}
 
 
 def ask_baseline(questions: Sequence[Question]) -> Iterator[Row]:
@@ -107,7 +109,9 @@ def card_figures(stores: Stores, questions: Sequence[Question]) -> dict[str, flo
     sizes, ranks = [0.0, 0.0], [0.0, 0.0]
     for project in dict.fromkeys(question.project for question in questions):
         full, cards = {}, {}
-        for m in memories.oldest_first(stores.db, projects.scope(stores.db, project)):
+        for m in selection.oldest_first(
+            stores.db, Filter(projects.scope(stores.db, project), kind="episode")
+        ):
             labels = " ".join([*m.thematic_tags, *m.entities_extracted])
             full[source_of(m.id)] = f"{m.prompt}\n{m.response}"
             cards[source_of(m.id)] = f"{m.exchange_core} {m.specific_context} {labels}"

@@ -8,9 +8,10 @@ from collections.abc import Callable
 from memlite_hooks.capture.prompts import own_words
 from memlite_hooks.capture.transcript import Reader
 from memlite_hooks.config import Settings
-from memlite_hooks.distill import card, passages
+from memlite_hooks.distill import drafts, entities
 from memlite_hooks.events import payload
 from memlite_hooks.privacy import redactor
+from memlite_hooks.records import Memory
 from memlite_hooks.text.words import terms_of
 
 CHARS = 10_000
@@ -61,6 +62,13 @@ def read_transcript(text: str) -> None:
         list(Reader(file).turns())
 
 
+def distil(text: str) -> None:
+    memory = Memory(
+        id="", timestamp=0, session_id="", project="", prompt=text, response=text, files=[]
+    )
+    drafts.facts_of(drafts.distil(memory, entities.NO_OWN_TYPES))
+
+
 STAGES: dict[str, Callable[[str], object]] = {
     "payload": lambda text: own_words(
         payload.parse(json.dumps({"session_id": "s", "prompt": text}).encode()).prompt
@@ -68,7 +76,7 @@ STAGES: dict[str, Callable[[str], object]] = {
     "transcript": read_transcript,
     "terms": terms_of,
     "redaction": lambda text: redactor.redact(text, Settings()),
-    "card": lambda text: card.make(passages.split("", text, text), []),
+    "distilling": distil,
 }
 
 

@@ -32,7 +32,7 @@ def _number(kind: Callable[[str], float], most: int, wanted: str) -> Callable[[o
                 return number
         except ValueError:
             pass
-        raise ValueError(f"{wanted} from 0 to {most}")
+        raise ValueError(f"{wanted} from 0 to {most:,}")
 
     return parse
 
@@ -81,6 +81,24 @@ def _patterns(value: object) -> list[str]:
     return patterns
 
 
+def _entity_types(value: object) -> dict[str, list[str]]:
+    """Each type's patterns. A word becomes a pattern for itself, whole and in any case."""
+    import re
+
+    shape = "a table of types, each a list of words or a table with `words` and `patterns`"
+    if not isinstance(value, dict):
+        raise ValueError(shape)
+    types = {}
+    for name, rules in value.items():
+        rules = rules if isinstance(rules, dict) else {"words": rules}
+        if not name.isprintable() or not set(rules) <= {"words", "patterns"}:
+            raise ValueError(shape)
+        words = sorted(_texts(rules.get("words", [])), key=len, reverse=True)
+        listed = f"(?i)(?<![a-z0-9])(?:{'|'.join(map(re.escape, words))})(?![a-z0-9])"
+        types[name] = [*([listed] if words else []), *_patterns(rules.get("patterns", []))]
+    return types
+
+
 # Each of these also has a variable, MEMLITE_ and the name in capitals.
 SCALARS: dict[str, Callable[[object], object]] = {
     "enabled": _boolean,
@@ -89,6 +107,9 @@ SCALARS: dict[str, Callable[[object], object]] = {
     "filter_sensitive": _boolean,
     "importance_threshold": _number(float, 1, "a number"),
     "max_injections": _number(int, limits.INJECTIONS, "a whole number"),
+    "prompt_tokens": _number(int, limits.PROMPT_TOKENS, "a whole number"),
+    "session_tokens": _number(int, limits.SESSION_TOKENS, "a whole number"),
+    "retention_days": _number(int, limits.DAYS, "a whole number"),
     "db_path": _database,
     "model": _model,
     "fusion": _fusion,
@@ -97,6 +118,7 @@ LISTS: dict[str, Callable[[object], object]] = {
     "exclude_paths": lambda value: [p if p[0] == "*" else _path(p) for p in _texts(value)],
     "redact_patterns": _patterns,
     "redact_allow": _patterns,
+    "entity_types": _entity_types,
 }
 CAPTURE_SETTINGS = ("filter_sensitive", "model", *LISTS)
 
@@ -109,6 +131,11 @@ def config_path() -> str:
     return os.path.join(home_folder(), "config.toml")
 
 
+def client_folder() -> str:
+    """Where Claude Code keeps its settings and transcripts."""
+    return os.path.abspath(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"))
+
+
 class Settings:
     def __init__(self, **values: Any) -> None:
         self.enabled = True
@@ -117,12 +144,16 @@ class Settings:
         self.filter_sensitive = True
         self.importance_threshold = 0.3
         self.max_injections = 5
+        self.prompt_tokens = 500
+        self.session_tokens = 10_000
+        self.retention_days = 0
         self.db_path = os.path.join(home_folder(), "memories.db")
         self.model = ""
         self.fusion = "scores"
         self.exclude_paths: list[str] = []
         self.redact_patterns: list[str] = []
         self.redact_allow: list[str] = []
+        self.entity_types: dict[str, list[str]] = {}
         self.problems: list[str] = []
         # True when the user wrote privacy rules that could not be read.
         self.privacy_unknown = False

@@ -26,12 +26,11 @@ def load_model(name: str) -> Model:
 
 
 def analyse(model: Model, items: Sequence[Split]) -> list[index.Entry]:
-    """Entries whose slot is still to be filled in."""
     analysed = [_words_and_terms(memory, parts) for memory, parts in items]
     vectors = model.embed_as_int8([spoken for spoken, _ in analysed])
     return [
-        index.Entry(0, b"".join(map(_pack, parts)), terms, vector)
-        for (_, parts), (_, terms), vector in zip(items, analysed, vectors, strict=True)
+        index.Entry(memory.slot, b"".join(map(_pack, parts)), terms, vector)
+        for (memory, parts), (_, terms), vector in zip(items, analysed, vectors, strict=True)
     ]
 
 
@@ -63,9 +62,8 @@ def rebuild(db: Connection, model: Model) -> None:
         **_versions(model.name),
     )
     for batch in memories.in_batches(db):
-        items = [(m, passages.split(m.in_reply_to, m.prompt, m.response)) for m in batch.values()]
-        entries = zip(batch, analyse(model, items), strict=True)
-        index.add(db, [entry._replace(slot=slot) for slot, entry in entries])
+        items = [(m, passages.split(*m.texts)) for m in batch if m.duplicate_of is None]
+        index.add(db, analyse(model, items) if items else [])
 
 
 def _versions(model_name: str) -> dict[str, str]:
@@ -78,9 +76,12 @@ def _versions(model_name: str) -> dict[str, str]:
 
 def _words_and_terms(memory: Memory, parts: Sequence[passages.Passage]) -> tuple[list[str], str]:
     spoken = [word for part in parts for word in part.words]
+    spoken += memory.thematic_tags if memory.card_only else []
     lines = [part.terms if part.worth else [] for part in parts]
     # Narration and edited files stay searchable, but each of their terms counts only once.
-    extra = [term for part in parts for term in part.terms] + words.terms_of(" ".join(memory.files))
+    labels = [*memory.thematic_tags, *memory.entities_extracted] if memory.card_only else []
+    extra = [term for part in parts for term in part.terms]
+    extra += words.terms_of(" ".join([*memory.files, *labels]))
     counted = {term for line in lines for term in line}
     lines.append([term for term in dict.fromkeys(extra) if term not in counted])
     return spoken, " ".join(token for line in lines for token in (*line, layout.BREAK))

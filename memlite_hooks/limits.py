@@ -16,5 +16,7 @@ FILES_PER_MEMORY = 200
 QUERY_CHARS = 4_000
 
 INJECTIONS = 50
+PROMPT_TOKENS, SESSION_TOKENS = 2_000, 10_000_000
+DAYS = 36_500
 # Claude Code cuts an injection of more than 10,000 UTF-16 units down to a preview.
 INJECTION_UNITS = 9_000

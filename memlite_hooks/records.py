@@ -32,6 +32,12 @@ class Memory(BaseModel):
 
     id: str
     kind: Literal["episode", "fact", "note"] = "episode"
+    fact_type: str | None = None
+    source: str | None = None
+    said_by: Literal["user", "assistant"] | None = None
+    superseded_by: str | None = None
+    duplicate_of: str | None = None
+    pinned: bool = False
     timestamp: int
     session_id: str
     project: str
@@ -48,6 +54,22 @@ class Memory(BaseModel):
     prompt: str
     response: str
     files: list[str]
+
+    slot: int = Field(default=0, exclude=True)
+    source_size: int = Field(default=0, exclude=True)
+    rules_version: int = Field(default=0, exclude=True)
+    # The exchange that `in_reply_to` comes from.
+    quotes: str | None = Field(default=None, exclude=True)
+    # The user wrote or changed it, so no capture or upkeep may.
+    edited: bool = Field(default=False, exclude=True)
+    card_only: bool = Field(default=False, exclude=True)
+
+    @property
+    def texts(self) -> tuple[str, str, str]:
+        """What is indexed and excerpted."""
+        if self.card_only:
+            return "", self.exchange_core, self.specific_context
+        return self.in_reply_to, self.prompt, self.response
 
 
 class WaitingPrompt(BaseModel):

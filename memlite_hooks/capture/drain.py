@@ -2,14 +2,17 @@
 
 import os
 import sqlite3
+import time
 from contextlib import closing
 
 from memlite_hooks import files, indexing, log
 from memlite_hooks.capture import catchup, leftovers, spool
+from memlite_hooks.capture.state import SessionState
 from memlite_hooks.config import Settings
 from memlite_hooks.errors import ModelError, StoreError
+from memlite_hooks.lifecycle import consolidation
 from memlite_hooks.records import SpoolItem
-from memlite_hooks.store import connection
+from memlite_hooks.store import connection, memories, usage
 
 MOST_TRIES = 3
 
@@ -18,10 +21,11 @@ def drain(settings: Settings) -> bool:
     """Returns False if the store cannot be written now. The next event tries again."""
     try:
         with closing(connection.open_writer(settings.db_path)) as db:
-            _empty_spool(db, settings)
+            ended = _empty_spool(db, settings)
             for item in leftovers.missed_events(db, settings):
                 spool.add(leftovers.settings_of(item, settings), item.model_dump())
-            _empty_spool(db, settings)
+            if ended := _empty_spool(db, settings) or ended:
+                _consolidate_if_due(db, ended)
         return True
     except StoreError as error:
         log.failure(settings.log_path, "worker", error)
@@ -30,7 +34,9 @@ def drain(settings: Settings) -> bool:
         leftovers.tidy(settings)
 
 
-def _empty_spool(db: sqlite3.Connection, settings: Settings) -> None:
+def _empty_spool(db: sqlite3.Connection, settings: Settings) -> Settings | None:
+    """Returns the settings of a session that has ended, if one has."""
+    ended = None
     while paths := spool.items(settings):
         for path in paths:
             try:
@@ -43,13 +49,16 @@ def _empty_spool(db: sqlite3.Connection, settings: Settings) -> None:
                 files.make_private_folder(folder := spool.set_aside_folder(settings))
                 os.replace(path, os.path.join(folder, os.path.basename(path)))
             else:
-                _try_item(db, path, item, leftovers.settings_of(item, settings))
+                _try_item(db, path, item, own := leftovers.settings_of(item, settings))
+                ended = own if item.event == "SessionEnd" else ended
+    return ended
 
 
 def _try_item(db: sqlite3.Connection, path: str, item: SpoolItem, settings: Settings) -> None:
     for tries_left in reversed(range(MOST_TRIES)):
         try:
             _process(db, item, settings)
+            _count_injections(db, item, settings)
             break
         except Exception as error:
             if isinstance(error, sqlite3.Error) and connection.is_unavailable(error):
@@ -81,3 +90,18 @@ def _process(db: sqlite3.Connection, item: SpoolItem, settings: Settings) -> Non
         log.failure(settings.log_path, "worker: using the bundled model", error)
         settings.model = ""
         catchup.process(db, item, settings)
+
+
+def _count_injections(db: sqlite3.Connection, item: SpoolItem, settings: Settings) -> None:
+    if injected := SessionState(settings, item.session_id).injected:
+        with connection.Transaction(db):
+            usage.record_injected(db, item.session_id, injected, item.timestamp)
+
+
+def _consolidate_if_due(db: sqlite3.Connection, settings: Settings) -> None:
+    now = time.time_ns() // 1_000_000
+    try:
+        if memories.any_stored(db) and consolidation.is_due(db, now):
+            consolidation.run(db, settings, now)
+    except Exception as error:
+        log.failure(settings.log_path, "worker: consolidation", error)

@@ -3,44 +3,24 @@
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from itertools import chain
 from sqlite3 import Connection
 
-from memlite_hooks import indexing, limits
+from memlite_hooks import limits
 from memlite_hooks.capture import pausing
 from memlite_hooks.config import Settings
-from memlite_hooks.distill import card, importance, passages, replies
+from memlite_hooks.distill import drafts, importance, replies
+from memlite_hooks.distill.drafts import Draft
+from memlite_hooks.lifecycle import facts
 from memlite_hooks.privacy import fast, masks, redactor
 from memlite_hooks.project import Project, identify
 from memlite_hooks.records import Exchange, Memory
-from memlite_hooks.store import connection, exclusions, index, memories, projects, statistics
+from memlite_hooks.store import exclusions, memories, projects
 from memlite_hooks.text.unicode import keep_ends
+from memlite_hooks.writing import Writer
 
 STORED, COMPLETED, KNOWN, TRIVIAL = "stored", "completed", "known", "trivial"
 BATCH_EXCHANGES, BATCH_CHARS = 400, 2_000_000
-
-
-@dataclass
-class Draft:
-    memory: Memory
-    passages: list[passages.Passage]
-    entities: dict[str, str]
-    source_size: int
-    quotes: str = ""
-
-
-def distil(memory: Memory, source_size: int) -> Draft:
-    """Fill in the card of a memory whose text is already redacted."""
-    parts = passages.split(memory.in_reply_to, memory.prompt, memory.response)
-    made = card.make(parts, memory.files)
-    fields = {
-        "exchange_core": made.core,
-        "specific_context": made.context,
-        "thematic_tags": made.tags,
-        "entities_extracted": list(made.entities),
-        "importance_score": importance.score(parts, memory.files),
-    }
-    return Draft(memory.model_copy(update=fields), parts, made.entities, source_size)
 
 
 class Ingester:
@@ -82,17 +62,17 @@ class Ingester:
         wanted, outcomes = self.screen(exchanges)
         if not wanted:
             return outcomes
-        drafts: list[Draft] = []
+        writer = Writer(db, self.settings, self.settings.model)
+        episodes: list[Draft] = []
         for exchange in wanted:
-            drafts.append(self._draft(db, exchange, drafts[-1].memory if drafts else None))
-        model = indexing.load_model(self.settings.model)
-        entries = indexing.analyse(model, [(d.memory, d.passages) for d in drafts])
-        with connection.Transaction(db):
-            if not indexing.is_current(db, model.name):
-                indexing.rebuild(db, model)
-            numbers: dict[Project, int] = {}
-            added = []
-            for exchange, draft, entry in zip(wanted, drafts, entries, strict=True):
+            redacted = self._redacted(db, exchange, episodes[-1].memory if episodes else None)
+            episodes.append(drafts.distil(redacted, writer.own_types))
+        extracted = [drafts.facts_of(episode) for episode in episodes]
+        writer.embed([*episodes, *chain.from_iterable(extracted)])
+        with writer:
+            shelves: dict[Project, int] = {}
+            unsettled = []
+            for exchange, episode, found in zip(wanted, episodes, extracted, strict=True):
                 # Another process may have stored or forgotten it since the screening.
                 stored = memories.version(db, exchange.id)
                 if _is_as_complete(stored, exchange) or exclusions.tombstone_reason(
@@ -102,16 +82,32 @@ class Ingester:
                     continue
                 outcomes[COMPLETED if stored else STORED] += 1
                 if stored:
-                    slot = stored.slot
-                    rewrite(db, slot, draft, self._rules)
+                    _complete(writer, episode, memories.at_slot(db, stored.slot))
                 else:
-                    if (project := self._project(exchange)) not in numbers:
-                        numbers[project] = projects.ensure(db, project, self._label)
-                    slot = _insert(db, numbers[project], draft, self._rules)
-                added.append((draft.memory, entry._replace(slot=slot)))
-            index.add(db, [entry for _, entry in added])
-            statistics.count_sizes(db, [memory for memory, _ in added])
+                    if (project := self._project(exchange)) not in shelves:
+                        shelves[project] = self.shelf_for(project)
+                    writer.insert(episode, shelves[project])
+                unsettled += facts.store(writer, episode.memory, found, is_new=not stored)
+            facts.settle(writer, unsettled)
         return outcomes
+
+    def written_by_hand(self, memory: Memory, writer: Writer) -> Draft:
+        """Redact and distil a memory whose text the user has given."""
+        prompt, response = redactor.redact_together([memory.prompt, memory.response], self.settings)
+        self.masked += response.count(masks.OPENING) > memory.response.count(masks.OPENING)
+        fields = {
+            "prompt": prompt.strip(),
+            "response": response.strip(),
+            "branch": self._label(memory.branch),
+        }
+        state = {"edited": True, "rules_version": self._rules}
+        return drafts.distil(memory.model_copy(update=fields | state), writer.own_types)
+
+    def shelf_for(self, project: Project | None) -> int:
+        """The front shelf of a project, which is added if it is new, or else the global one."""
+        assert self.db is not None
+        number = projects.ensure(self.db, project, self._label) if project else projects.GLOBAL
+        return projects.front_shelf(number)
 
     @property
     def _rules(self) -> int:
@@ -123,7 +119,7 @@ class Ingester:
         trivial = importance.is_trivial(exchange.prompt, exchange.response, exchange.files)
         return TRIVIAL if trivial else None
 
-    def _draft(self, db: Connection, exchange: Exchange, last: Memory | None) -> Draft:
+    def _redacted(self, db: Connection, exchange: Exchange, last: Memory | None) -> Memory:
         project = self._project(exchange)
         brief = len(exchange.prompt) <= replies.LONGEST_REPLY
         earlier = _turn_before(db, exchange, last) if brief else None
@@ -135,20 +131,21 @@ class Ingester:
         edited = [path for path in exchange.files if not self.settings.excludes(path)]
         paths = map(project.relative, edited[: limits.FILES_PER_MEMORY])
         quoted = earlier if replies.needs_context(prompt) else None
-        memory = Memory(
+        in_reply_to = replies.context(prompt, quoted) if quoted else ""
+        return Memory(
             id=exchange.id,
             timestamp=exchange.timestamp,
             session_id=exchange.session_id,
             project=project.name,
             branch=self._label(exchange.branch),
-            in_reply_to=replies.context(prompt, quoted) if quoted else "",
+            in_reply_to=in_reply_to,
+            quotes=quoted.id if quoted and in_reply_to else None,
             prompt=keep_ends(prompt, limits.STORED_PROMPT_CHARS),
             response=keep_ends(response, limits.STORED_RESPONSE_CHARS),
             files=list(dict.fromkeys(map(self._label, paths))),
+            source_size=exchange.source_size,
+            rules_version=self._rules,
         )
-        draft = distil(memory, exchange.source_size)
-        draft.quotes = quoted.id if quoted and memory.in_reply_to else ""
-        return draft
 
     def _secrets_so_far(self, exchange: Exchange) -> dict[str, str]:
         """Values masked earlier in this session, as far as this run has seen it. Never saved."""
@@ -189,27 +186,15 @@ def _turn_before(db: Connection, exchange: Exchange, last: Memory | None) -> Mem
 
 def _is_as_complete(stored: memories.Version | None, exchange: Exchange) -> bool:
     """A memory that its user has edited is never replaced."""
-    return bool(stored and (stored.revision or stored.source_size >= exchange.source_size))
+    return bool(stored and (stored.edited or stored.source_size >= exchange.source_size))
 
 
-def _insert(db: Connection, project: int, draft: Draft, rules: int) -> int:
-    slot = memories.insert(db, project, draft.memory, draft.source_size, rules)
-    _relate(db, slot, draft)
-    return slot
-
-
-def rewrite(db: Connection, slot: int, draft: Draft, rules: int) -> None:
-    """Replace a memory's content. The caller indexes it again and counts its size."""
-    statistics.count_sizes(db, [memories.at_slot(db, slot)], -1)
-    index.remove(db, slot)
-    memories.update(db, slot, draft.memory, draft.source_size, rules)
-    _relate(db, slot, draft)
-
-
-def _relate(db: Connection, slot: int, draft: Draft) -> None:
-    memories.add_entities(db, slot, draft.entities)
-    if draft.quotes:
-        memories.link(db, draft.memory.id, "quotes", draft.quotes)
+def _complete(writer: Writer, episode: Draft, old: Memory) -> None:
+    """Only the content changes. It is no longer the twin of what was folded into it."""
+    for field in ("timestamp", "session_id", "pinned"):
+        setattr(episode.memory, field, getattr(old, field))
+    facts.release(writer, old)
+    writer.replace(episode)
 
 
 def in_batches(exchanges: Iterable[Exchange]) -> Iterator[list[Exchange]]:

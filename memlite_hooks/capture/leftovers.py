@@ -25,7 +25,8 @@ def settings_of(item: SpoolItem, settings: Settings) -> Settings:
     current = config.load_leniently()
     for name in ("exclude_paths", "redact_patterns"):
         carried[name] = list(dict.fromkeys([*carried.get(name, []), *getattr(current, name)]))
-    return Settings(db_path=settings.db_path, **carried)
+    # What deletes text goes by today's settings alone.
+    return Settings(db_path=settings.db_path, retention_days=current.retention_days, **carried)
 
 
 def missed_events(db: Connection, settings: Settings) -> Iterator[SpoolItem]:

@@ -1,78 +1,73 @@
 """Apply today's redaction rules to memories that are already stored."""
 
-import glob
 from dataclasses import dataclass, field
 from sqlite3 import Connection
 
-from memlite_hooks import files, indexing
-from memlite_hooks.capture import ingest, leftovers, spool, waiting
+from memlite_hooks import indexing
+from memlite_hooks.capture import purging
 from memlite_hooks.config import Settings
+from memlite_hooks.distill import drafts
+from memlite_hooks.lifecycle import facts
 from memlite_hooks.privacy import masks, redactor
 from memlite_hooks.records import Memory
-from memlite_hooks.store import connection, index, memories, projects, repair, statistics
+from memlite_hooks.store import connection, memories, projects
+from memlite_hooks.writing import Writer
+
+TEXTS = ("in_reply_to", "prompt", "response", "branch")
+CARD_TEXTS, CARD_LISTS = (
+    ("exchange_core", "specific_context"),
+    ("thematic_tags", "entities_extracted"),
+)
 
 
 @dataclass
 class Report:
     checked: int = 0
     changed: int = 0
-    removed_backups: list[str] = field(default_factory=list)
-    damaged_copies: list[str] = field(default_factory=list)
-    purged: bool = True
+    purge: purging.Report = field(default_factory=purging.Report)
 
 
 def redact_stored(db: Connection, settings: Settings, *, dry_run: bool) -> Report:
     report = Report()
     if not dry_run:
         indexing.refresh(db, settings.model)
+    writer = Writer(db, settings)
     for batch in memories.in_batches(db):
-        changed = {
-            slot: new for slot, old in batch.items() if (new := _redacted(old, settings)) != old
-        }
+        changed = [new for old in batch if (new := _redacted(old, settings)) != old]
         report.checked += len(batch)
         report.changed += len(changed)
         if not dry_run:
-            with connection.Transaction(db):
-                _replace(db, changed)
-                memories.set_rules_version(db, batch, masks.RULES_VERSION)
+            with writer:
+                facts.settle(writer, [i for memory in changed for i in _replace(writer, memory)])
+                memories.set_rules_version(db, [m.slot for m in batch], masks.RULES_VERSION)
     if not dry_run:
         with connection.Transaction(db):
             projects.redact_names(db, lambda name: redactor.redact(name, settings))
-        report.purged = repair.purge_deleted(db)
-        waiting_text = [
-            *waiting.every(settings),
-            *spool.items(settings),
-            *spool.set_aside_items(settings),
-        ]
-        for path, item in leftovers.read_items(waiting_text):
-            files.write_json(path, leftovers.scrubbed(item, settings).model_dump())
-        # Our own backups hold the text as it was.
-        report.removed_backups = glob.glob(f"{glob.escape(settings.db_path)}.backup-format-*")
-        for path in report.removed_backups:
-            files.remove(path)
-        report.damaged_copies = glob.glob(f"{glob.escape(settings.db_path)}.damaged-*")
+        purging.scrub_waiting_text(settings)
+        report.purge = purging.purge(db, settings)
     return report
 
 
 def _redacted(memory: Memory, settings: Settings) -> Memory:
-    names = ("in_reply_to", "prompt", "response", "branch")
-    texts = redactor.redact_together(
-        [*(getattr(memory, n) for n in names), *memory.files], settings
-    )
-    return memory.model_copy(
-        update={**dict(zip(names, texts, strict=False)), "files": texts[len(names) :]}
-    )
+    """A card is made anew from the text, unless the card is all that is left."""
+    single = (*TEXTS, *CARD_TEXTS) if memory.card_only else TEXTS
+    lists = ("files", *CARD_LISTS) if memory.card_only else ("files",)
+    texts = [
+        *(getattr(memory, name) for name in single),
+        *(t for name in lists for t in getattr(memory, name)),
+    ]
+    masked = iter(redactor.redact_together(texts, settings))
+    fields: dict[str, object] = {name: next(masked) for name in single}
+    fields |= {name: [next(masked) for _ in getattr(memory, name)] for name in lists}
+    return memory.model_copy(update=fields)
 
 
-def _replace(db: Connection, changed: dict[int, Memory]) -> None:
-    if not changed:
-        return
-    model = indexing.load_model(connection.get_meta(db).get("model", ""))
-    drafts = []
-    for slot, memory in changed.items():
-        stored = memories.version(db, memory.id)
-        drafts.append(ingest.distil(memory, stored.source_size if stored else 0))
-        ingest.rewrite(db, slot, drafts[-1], masks.RULES_VERSION)
-    entries = indexing.analyse(model, [(draft.memory, draft.passages) for draft in drafts])
-    index.add(db, [entry._replace(slot=slot) for entry, slot in zip(entries, changed, strict=True)])
-    statistics.count_sizes(db, [draft.memory for draft in drafts])
+def _replace(writer: Writer, memory: Memory) -> list[str]:
+    """Returns the facts to settle. They are extracted again, as a fact alone may not show a secret."""
+    if not memories.version(writer.db, memory.id):
+        return []
+    draft = drafts.distil(memory, writer.own_types)
+    stored = writer.replace(draft)
+    if memory.kind != "episode" or memory.card_only:
+        return []
+    return facts.store(writer, stored, drafts.facts_of(draft), is_new=False)

@@ -2,10 +2,16 @@
 
 import os
 import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from memlite_hooks import files, log
 from memlite_hooks.capture import spool
 from memlite_hooks.config import Settings
+from memlite_hooks.errors import StoreError
+
+WAIT_SECONDS = 90
 
 
 def run(settings: Settings) -> None:
@@ -21,6 +27,20 @@ def run(settings: Settings) -> None:
                 return
         finally:
             os.close(lock)
+
+
+@contextmanager
+def kept_out(settings: Settings) -> Iterator[None]:
+    """Wait for a running worker to finish, and let no other start. Call `run` afterwards."""
+    give_up = time.monotonic() + WAIT_SECONDS
+    while (lock := files.try_lock(settings.beside_store("lock"))) is None:
+        if time.monotonic() > give_up:
+            raise StoreError("The worker is still busy. Run this command again later.")
+        time.sleep(0.05)
+    try:
+        yield
+    finally:
+        os.close(lock)
 
 
 def main(db_path: str) -> None:

@@ -1,13 +1,17 @@
 """What several commands share."""
 
+from __future__ import annotations
+
 import json
+import math
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from sqlite3 import Connection
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -16,9 +20,44 @@ from memlite_hooks.config import Settings
 from memlite_hooks.errors import StoreError
 from memlite_hooks.project import Project, identify
 from memlite_hooks.store import connection, projects
+from memlite_hooks.text.kinds import FACT_TYPES
+from memlite_hooks.text.unicode import clean
 
+if TYPE_CHECKING:
+    from memlite_hooks.capture import purging
+    from memlite_hooks.records import Memory
+
+Command = TypeVar("Command", bound=Callable[..., Any])
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 all_projects_option = click.option("--all-projects", is_flag=True, help="Not just this project.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Answer yes to every question.")
+NO_ANSWER = "Nothing was changed, as there was no answer. Pass --yes to go ahead without asking."
+MOST_RESULTS = 10_000
+
+
+class FactType(click.Choice[str]):
+    """A type can also be given as its page is called: `decisions`."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        singular = {page: name for name, page in FACT_TYPES.items()}
+        return super().convert(singular.get(str(value).lower(), value), param, ctx)
+
+
+class Importance(click.FloatRange):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if math.isnan(number := super().convert(value, param, ctx)):
+            self.fail("nan is not a number from 0 to 1.", param, ctx)
+        return number
+
+
+FACT_TYPE, IMPORTANCE = FactType(list(FACT_TYPES), case_sensitive=False), Importance(0, 1)
+
+
+def limit_option(default: int | None) -> Callable[[Command], Command]:
+    kind = click.IntRange(1, MOST_RESULTS)
+    return click.option(
+        "--limit", "-n", type=kind, default=default, show_default=True, help="Results, at most."
+    )
 
 
 @contextmanager
@@ -51,6 +90,37 @@ def this_project() -> Project:
         return next((p for p in (here, *above) if projects.find(db, p) is not None), here)
 
 
+def project_at(folder: str) -> Project | None:
+    return identify(os.path.expanduser(folder)) if os.sep in folder or "/" in folder else None
+
+
+def scope(db: Connection, all_projects: bool) -> list[int]:
+    return projects.scope(db, None if all_projects else this_project())
+
+
+def advice(db: Connection | None, all_projects: bool) -> str:
+    """What to try when nothing was found."""
+    return (
+        "Try --all-projects."
+        if db and not all_projects
+        else "`memlite import` reads past sessions."
+    )
+
+
+def argument(text: str) -> str:
+    """Under LANG=C, UTF-8 arguments arrive as escaped bytes."""
+    return clean(text.encode(errors="surrogateescape").decode(errors="replace"))
+
+
+def has_editor() -> bool:
+    return bool(os.environ.get("VISUAL") or os.environ.get("EDITOR"))
+
+
+def require_consent(question: str) -> None:
+    if not (answer := confirm(question, default=False)):
+        raise click.ClickException(NO_ANSWER if answer is None else "Nothing was changed.")
+
+
 def confirm(question: str, *, default: bool) -> bool | None:
     """The answer, or None if stdin ends without one."""
     try:
@@ -64,6 +134,43 @@ def confirm(question: str, *, default: bool) -> bool | None:
 
 def print_json(value: object) -> None:
     click.echo(json.dumps(value, ensure_ascii=False, indent=2))
+
+
+def label(memory_id: str) -> str:
+    return click.style(f"[{memory_id}]", fg="cyan")
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def headline(memory: Memory, *, name_project: bool = False, whole: bool = False) -> str:
+    """`whole` gives a fact's statement in place of its card."""
+    kinds = [
+        memory.project * name_project,
+        memory.fact_type,
+        "superseded" * bool(memory.superseded_by),
+    ]
+    about = ", ".join(filter(None, kinds))
+    statement = " — ".join(filter(None, (memory.prompt, memory.response)))
+    text = statement if whole and memory.kind == "fact" else memory.exchange_core
+    return f"{label(memory.id)} {local_time(memory.timestamp)} {one_line(f'{about}: {text}' if about else text)}"
+
+
+def report_purge(report: purging.Report) -> None:
+    for path in report.removed_backups:
+        click.echo(f"Removed {path}, a backup with the old text.")
+    for path in report.damaged_copies:
+        click.echo(f"{path} may still hold the old text. Delete it once you no longer need it.")
+    if not report.complete:
+        raise click.ClickException(
+            "Another program is reading the store, so old text may remain in its files. "
+            "Close it, and run `memlite vacuum`."
+        )
+
+
+def now() -> int:
+    return time.time_ns() // 1_000_000
 
 
 def local_time(milliseconds: int, form: str = "%Y-%m-%d") -> str:

@@ -1,7 +1,5 @@
 """pause and resume."""
 
-import time
-
 import click
 
 from memlite_hooks import config
@@ -26,7 +24,7 @@ def pause(everywhere: bool) -> None:
     from memlite_hooks.capture import pausing
 
     project = None if everywhere else common.this_project()
-    pausing.pause(config.load(), project, time.time_ns() // 1_000_000)
+    pausing.pause(config.load(), project, common.now())
     place, flag = (f"in {project.name}", "") if project else ("everywhere", " --all-projects")
     click.echo(f"Paused {place}. `memlite resume{flag}` ends the pause.")
 
@@ -43,7 +41,7 @@ def resume(everywhere: bool) -> None:
 
     settings = config.load()
     project = None if everywhere else common.this_project()
-    resumed = pausing.resume(settings, project, time.time_ns() // 1_000_000)
+    resumed = pausing.resume(settings, project, common.now())
     if switches.EVERYWHERE in switches.open_pauses(settings):
         raise click.ClickException("Still paused everywhere. Run `memlite resume --all-projects`.")
     place = f"in {project.name}" if project else "everywhere"

@@ -12,13 +12,10 @@ from memlite_hooks.setup import client_settings, installs
 from memlite_hooks.setup.client_settings import SettingsFile
 from memlite_hooks.store import connection
 
-NO_ANSWER = "Nothing was changed, as there was no answer. Pass --yes to go ahead without asking."
-yes_option = click.option("--yes", "-y", is_flag=True, help="Answer yes to every question.")
-
 
 @click.command()
 @click.option("--project", is_flag=True, help="For this project only, not for all of them.")
-@yes_option
+@common.yes_option
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 def install(project: bool, yes: bool, dry_run: bool) -> None:
     """Add memlite's hooks to Claude Code, and offer to import past sessions.
@@ -65,7 +62,7 @@ def install(project: bool, yes: bool, dry_run: bool) -> None:
 
 
 @click.command()
-@yes_option
+@common.yes_option
 def uninstall(yes: bool) -> None:
     """Remove the hooks from wherever they were installed. Memories stay.
 
@@ -77,11 +74,7 @@ def uninstall(yes: bool) -> None:
     if not hooked:
         click.echo("No memlite hooks are installed.")
     elif not yes:
-        answer = common.confirm(
-            f"Remove memlite's hooks from {', '.join(map(str, hooked))}?", default=False
-        )
-        if not answer:
-            raise click.ClickException(NO_ANSWER if answer is None else "Nothing was changed.")
+        common.require_consent(f"Remove memlite's hooks from {', '.join(map(str, hooked))}?")
     for path in hooked:
         installs.uninstall(SettingsFile(path))
         click.echo(f"Removed the hooks from {path}.")

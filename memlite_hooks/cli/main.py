@@ -8,7 +8,20 @@ from typing import Any
 import click
 
 from memlite_hooks import __version__, config, log
-from memlite_hooks.cli import control, doctor, install, redact, search, stats, transfer
+from memlite_hooks.cli import (
+    control,
+    curate,
+    doctor,
+    forget,
+    install,
+    knowledge,
+    redact,
+    search,
+    sessions,
+    stats,
+    transfer,
+    upkeep,
+)
 from memlite_hooks.errors import MemliteError
 from memlite_hooks.store import connection
 
@@ -66,6 +79,10 @@ def hook() -> None:
 for command in (
     *(install.install, install.uninstall, install.init, doctor.doctor, stats.stats),
     *(search.search, search.show, transfer.import_, transfer.export),
+    *(sessions.sessions, sessions.timeline, sessions.summarize),
+    *(knowledge.journal, knowledge.knowledge, knowledge.entities),
+    *(curate.add, curate.edit, curate.pin, curate.unpin, forget.forget),
+    *(upkeep.consolidate, upkeep.vacuum),
     *(control.pause, control.resume, redact.redact),
 ):
     cli.add_command(command)

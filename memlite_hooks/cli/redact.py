@@ -47,12 +47,4 @@ def _redact_stored(settings: Settings, dry_run: bool) -> None:
         report = restate.redact_stored(db, settings, dry_run=dry_run)
     checked = common.counted(report.checked, "memory", "memories")
     click.echo(f"{'Would change' if dry_run else 'Changed'} {report.changed:,} of {checked}.")
-    for path in report.removed_backups:
-        click.echo(f"Removed {path}, a backup with the old text.")
-    for path in report.damaged_copies:
-        click.echo(f"{path} still holds the old text. Delete it once you no longer need it.")
-    if not report.purged:
-        raise click.ClickException(
-            "Another program is reading the store, so old text may remain in its files. "
-            "Close it, and run `memlite redact --stored` again."
-        )
+    common.report_purge(report.purge)

@@ -1,106 +1,122 @@
 """search and show."""
 
+from datetime import date
+
 import click
 
 from memlite_hooks import config
-from memlite_hooks.cli import common
-from memlite_hooks.errors import InputError
-from memlite_hooks.store import projects
-from memlite_hooks.text.unicode import clean
+from memlite_hooks.cli import common, periods
 
-MOST_RESULTS = 10_000
+SCOPES = {"episodes": "episode", "facts": "fact", "notes": "note", "all": None}
 
 
 @click.command()
 @click.argument("query", nargs=-1)
-@click.option(
-    "--limit",
-    "-n",
-    type=click.IntRange(1, MOST_RESULTS),
-    default=10,
-    show_default=True,
-    help="Results, at most.",
-)
+@common.limit_option(10)
+@click.option("--scope", type=click.Choice(list(SCOPES)), default="all", help="One kind of memory.")
+@click.option("--entity", metavar="NAME", help="Only those that name this.")
+@periods.options
+@click.option("--min-importance", type=common.IMPORTANCE, help="From 0 to 1.")
 @common.all_projects_option
 @common.json_option
-def search(query: tuple[str, ...], limit: int, all_projects: bool, as_json: bool) -> None:
+def search(
+    query: tuple[str, ...],
+    limit: int,
+    scope: str,
+    entity: str | None,
+    since: date | None,
+    until: date | None,
+    min_importance: float | None,
+    all_projects: bool,
+    as_json: bool,
+) -> None:
     """Find memories, best first. With no QUERY, list the newest.
 
     \b
       memlite search why did the export time out
+      memlite search --scope facts --since 30d cache
       memlite search --json --limit 3 -- --dry-run flag
     """
     from memlite_hooks.recall import search as searching
+    from memlite_hooks.store.selection import Filter
 
     settings = config.load()
+    start, end = periods.between(since, until)
+    hits = []
     with common.reading(settings) as db:
-        project = None if all_projects else common.this_project()
-        text = clean(" ".join(query))
-        hits = (
-            searching.search(db, text, projects.scope(db, project), limit, settings) if db else []
-        )
+        if db:
+            wanted = Filter(
+                common.scope(db, all_projects),
+                kind=SCOPES[scope],
+                entity=entity and common.argument(entity).strip(),
+                since=start,
+                until=end,
+                min_importance=min_importance,
+            )
+            hits = searching.search(db, common.argument(" ".join(query)), wanted, limit, settings)
     if as_json:
         common.print_json([hit.memory.model_dump() for hit in hits])
         return
     for memory, excerpt in hits:
-        place = f" {memory.project}:" if all_projects else ""
-        label = click.style(f"[{memory.id}]", fg="cyan")
-        click.echo(f"{label} {common.local_time(memory.timestamp)}{place} {memory.exchange_core}")
-        if excerpt:
+        click.echo(common.headline(memory, name_project=all_projects))
+        if excerpt and excerpt != memory.exchange_core:
             click.echo(f"    {excerpt}")
     if not hits:
-        advice = (
-            "`memlite import` reads past sessions."
-            if all_projects or not db
-            else "Try --all-projects."
-        )
-        click.echo(f"No memories found. {advice}")
+        click.echo(f"No memories found. {common.advice(db, all_projects)}")
 
 
 @click.command()
 @click.argument("memory_id", metavar="ID")
 @common.json_option
 def show(memory_id: str, as_json: bool) -> None:
-    """Print one memory in full. The start of an ID is enough.
+    """Print one memory in full, which counts as using it. The start of an ID is enough.
 
     \b
       memlite show k3xq7m2ab5cd
     """
+    from memlite_hooks.curation import finding
+    from memlite_hooks.recall import strength
     from memlite_hooks.store import memories
 
-    prefix = clean(memory_id).strip("[] ").lower()
-    with common.reading(config.load()) as db:
-        found = memories.with_id_prefix(db, prefix) if db and prefix else []
-    if not found:
-        raise InputError(f"No memory has the id {prefix!r}. `memlite search` lists ids.")
-    if len(found) > 1:
-        raise InputError(
-            f"Several ids start that way. Use one of: {', '.join(m.id for m in found)}."
-        )
-    [memory] = found
+    settings, now = config.load(), common.now()
+    with common.reading(settings) as db:
+        memory = finding.memory(db, memory_id)
+        assert db is not None
+        facts = memories.pointing_at(db, "source", memory.id)
+        replaced = memories.pointing_at(db, "superseded_by", memory.id)
+    # A fact is recalled through its exchange, so that is used too.
+    finding.record_opened(settings, list(filter(None, [memory.id, memory.source])), now)
     if as_json:
         common.print_json(memory.model_dump())
         return
-    facts = {
+    fields = {
         "Id": memory.id,
+        "Type": memory.fact_type,
         "Date": common.local_time(memory.timestamp, "%Y-%m-%d %H:%M"),
         "Project": memory.project + (f" ({memory.branch})" if memory.branch else ""),
         "Session": memory.session_id,
+        "Source": memory.source,
+        "Replaced by": memory.superseded_by,
+        "Replaces": ", ".join(old.id for old in replaced),
+        "Folded into": memory.duplicate_of,
         "Importance": str(memory.importance_score),
+        "Strength": f"{strength.of(memory, now):.2f}" + " (pinned)" * memory.pinned,
         "Core": memory.exchange_core,
         "Context": memory.specific_context,
         "Tags": ", ".join(memory.thematic_tags),
         "Entities": ", ".join(memory.entities_extracted),
         "Files": ", ".join(memory.files),
+        "Facts": ", ".join(f"{fact.id} ({fact.fact_type})" for fact in facts),
+        "Text": "no longer kept, under retention_days" * memory.card_only,
     }
-    for label, value in facts.items():
+    for label, value in fields.items():
         if value:
             click.echo(f"{label:<11} {value}")
-    texts = {
-        "In reply to": memory.in_reply_to,
-        "Prompt": memory.prompt,
-        "Response": memory.response,
-    }
-    for label, text in texts.items():
+    labels = (
+        ("", "Title", "Text") if memory.kind == "fact" else ("In reply to", "Prompt", "Response")
+    )
+    for label, text in zip(
+        labels, (memory.in_reply_to, memory.prompt, memory.response), strict=True
+    ):
         if text:
             click.echo(f"\n{click.style(label, bold=True)}\n{text}")

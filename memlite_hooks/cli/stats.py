@@ -31,6 +31,7 @@ def stats(as_json: bool) -> None:
     rows = {"Memories": f"{totals['memories']:,}"}
     if totals["memories"]:
         rows |= {
+            "Facts": f"{totals['facts']:,} of those",
             "Sessions": f"{totals['sessions']:,}",
             "Projects": f"{totals['projects']:,}",
             "Dates": " to ".join(common.local_time(totals[end]) for end in ("oldest", "newest")),

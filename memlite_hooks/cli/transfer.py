@@ -11,7 +11,7 @@ from memlite_hooks import config
 from memlite_hooks.cli import common
 from memlite_hooks.config import Settings
 from memlite_hooks.setup import client_settings
-from memlite_hooks.store import connection, projects
+from memlite_hooks.store import connection
 
 SKIP_REASONS = {
     "known": "already stored",
@@ -19,6 +19,7 @@ SKIP_REASONS = {
     "unanswered": "not answered yet",
     "paused": "made while memlite was paused or off",
     "excluded": "in an excluded path",
+    "forgotten": "forgotten",
 }
 MOST_PROBLEMS = 20
 
@@ -104,7 +105,7 @@ def export(all_projects: bool) -> None:
 
     with common.reading(config.load()) as db:
         if db:
-            scope = projects.scope(db, None if all_projects else common.this_project())
+            scope = common.scope(db, all_projects)
             for memory in memories.oldest_first(db, scope):
                 # Many readers split lines at these too.
                 line = (

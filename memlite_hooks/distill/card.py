@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memlite_hooks.distill import entities
 from memlite_hooks.distill.cues import CAUSE, OUTCOME
 from memlite_hooks.distill.passages import Passage
 from memlite_hooks.text.stem import stem
@@ -13,6 +12,7 @@ from memlite_hooks.text.unicode import count_tokens, shorten
 from memlite_hooks.text.words import terms_of
 
 CORE_TOKENS, CONTEXT_TOKENS = 15, 20
+FACT_TAGS = 4
 MOST_TAGS, FEWEST_ENTITIES, MOST_ENTITIES = 12, 3, 5
 # Tags and entities get more room in a longer exchange.
 FEWEST_LABEL_TOKENS, MOST_LABEL_TOKENS, LABEL_SHARE, ENTITY_SHARE = 9.0, 30.0, 0.03, 0.35
@@ -45,7 +45,7 @@ class Card:
     entities: dict[str, str]
 
 
-def make(passages: Sequence[Passage], files: Sequence[str]) -> Card:
+def make(passages: Sequence[Passage], entities: dict[str, str]) -> Card:
     weights, spellings = _keywords(passages)
     asked = [p for p in passages if p.in_prompt]
     answered = [p for p in passages if not p.in_prompt]
@@ -58,7 +58,7 @@ def make(passages: Sequence[Passage], files: Sequence[str]) -> Card:
     # Labels spend what room there is on words that the two sentences lack.
     size = sum(count_tokens(passage.text) for passage in passages)
     room = min(MOST_LABEL_TOKENS, FEWEST_LABEL_TOKENS + size * LABEL_SHARE)
-    named = _fit(entities.extract(passages, files), room * ENTITY_SHARE)
+    named = _fit(entities, room * ENTITY_SHARE)
     room -= count_tokens(" ".join(named))
     shown = set(terms_of(" ".join([core, context, *(name for name in named if name.islower())])))
     ranked = sorted(weights, key=lambda term: (term in shown, -weights[term]))
@@ -69,6 +69,15 @@ def make(passages: Sequence[Passage], files: Sequence[str]) -> Card:
             break
         tags.append(spellings[term])
     return Card(core, context, tags, named)
+
+
+def of_fact(title: str, text: str, passages: Sequence[Passage], entities: dict[str, str]) -> Card:
+    weights, spellings = _keywords(passages)
+    tags = [spellings[term] for term in sorted(weights, key=lambda term: -weights[term])]
+    line = " ".join(text.split())
+    core = title or line.removeprefix("Cause: ")
+    named = _fit(entities, FEWEST_LABEL_TOKENS)
+    return Card(shorten(core, CORE_TOKENS), shorten(line, CONTEXT_TOKENS), tags[:FACT_TAGS], named)
 
 
 def _keywords(passages: Sequence[Passage]) -> tuple[dict[str, float], dict[str, str]]:

@@ -1,9 +1,11 @@
-"""The identifiers in an exchange: files, symbols, errors, tickets, flags and commands."""
+"""The things that an exchange names: identifiers, dates, proper names and the user's own types."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from datetime import date
 
+from memlite_hooks.distill import dates, names
 from memlite_hooks.distill.passages import Passage
 
 LONGEST = 48
@@ -23,6 +25,41 @@ ENTITY = re.compile(
     re.ASCII,
 )
 COMMIT_HASH = re.compile(r"[0-9a-f]{7,40}")
+INSTALLED = re.compile(
+    r"\b(?:(?:npm|pnpm|yarn|bun|pipx?|pip3|uv|poetry|cargo|gem|brew) (?:install|add|i)|go get)"
+    r"(?: -[\w-]{1,20}){0,3} ([a-z][\w./-]{1,46}\w)"
+)
+ISO_DATE = re.compile(r"(?<![\w/-])20\d\d-[01]\d-[0-3]\d(?![\w:-])", re.ASCII)
+NAME, DATE = "name", "date"
+TYPES = ("file", "symbol", "package", "command", "flag", "error", "ticket", DATE, NAME)
+# Of each kind, so that a pasted log cannot fill the table.
+MOST_MENTIONS = 30
+PATTERN_SECONDS = 2
+
+
+class OwnTypes:
+    """The entity types in the config file, each with its patterns."""
+
+    def __init__(self, patterns: Mapping[str, Sequence[str]]) -> None:
+        self.patterns = patterns
+
+    def find(self, text: str) -> dict[str, str]:
+        import regex  # unlike `re`, it can give up on a pattern that takes too long
+
+        found = {}
+        for kind, patterns in self.patterns.items():
+            for pattern in patterns:
+                try:
+                    for match in regex.finditer(pattern, text, timeout=PATTERN_SECONDS):
+                        name = " ".join((match[min(1, len(match.groups()))] or "").split())
+                        if 0 < len(name) <= LONGEST:
+                            found[name] = kind
+                except TimeoutError:
+                    continue
+        return dict(list(found.items())[:MOST_MENTIONS])
+
+
+NO_OWN_TYPES = OwnTypes({})
 
 
 def extract(passages: Sequence[Passage], files: Sequence[str]) -> dict[str, str]:
@@ -43,3 +80,33 @@ def extract(passages: Sequence[Passage], files: Sequence[str]) -> dict[str, str]
             types[name] = "file"
             scores[name] += 6
     return {name: types[name] for name, _ in scores.most_common()}
+
+
+def mentioned(
+    passages: Sequence[Passage], identifiers: dict[str, str], said_on: date, own_types: OwnTypes
+) -> dict[str, str]:
+    """Every name with its type, in one spelling each. The user's own types win."""
+    whole = "\n".join(passage.text for passage in passages)
+    sentences = [passage for passage in passages if passage.is_prose]
+    asked = "\n".join(passage.text for passage in sentences if passage.in_prompt)
+    days = [*(meant for _, meant in dates.find(asked, said_on)), *ISO_DATE.findall(whole)]
+    groups = (
+        dict.fromkeys(names.find("\n".join(passage.text for passage in sentences)), NAME),
+        identifiers,
+        dict.fromkeys(filter(ISO_DATE.fullmatch, days), DATE),
+        dict.fromkeys(_installed(passages), "package"),
+        own_types.find(whole) if own_types.patterns else {},
+    )
+    pairs = (pair for group in groups for pair in list(group.items())[:MOST_MENTIONS])
+    return dict({name.lower(): (name, kind) for name, kind in pairs}.values())
+
+
+def _installed(passages: Sequence[Passage]) -> list[str]:
+    """In prose, the word after "npm install" is no package unless it is marked as code."""
+    code = [
+        span
+        for passage in passages
+        if " add " in passage.text or " install " in passage.text or " get " in passage.text
+        for span in ([passage.text] if passage.form == "code" else passage.text.split("`")[1::2])
+    ]
+    return INSTALLED.findall("\n".join(code))

@@ -29,6 +29,8 @@ class Passage(NamedTuple):
     cues: frozenset[str]
     words: list[str]
     terms: list[str]
+    # The rest of a sentence that was too long for one passage.
+    continues: bool
 
     @property
     def is_prose(self) -> bool:
@@ -57,11 +59,15 @@ def _split(text: str, position: int, *, in_prompt: bool) -> list[Passage]:
             judged = [_judge(line[start:end], form, in_prompt) for start, end in spans]
             # What is said on the way to a "Let me..." is a passing observation.
             discount = IN_PASSING if judged and not judged[-1][1] else 1
+            piece = "."
             for (start, end), (found, worth) in zip(spans, judged, strict=True):
+                continues = len(piece) > LONGEST / 2 and piece.rstrip("* ")[-1:] not in ".!?。！？"
                 piece = line[start:end]
                 place = (in_prompt, position + start, position + end)
                 passages.append(
-                    Passage(*place, piece, form, worth * discount, found, *analyse(piece))
+                    Passage(
+                        *place, piece, form, worth * discount, found, *analyse(piece), continues
+                    )
                 )
         position += len(line) + 1
     return passages

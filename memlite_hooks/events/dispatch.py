@@ -63,7 +63,11 @@ def _handle(event: payload.Event, settings: config.Settings, started: float) -> 
     if event.name == "SessionStart":
         from memlite_hooks.events import session
 
-        session.start(event, settings)
+        session.start(event, project, settings)
+    elif event.name == "PreCompact":
+        from memlite_hooks.capture import state
+
+        state.expect_another_start(settings, event.session_id)
     from memlite_hooks.events import response
 
     response.handle(event, settings)

@@ -6,9 +6,9 @@ import os
 
 from memlite_hooks import files, log
 from memlite_hooks.capture import prompts, waiting
+from memlite_hooks.capture.state import SessionState, expect_another_start
 from memlite_hooks.events import notice, output
-from memlite_hooks.events.state import SessionState
-from memlite_hooks.recall import injection
+from memlite_hooks.recall import injection, notes
 from memlite_hooks.store import connection
 
 TYPE_CHECKING = False
@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from memlite_hooks.project import Project
 
 LOCK_WAIT_SECONDS = 0.1
+BUDGET_NOTICE = (
+    "memlite has used most of this session's {:,} tokens, and will add only its strongest matches "
+    "until the next /compact or /clear. The setting is session_tokens."
+)
 
 
 def handle(event: Event, project: Project, settings: Settings, deadline: float) -> None:
@@ -40,19 +44,31 @@ def _inject(
 ) -> None:
     state = SessionState(settings, event.session_id)
     if state.inherits and os.path.isfile(event.transcript):
-        state.inherit(event.transcript)
-    message = "" if state.warned else notice.about_failing_writes(settings)
-    notes = []
+        from memlite_hooks.events import forks
+
+        state.hold(forks.held_in(event.transcript))
+        state.inherits = False
+    messages = [] if state.warned else list(filter(None, [notice.about_failing_writes(settings)]))
+    state.warned |= bool(messages)
+    chosen = []
     try:
         if settings.recall and (db := connection.open_reader(settings.db_path, LOCK_WAIT_SECONDS)):
-            session = injection.Session(event.session_id, state.context_since, state.held)
-            notes = injection.choose(db, words, project, settings, session, deadline)
+            session = injection.Session(
+                event.session_id, state.context_since, state.held, state.spent
+            )
+            chosen = injection.choose(db, words, project, settings, session, deadline)
     finally:
-        if notes or message:
-            output.reply(event.name, injection.render(notes), message)
-            state.held += [note.id for note in notes]
-            state.warned |= bool(message)
+        state.spend(context := notes.render(chosen))
+        if not state.told_of_budget and injection.is_nearly_spent(state.spent, settings):
+            messages.append(BUDGET_NOTICE.format(settings.session_tokens))
+            state.told_of_budget = True
+        if chosen or messages:
+            output.reply(event.name, context, " ".join(messages))
+            state.hold(ids := [note.id for note in chosen])
+            state.injected = list(dict.fromkeys([*state.injected, *ids]))
             state.save()
+    if state.context_since:
+        expect_another_start(settings, event.session_id)
 
 
 def _keep(words: str, path: str, event: Event, settings: Settings) -> None:

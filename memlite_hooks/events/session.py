@@ -1,29 +1,73 @@
-"""SessionStart: keep track of what the model's context holds."""
+"""SessionStart: keep track of what the model's context holds, and give it the brief."""
 
 from __future__ import annotations
 
+from memlite_hooks import log
+from memlite_hooks.capture import state as session_state
 from memlite_hooks.events import notice, output
-from memlite_hooks.events.state import SessionState
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memlite_hooks.config import Settings
     from memlite_hooks.events.payload import Event
+    from memlite_hooks.project import Project
+
+LOCK_WAIT_SECONDS = 0.1
+# A resumed or forked session still has the brief that it was given.
+FRESH_CONTEXT = ("startup", "clear", "compact")
 
 
-def start(event: Event, settings: Settings) -> None:
-    state = SessionState(settings, event.session_id)
+def start(event: Event, project: Project, settings: Settings) -> None:
+    """Nothing that fails here may keep the caller from catching up on turns."""
+    try:
+        _start(event, project, settings)
+    except Exception as error:
+        log.failure(settings.log_path, "session start", error)
+
+
+def _start(event: Event, project: Project, settings: Settings) -> None:
+    if event.source in FRESH_CONTEXT and not _is_first_to_start(event, settings):
+        return
+    state = session_state.SessionState(settings, event.session_id)
     if event.source in ("compact", "clear"):
         state.forget_context(event.timestamp)
     elif event.source == "fork":
         from memlite_hooks.events import forks
 
-        state.inherits = True
-        if parent := forks.find_parent(event.transcript, event.answered_at):
-            state.inherit(parent)
-    elif not state.warned and (message := notice.about_failing_writes(settings, at_start=True)):
-        output.reply(event.name, "", message)
-        state.warned = True
-    else:
-        return
-    state.save()
+        parent = forks.find_parent(event.transcript, event.answered_at)
+        state.inherits = parent is None
+        state.hold(forks.held_in(parent) if parent else ())
+    message = "" if state.warned else notice.about_failing_writes(settings, at_start=True)
+    state.warned |= bool(message)
+    context = ""
+    try:
+        if event.source in FRESH_CONTEXT and settings.recall:
+            context = _brief(event, project, settings, state)
+    finally:
+        if context or message:
+            output.reply(event.name, context, message)
+        if context or message or event.source not in ("startup", "resume"):
+            state.save()
+
+
+def _is_first_to_start(event: Event, settings: Settings) -> bool:
+    try:
+        return session_state.claim_start(settings, event.session_id, event.source)
+    except OSError:
+        return True  # a folder that cannot be written still has its notice to give
+
+
+def _brief(
+    event: Event, project: Project, settings: Settings, state: session_state.SessionState
+) -> str:
+    from memlite_hooks.recall import notes
+    from memlite_hooks.recall.brief import Brief
+    from memlite_hooks.store import connection
+
+    if not (db := connection.open_reader(settings.db_path, LOCK_WAIT_SECONDS)):
+        return ""
+    brief = Brief(db, project, event.launch_folder or event.cwd, event.session_id, settings)
+    context = notes.render(brief.notes)
+    state.hold(brief.held)
+    state.spend(context)
+    return context

@@ -10,7 +10,6 @@ from memlite_hooks.text.unicode import count_tokens, shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memlite_hooks.recall.query import Query
     from memlite_hooks.recall.ranking import Candidate
 
 # A sentence worth no more than this is shown only if it matches the prompt.
@@ -32,12 +31,12 @@ class Sentence:
         return odds - log(self.tokens)
 
 
-def sentences(text: str, candidate: Candidate, query: Query) -> list[Sentence]:
+def sentences(text: str, candidate: Candidate, query_weights: dict[str, float]) -> list[Sentence]:
     """All but narration and filler. `text` is the memory's three texts, one after another."""
     passages = list(layout.PASSAGE.iter_unpack(candidate.passages))
     lines = candidate.terms.split(layout.BREAK)
     # A term that is all over the memory does not single out a sentence.
-    weights = {term: query.weights[term] / count**0.5 for term, count in candidate.matches.items()}
+    weights = {term: query_weights[term] / count**0.5 for term, count in candidate.matches.items()}
     matches = [
         sum(weights[t] for t in weights.keys() & line.split()) for line in lines[: len(passages)]
     ]
@@ -84,17 +83,27 @@ def choose(found: list[Sentence], tokens: float, shown: set[str]) -> list[Senten
     return sorted(chosen, key=lambda sentence: sentence.place)
 
 
-def join(chosen: list[Sentence]) -> str:
+def join(chosen: list[Sentence], speakers: bool = True) -> str:
     pieces: list[str] = []
     for previous, sentence in zip([None, *chosen], chosen, strict=False):
         if previous is None or previous.in_prompt != sentence.in_prompt:
-            pieces.append("User:" if sentence.in_prompt else "Claude:")
+            speaker = "User:" if sentence.in_prompt else "Claude:"
+            pieces += [speaker] if speakers else ["—"] if previous else []
         elif sentence.place > previous.place + 1:
             pieces.append(GAP)
         elif previous.text[-1] not in ".!?:,;。！？：{(|…":
             pieces[-1] += ";"
         pieces.append(sentence.text)
     return " ".join(pieces)
+
+
+def closing_question(text: str, candidate: Candidate) -> str:
+    """The question that an answer ends on, which `sentences` may count as filler."""
+    for start, length, _, flags in list(layout.PASSAGE.iter_unpack(candidate.passages))[-1:]:
+        last = _plain(text[start : start + length], flags)
+        if not flags & (layout.IN_PROMPT | layout.CODE) and last.endswith(("?", "？")):
+            return last
+    return ""
 
 
 def _plain(text: str, flags: int) -> str:

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from math import log1p
 
-from memlite_hooks.recall import fitted
+from memlite_hooks.recall import fitted, strength
+from memlite_hooks.store import lookup
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memlite_hooks.recall.ranking import Ranking
+    from sqlite3 import Connection
+
+    from memlite_hooks.recall.ranking import Candidate, Ranking
 
 # A longer prompt is a plan or a paste, where a stray "did" means nothing.
 CONVERSATIONAL_CHARS = 400
@@ -20,13 +23,16 @@ PAST_WORDS = frozenset(
 PAST_PHRASES = (
     "last time",
     "have we",
-    *"之前 上次 当时 當時 后来 後來 先前 以前 记得 記得 当初 當初 来着".split(),
+    "last year",
+    *"之前 上次 当时 當時 后来 後來 先前 以前 记得 記得 当初 當初 去年 来着".split(),
 )
 # With this many memories, what a project has never seen begins to mean "a new subject".
 EXPERIENCE = 25
 FEWEST_TERMS = 3
 # In a project about one thing, being like every memory must not outweigh a full match.
 MOST_TYPICAL = 0.8
+# The confidence that a memory needs on top, once it has faded to nothing.
+FADED_MARGIN = 1.0
 
 
 def features(ranking: Ranking) -> dict[str, float]:
@@ -64,3 +70,19 @@ def confidence(ranking: Ranking) -> float:
         return float("-inf")
     values = features(ranking)
     return fitted.GATE_BIAS + sum(weight * values[name] for name, weight in fitted.GATE.items())
+
+
+def fading(db: Connection, ranking: Ranking, candidate: Candidate, now: int) -> float:
+    """How much more confidence this memory needs. A question about the past waives that."""
+    last_use = max(candidate.timestamp, candidate.last_accessed or 0)
+    curve = (candidate.importance, candidate.decay_rate, candidate.access_count, last_use)
+    shortfall = 1 - strength.at(now, *curve) / strength.FADED
+    text = ranking.query.text
+    if (
+        shortfall <= 0
+        or strength.lasts(candidate.fact_type, candidate.pinned)
+        or (len(text) <= CONVERSATIONAL_CHARS and _asks_about_past(text))
+        or lookup.has_lasting_fact(db, candidate.id)
+    ):
+        return 0.0
+    return FADED_MARGIN * shortfall

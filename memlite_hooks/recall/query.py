@@ -29,7 +29,7 @@ UNKNOWN_PAIR_WEIGHT = 0.1
 
 
 class Query:
-    def __init__(self, db: Connection, text: str, scope: Sequence[int]) -> None:
+    def __init__(self, db: Connection, text: str, shelves: Sequence[int]) -> None:
         self.text = keep_ends(text, limits.QUERY_CHARS)
         words, terms = analyse(self.text)
         if set(words) - ABOUT_REMEMBERING:
@@ -43,7 +43,7 @@ class Query:
         chosen = _most_used(uses, MOST_TERMS)
 
         # How many memories hold each term. A term that none holds is absent.
-        self.holders = lookup.term_counts(db, scope, chosen)
+        self.holders = lookup.term_counts(db, shelves, chosen)
         self.memories = self.holders.pop(lookup.ALL_MEMORIES, 0)
         self.mean_length = self.holders.pop(lookup.ALL_TERMS, 0) / max(1, self.memories)
         self.weights = {t: self.rarity(t) * (1 + log(uses[t]) / 2) for t in chosen}

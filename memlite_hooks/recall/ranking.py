@@ -10,8 +10,9 @@ from memlite_hooks.text.layout import BREAK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Collection, Sequence
     from sqlite3 import Connection
+    from typing import Any
 
     from memlite_hooks.recall.query import Query
 
@@ -31,32 +32,46 @@ RRF_OFFSET = 10
 POSTINGS = 3_000
 FEWEST_TERMS = 3
 SPARE_CANDIDATES = 8
+BRIEF_TERMS = 24
 
 
 class Candidate:
-    def __init__(self, row: tuple[int, str, str, int, float, int, bytes, str]) -> None:
+    def __init__(self, row: Sequence[Any]) -> None:
         self.slot, self.id, self.session_id, self.timestamp, self.importance = row[:5]
-        self.muted, self.passages, self.terms = row[5:]
+        self.muted, self.passages, self.terms = row[5:8]
+        self.fact_type, self.source, self.superseded_by, self.pinned = row[8:12]
+        self.decay_rate, self.access_count, self.last_accessed = row[12:]
         # How often it holds each of the query's terms.
         self.matches: dict[str, int] = {}
         self.length = 0
         self.signals: dict[str, float] = {}
         self.score = 0.0
 
+    @property
+    def is_brief(self) -> bool:
+        return bool((self.length or len(self.terms.split())) <= BRIEF_TERMS)
+
+    def may_be_injected(self, threshold: float) -> bool:
+        return not self.muted and bool(self.pinned or self.importance >= threshold)
+
 
 class Ranking:
-    """`candidates` are the best first. Past the deadline, it ranks what it has gathered."""
+    """`candidates` are the best first. Past the deadline, it ranks what it has gathered.
+
+    It leaves out the slots in `skip`, and if `only` is given, all that are not in that.
+    """
 
     def __init__(
         self,
         db: Connection,
         query: Query,
-        scope: Sequence[int],
+        shelves: Sequence[int],
         size: int,
         *,
         fusion: str = "scores",
         allowed: Callable[[Candidate], bool] = lambda _: True,
         skip: Sequence[int] = (),
+        only: Collection[int] | None = None,
         deadline: float = float("inf"),
     ) -> None:
         self.query = query
@@ -64,9 +79,16 @@ class Ranking:
         self.dimensions = int(meta.get("dimensions", 0))
         self._unrelated = float(meta.get("unrelated_cosine", 0))
         self._span = max(0.05, float(meta.get("related_cosine", 1)) - self._unrelated)
-        by_keyword = _keyword_evidence(db, query, scope, max(POSTINGS, 20 * size), deadline)
-        self.scan = Scan(db, scope, query.vector, deadline)
-        slots = self._shortlist(by_keyword, size, set(skip))
+        # Most postings may be filtered out, so with a filter there is no saving on them.
+        postings = max(POSTINGS, 20 * size, 0 if only is None else 4 * query.memories)
+        by_keyword = _keyword_evidence(db, query, shelves, postings, deadline)
+        self.scan = Scan(db, shelves, query.vector, deadline)
+        if only is None:
+            nearest = self.scan.nearest(size + len(skip))
+        else:
+            by_keyword = {slot: value for slot, value in by_keyword.items() if slot in only}
+            nearest = sorted(filter(self.scan.cosine, only), key=self.scan.cosine)[-size:]
+        slots = self._shortlist(by_keyword, nearest, size, set(skip))
         self.candidates: list[Candidate] = []
         for start in range(0, len(slots), size):
             rows = lookup.candidates(db, slots[start : start + size])
@@ -77,15 +99,18 @@ class Ranking:
             _match(candidate, query)
             candidate.signals["vector"] = max(0.0, self.likeness(self.scan.cosine(candidate.slot)))
         self._fuse(fusion)
+        self._give_facts_and_sources_one_place()
 
     def likeness(self, cosine: float) -> float:
         """A cosine on a scale that holds for any model: about 0 if unrelated, and 1 if related."""
         return (cosine - self._unrelated) / self._span
 
-    def _shortlist(self, by_keyword: dict[int, float], size: int, skip: set[int]) -> list[int]:
+    def _shortlist(
+        self, by_keyword: dict[int, float], nearest: list[int], size: int, skip: set[int]
+    ) -> list[int]:
         spare = size * SPARE_CANDIDATES + len(skip)
         slots = {*sorted(by_keyword, key=by_keyword.__getitem__, reverse=True)[:spare]}
-        slots.update(self.scan.nearest(size + len(skip)))
+        slots.update(nearest)
         likeness = {slot: self.likeness(self.scan.cosine(slot)) for slot in slots - skip}
         most_keywords = max(by_keyword.values(), default=1)
         most_alike = max([0.01, *likeness.values()])
@@ -111,9 +136,18 @@ class Ranking:
             candidate.score += IMPORTANCE_WEIGHT * candidate.importance
         candidates.sort(key=lambda candidate: (candidate.score, candidate.timestamp), reverse=True)
 
+    def _give_facts_and_sources_one_place(self) -> None:
+        kept: dict[str, Candidate] = {}
+        quoted = set()
+        for candidate in self.candidates:
+            if candidate.id not in quoted and candidate.source not in kept:
+                kept[candidate.id] = candidate
+                quoted.add(candidate.source)
+        self.candidates = list(kept.values())
+
 
 def _keyword_evidence(
-    db: Connection, query: Query, scope: Sequence[int], budget: int, deadline: float
+    db: Connection, query: Query, shelves: Sequence[int], budget: int, deadline: float
 ) -> dict[int, float]:
     evidence: dict[int, float] = {}
     left = budget
@@ -124,8 +158,8 @@ def _keyword_evidence(
         if left < 0 and number >= FEWEST_TERMS:
             break
         weight = query.weights[term]
-        for project in scope:
-            for slot in lookup.slots_with(db, project, term, budget):
+        for shelf in shelves:
+            for slot in lookup.slots_with(db, shelf, term, budget):
                 evidence[slot] = evidence.get(slot, 0) + weight
     return evidence
 

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 # Shares of the best score. The last word on the best one's matter need only be close, and so need
 # a memory that is too brief to cost much. Any other has to be as good.
 CLOSE, AS_GOOD = 0.79, 0.96
-BRIEF_TERMS = 24
 # Likenesses. Long exchanges share more words by chance than brief ones do.
 SAME_MATTER, SAME_BRIEF_MATTER, SAME_STATEMENT = 1.5, 0.9, 1.4
 # Enough for a change of mind that also shares one of the prompt's terms.
@@ -50,7 +49,7 @@ class Matters:
         if _is_change_of_mind(candidate, best):
             shares_a_term = not candidate.matches.keys().isdisjoint(best.matches.keys() - ROUTINE)
             bar = REVISED_TERM if shares_a_term else SAME_BRIEF_MATTER
-        elif _is_brief(best) and _is_brief(candidate):
+        elif best.is_brief and candidate.is_brief:
             # "Worker 7's port" reads like "worker 3's port", but lacks what the prompt singles out.
             weights = self.ranking.query.weights
             matched, wanted = (sum(map(weights.__getitem__, c.matches)) for c in (candidate, best))
@@ -61,9 +60,7 @@ class Matters:
 
     def repeats(self, one: Candidate, other: Candidate) -> bool:
         """Whether two memories say the same, down to their numbers, names and negations."""
-        reworded = (
-            _is_brief(one) and _is_brief(other) and self.likeness(one, other) >= SAME_STATEMENT
-        )
+        reworded = one.is_brief and other.is_brief and self.likeness(one, other) >= SAME_STATEMENT
         if not reworded and _overlap(one, other) < SAME_TERMS:
             return False
         mine, theirs = (
@@ -80,9 +77,9 @@ def select(db: Connection, ranking: Ranking, limit: int) -> list[Candidate]:
     best, matters = ranking.candidates[0], Matters(db, ranking)
     thread = [c for c in ranking.candidates if c is best or matters.continues(c, best)]
     thread.sort(key=lambda candidate: (candidate.timestamp, candidate.slot), reverse=True)
-    wanted = [c for c in thread if c is thread[0] or c is best or _is_brief(c)]
+    wanted = [c for c in thread if c is thread[0] or c is best or c.is_brief]
     for candidate in ranking.candidates:
-        bar = CLOSE if _is_brief(candidate) else AS_GOOD
+        bar = CLOSE if candidate.is_brief else AS_GOOD
         if candidate not in thread and candidate.score >= bar * best.score:
             wanted.append(candidate)
     chosen: list[Candidate] = []
@@ -99,11 +96,7 @@ def _is_change_of_mind(candidate: Candidate, best: Candidate) -> bool:
     """A remark such as "it is now 9100" repeats little of what it revises, and so scores low."""
     later = (candidate.timestamp, candidate.slot) > (best.timestamp, best.slot)
     flags = (passage[-1] for passage in layout.PASSAGE.iter_unpack(candidate.passages))
-    return later and _is_brief(candidate) and any(flag & layout.REVISES for flag in flags)
-
-
-def _is_brief(candidate: Candidate) -> bool:
-    return candidate.length <= BRIEF_TERMS
+    return later and candidate.is_brief and any(flag & layout.REVISES for flag in flags)
 
 
 def _overlap(one: Candidate, other: Candidate) -> float:

@@ -22,18 +22,19 @@ class Scan:
     """The cosine of one vector with every memory's."""
 
     def __init__(
-        self, db: Connection, scope: Sequence[int], vector: bytes, deadline: float
+        self, db: Connection, shelves: Sequence[int], vector: bytes, deadline: float
     ) -> None:
         # Cosine distances by the slot that each block starts at.
         self._blocks: dict[int, memoryview[float]] = {}
-        for project in scope if vector else ():
-            for first_slot, packed in lookup.vector_blocks(db, project):
+        for shelf in shelves if vector else ():
+            for first_slot, packed in lookup.vector_blocks(db, shelf):
                 self._blocks[first_slot] = _distances(vector, packed)
                 if time.monotonic() > deadline:
                     break
         self._size = sum(map(len, self._blocks.values()))
         step = self._size // SAMPLE + 1
-        self._sample = sorted(d for block in self._blocks.values() for d in block[::step])
+        # A deleted memory leaves a zero vector, whose distance is exactly 1.
+        self._sample = sorted(d for b in self._blocks.values() for d in b[::step] if d != 1)
 
     @property
     def typical(self) -> float:

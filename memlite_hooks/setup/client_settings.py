@@ -1,14 +1,13 @@
 """Add our hooks to a Claude Code settings file, or take them out, and change nothing else."""
 
 import json
-import os
 import re
 import shlex
 import sys
 from pathlib import Path
 from typing import Any
 
-from memlite_hooks import files
+from memlite_hooks import config, files
 from memlite_hooks.errors import InputError
 from memlite_hooks.events.dispatch import EVENTS
 from memlite_hooks.text.unicode import read_text_file
@@ -19,7 +18,7 @@ ARGUMENTS = ["-E", "-P", "-m", "memlite_hooks", "hook"]
 
 
 def config_folder() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser().absolute()
+    return Path(config.client_folder())
 
 
 def user_file() -> Path:

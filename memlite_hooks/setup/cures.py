@@ -9,11 +9,10 @@ from contextlib import closing
 from memlite_hooks import files, indexing
 from memlite_hooks.capture import spool, worker
 from memlite_hooks.config import Settings
-from memlite_hooks.errors import DamagedStoreError, StoreError
+from memlite_hooks.errors import DamagedStoreError
+from memlite_hooks.lifecycle import naming
 from memlite_hooks.setup import doctor
 from memlite_hooks.store import connection, repair, statistics
-
-WORKER_WAIT_SECONDS = 90
 
 
 def apply(settings: Settings) -> Iterator[str]:
@@ -22,26 +21,14 @@ def apply(settings: Settings) -> Iterator[str]:
         path.chmod(0o700 if path.is_dir() else 0o600)
         yield f"Made {path} private."
     if os.path.exists(settings.db_path):
-        lock = _keep_worker_out(settings)
-        try:
+        with worker.kept_out(settings):
             yield from _repair_store(settings)
-        finally:
-            os.close(lock)
     for item in spool.set_aside_items(settings):
         files.make_private_folder(spool.folder(settings))
         os.replace(item, os.path.join(spool.folder(settings), os.path.basename(item)))
     if waiting := len(spool.items(settings)):
         worker.run(settings)
         yield f"Tried the waiting events again: {waiting}."
-
-
-def _keep_worker_out(settings: Settings) -> int:
-    give_up = time.monotonic() + WORKER_WAIT_SECONDS
-    while (lock := files.try_lock(settings.beside_store("lock"))) is None:
-        if time.monotonic() > give_up:
-            raise StoreError("The worker is still busy. Run `memlite doctor --fix` again later.")
-        time.sleep(0.1)
-    return lock
 
 
 def _repair_store(settings: Settings) -> Iterator[str]:
@@ -53,6 +40,8 @@ def _repair_store(settings: Settings) -> Iterator[str]:
     with closing(connection.open_writer(settings.db_path)) as db, connection.Transaction(db):
         indexing.rebuild(db, indexing.load_model(settings.model))
         count = statistics.totals(db)["memories"]
+    with closing(connection.open_writer(settings.db_path)) as db:
+        naming.refresh(db, settings)
     yield f"Rebuilt the search index. Memories: {count:,}."
 
 

@@ -38,11 +38,11 @@ def connect_read_only(path: str, wait: float) -> sqlite3.Connection:
     return sqlite3.connect(uri, timeout=wait, isolation_level=None, uri=True)
 
 
-def open_writer(path: str) -> sqlite3.Connection:
+def open_writer(path: str, wait: float = WRITE_WAIT_SECONDS) -> sqlite3.Connection:
     """Open for writing, creating or migrating the store as needed."""
     try:
         files.create_new(path)  # SQLite gives its other files this one's permissions
-        db = sqlite3.connect(path, timeout=WRITE_WAIT_SECONDS, isolation_level=None)
+        db = sqlite3.connect(path, timeout=wait, isolation_level=None)
         try:
             _prepare(db, path)
         except BaseException:

@@ -6,11 +6,18 @@ from sqlite3 import Connection
 from memlite_hooks.store.connection import marks
 
 
-def add_tombstone(db: Connection, memory_id: str, reason: str, now: int) -> None:
+def add_tombstone(
+    db: Connection,
+    memory_id: str,
+    reason: str,
+    now: int,
+    project: int | None = None,
+    kind: str | None = None,
+) -> None:
     db.execute(
-        "insert or ignore into tombstones (id, reason, updated_at, device) "
-        "select ?, ?, ?, value from meta where key = 'device'",
-        [memory_id, reason, now],
+        "insert or ignore into tombstones (id, reason, project, kind, updated_at, device) "
+        "select ?, ?, ?, ?, ?, value from meta where key = 'device'",
+        [memory_id, reason, project, kind, now],
     )
 
 

@@ -6,8 +6,9 @@ from itertools import groupby
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from memlite_hooks.store.connection import get_meta
 from memlite_hooks.store.lookup import ALL_MEMORIES, ALL_TERMS, BLOCK_BITS
-from memlite_hooks.store.projects import project_of
+from memlite_hooks.store.projects import shelf_of
 
 
 class Entry(NamedTuple):
@@ -28,10 +29,15 @@ def add(db: Connection, entries: Sequence[Entry]) -> None:
 
 
 def remove(db: Connection, slot: int) -> None:
-    """Take out a memory's terms, before it is indexed anew."""
+    """Take out a memory's terms, and zero its vector."""
     rows = db.execute("delete from indexed where slot = ? returning slot, terms", [slot]).fetchall()
     db.executemany("insert into keywords (keywords, rowid, terms) values ('delete', ?, ?)", rows)
     _count_terms(db, rows, -1)
+    if rows:
+        width = int(get_meta(db)["dimensions"])
+        with db.blobopen("vector_blocks", "vectors", slot >> BLOCK_BITS) as block:
+            block.seek(slot % (1 << BLOCK_BITS) * width)
+            block.write(bytes(width))
 
 
 def clear(db: Connection) -> None:
@@ -46,7 +52,7 @@ def replace_model_tokens(db: Connection, tokens: Iterable[tuple[str, bytes]]) ->
 
 
 def _count_terms(db: Connection, rows: Sequence[tuple[int, str]], sign: int) -> None:
-    for project, group in groupby(rows, lambda row: project_of(row[0])):
+    for shelf, group in groupby(rows, lambda row: shelf_of(row[0])):
         counts: Counter[str] = Counter()
         for _, text in group:
             terms = text.split()
@@ -55,12 +61,12 @@ def _count_terms(db: Connection, rows: Sequence[tuple[int, str]], sign: int) -> 
         db.executemany(
             "insert into term_counts values (?, ?, ?) "
             "on conflict do update set memories = memories + excluded.memories",
-            [(project, term, sign * count) for term, count in sorted(counts.items())],
+            [(shelf, term, sign * count) for term, count in sorted(counts.items())],
         )
         if sign < 0:
             db.executemany(
-                "delete from term_counts where project = ? and term = ? and memories <= 0",
-                [(project, term) for term in counts],
+                "delete from term_counts where shelf = ? and term = ? and memories <= 0",
+                [(shelf, term) for term in counts],
             )
 
 

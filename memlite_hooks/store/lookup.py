@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from memlite_hooks.store.connection import marks
-from memlite_hooks.store.projects import slot_range
+from memlite_hooks.store.projects import shelf_range, slot_range
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,32 +15,32 @@ if TYPE_CHECKING:
 
 # 256 vectors to a blob: few rows to scan, and little to rewrite for one new memory.
 BLOCK_BITS = 8
-# Rows of term_counts that hold a project's totals. No real term has a space.
+# Rows of term_counts that hold a shelf's totals. No real term has a space.
 ALL_MEMORIES, ALL_TERMS = " memories", " terms"
 
 
-def term_counts(db: Connection, scope: Sequence[int], terms: Collection[str]) -> dict[str, int]:
+def term_counts(db: Connection, shelves: Sequence[int], terms: Collection[str]) -> dict[str, int]:
     wanted = [ALL_MEMORIES, ALL_TERMS, *terms]
     query = (
-        f"select term, sum(memories) from term_counts where project in ({marks(len(scope))}) "
+        f"select term, sum(memories) from term_counts where shelf in ({marks(len(shelves))}) "
         f"and term in ({marks(len(wanted))}) group by term"
     )
-    return dict(db.execute(query, [*scope, *wanted]))
+    return dict(db.execute(query, [*shelves, *wanted]))
 
 
-def slots_with(db: Connection, project: int, term: str, limit: int) -> list[int]:
+def slots_with(db: Connection, shelf: int, term: str, limit: int) -> list[int]:
     """The newest memories that hold a term. It is quoted, so it is never FTS5 syntax."""
     [(slots,)] = db.execute(
         "select group_concat(rowid) from (select rowid from keywords where keywords match ? "
         "and rowid between ? and ? order by rowid desc limit ?)",
-        ['"' + term.replace('"', '""') + '"', *slot_range(project), limit],
+        ['"' + term.replace('"', '""') + '"', *shelf_range(shelf), limit],
     )
     return list(map(int, slots.split(","))) if slots else []
 
 
-def vector_blocks(db: Connection, project: int) -> Iterator[tuple[int, bytes]]:
+def vector_blocks(db: Connection, shelf: int) -> Iterator[tuple[int, bytes]]:
     """Packed vectors, each block with the slot of its first one."""
-    first, last = slot_range(project)
+    first, last = shelf_range(shelf)
     return db.execute(
         f"select block << {BLOCK_BITS}, vectors from vector_blocks where block between ? and ?",
         [first >> BLOCK_BITS, last >> BLOCK_BITS],
@@ -60,14 +60,19 @@ def token_vectors(db: Connection, tokens: Collection[str]) -> dict[str, bytes]:
 
 def candidates(db: Connection, slots: Sequence[int]) -> list[Any]:
     return db.execute(
-        "select slot, id, session_id, timestamp, importance_score, muted, passages, terms "
+        "select slot, id, session_id, timestamp, importance_score, muted, passages, terms, "
+        "fact_type, source, superseded_by, pinned, decay_rate, access_count, last_accessed "
         f"from memories join indexed using (slot) where slot in ({marks(len(slots))})",
         slots,
     ).fetchall()
 
 
 def texts(db: Connection, slot: int) -> tuple[str, str, str]:
-    query = "select in_reply_to, prompt, response from memories where slot = ?"
+    """As `Memory.texts`."""
+    query = (
+        "select in_reply_to, iif(card_only, exchange_core, prompt), "
+        "iif(card_only, specific_context, response) from memories where slot = ?"
+    )
     [(in_reply_to, prompt, response)] = db.execute(query, [slot])
     return in_reply_to, prompt, response
 
@@ -80,3 +85,61 @@ def files(db: Connection, slot: int) -> list[str]:
 def session_slots(db: Connection, session_id: str, since: int) -> list[int]:
     query = "select slot from memories where session_id = ? and timestamp >= ? order by timestamp"
     return [slot for (slot,) in db.execute(query, [session_id, since])]
+
+
+def slot_of(db: Connection, memory_id: str) -> int | None:
+    row = db.execute("select slot from memories where id = ?", [memory_id]).fetchone()
+    return row[0] if row else None
+
+
+def superseded_facts(db: Connection, source: str) -> list[tuple[str, str]]:
+    """The text and successor of each of an exchange's facts that no longer holds."""
+    query = (
+        "select response, superseded_by from memories where source = ? and +superseded_by notnull"
+    )
+    return db.execute(query, [source]).fetchall()
+
+
+def has_lasting_fact(db: Connection, source: str) -> bool:
+    """A rule is recalled through its exchange, which therefore must not fade either."""
+    query = (
+        "select 1 from memories where source = ? and fact_type = 'rule' "
+        "and ifnull(superseded_by, duplicate_of) is null"
+    )
+    return db.execute(query, [source]).fetchone() is not None
+
+
+def current_slot(db: Connection, memory_id: str) -> int | None:
+    """Where the last word on a superseded or folded memory is."""
+    row = db.execute(
+        "with recursive chain (slot, next) as (select null, ? union select memories.slot, "
+        "ifnull(superseded_by, duplicate_of) from chain join memories on id = next) "
+        "select slot from chain where next is null",
+        [memory_id],
+    ).fetchone()
+    return row[0] if row else None
+
+
+def rules(db: Connection, project: int, importance: float) -> list[Any]:
+    """Id, source, time and text of each standing rule: the pinned first, then the newest."""
+    return db.execute(
+        "select id, source, timestamp, response from memories indexed by facts "
+        "where kind = 'fact' and slot between ? and ? and fact_type = 'rule' and not muted "
+        "and ifnull(superseded_by, duplicate_of) is null and (importance_score >= ? or pinned) "
+        "order by pinned desc, timestamp desc, slot",
+        [*slot_range(project), importance],
+    ).fetchall()
+
+
+def last_on_branch(
+    db: Connection, project: int, branch: str, other_than: str, importance: float
+) -> tuple[int, int] | None:
+    """The time and slot of the latest exchange that matters, outside one session."""
+    row = db.execute(
+        "select timestamp, slot from memories indexed by branches where kind = 'episode' "
+        "and branch = ? and slot between ? and ? and session_id != ? and importance_score >= ? "
+        "and not muted and ifnull(superseded_by, duplicate_of) is null "
+        "order by timestamp desc limit 1",
+        [branch, *slot_range(project), other_than, importance],
+    ).fetchone()
+    return (row[0], row[1]) if row else None

@@ -24,32 +24,40 @@ create table project_aliases (
   key text primary key, project integer not null, alias text not null
 ) without rowid;
 create table sessions (
-  id text primary key, project integer not null, branch text not null default '',
-  title text not null default '', summary text not null default '',
+  id text primary key, project integer not null,
+  goal text not null default '', summary text not null default '',
   started_at integer not null, ended_at integer not null
 );
 create table memories (
   slot integer primary key, id text not null unique, kind text not null default 'episode',
-  fact_type text, session_id text not null, timestamp integer not null,
-  importance_score real not null, access_count integer not null default 0,
+  fact_type text, said_by text, source text, superseded_by text, duplicate_of text, quotes text,
+  session_id text not null, timestamp integer not null, importance_score real not null,
+  access_count integer not null default 0, injection_count integer not null default 0,
   decay_rate real not null default 0.1, last_accessed integer,
   pinned integer not null default 0, muted integer not null default 0,
+  edited integer not null default 0, card_only integer not null default 0,
   revision integer not null default 0, updated_at integer not null, device text not null,
   author text not null, rules_version integer not null, source_size integer not null,
   branch text not null, exchange_core text not null, specific_context text not null,
   thematic_tags text not null, entities_extracted text not null, files text not null,
   in_reply_to text not null, prompt text not null, response text not null
 );
-create table links (
-  memory text not null, relation text not null, target text not null,
-  primary key (memory, relation, target)
-) without rowid;
+create index facts on memories (slot, fact_type) where kind = 'fact';
+create index branches on memories (branch, timestamp) where kind = 'episode';
+create index sources on memories (source) where source is not null;
+create index successors on memories (superseded_by) where superseded_by is not null;
+create index duplicates on memories (duplicate_of) where duplicate_of is not null;
+create index quotations on memories (quotes) where quotes is not null;
 create table entities (
-  number integer primary key, project integer not null, name text not null, type text not null,
-  unique (project, name)
+  number integer primary key, project integer not null, name text not null collate nocase,
+  type text not null, mentions integer not null, unique (project, name)
 );
 create table mentions (
-  entity integer not null, slot integer not null, primary key (entity, slot)
+  slot integer not null, entity integer not null, primary key (slot, entity)
+) without rowid;
+create table injections (
+  session_id text not null, memory text not null, timestamp integer not null,
+  primary key (session_id, memory)
 ) without rowid;
 create table tombstones (
   id text primary key, reason text not null, project integer, kind text,
@@ -66,8 +74,8 @@ create virtual table keywords using fts5(
   tokenize="ascii tokenchars '.-+#_'"
 );
 create table term_counts (
-  project integer not null, term text not null, memories integer not null,
-  primary key (project, term)
+  shelf integer not null, term text not null, memories integer not null,
+  primary key (shelf, term)
 ) without rowid;
 create table vector_blocks (block integer primary key, vectors blob not null);
 create table model_tokens (token text primary key, vector blob not null) without rowid
@@ -79,7 +87,6 @@ def first_schema(db: Database) -> None:
         db.execute(statement)
     db.table("memories").create_index(["session_id", "timestamp"])
     db.table("memories").create_index(["timestamp", "importance_score"])
-    db.table("links").create_index(["target"])
     db.table("projects").insert({"number": 0, "name": "global"})
     connection.set_meta(db.conn, device=secrets.token_hex(6), author=_login_name())
 

@@ -2,6 +2,9 @@
 
 A memory's slot is its project's number above its own place in that project. One project is
 therefore one range of every index, and is filtered before anything is limited.
+
+That range is cut into two shelves. The back one holds the facts that only quote an exchange, where
+they neither compete with it nor cost the prompt hook any time.
 """
 
 from __future__ import annotations
@@ -17,6 +20,7 @@ if TYPE_CHECKING:
 
 GLOBAL = 0
 SLOT_BITS = 32
+SHELF_BITS = SLOT_BITS - 1
 
 
 def slot_range(project: int) -> tuple[int, int]:
@@ -25,6 +29,22 @@ def slot_range(project: int) -> tuple[int, int]:
 
 def project_of(slot: int) -> int:
     return slot >> SLOT_BITS
+
+
+def front_shelf(project: int) -> int:
+    return 2 * project
+
+
+def back_shelf(project: int) -> int:
+    return 2 * project + 1
+
+
+def shelf_range(shelf: int) -> tuple[int, int]:
+    return shelf << SHELF_BITS, ((shelf + 1) << SHELF_BITS) - 1
+
+
+def shelf_of(slot: int) -> int:
+    return slot >> SHELF_BITS
 
 
 def find(db: Connection, project: Project) -> int | None:
@@ -64,6 +84,18 @@ def scope(db: Connection, project: Project | None) -> list[int]:
         return [number for (number,) in db.execute("select number from projects")]
     number = find(db, project)
     return [GLOBAL] if number is None else [number, GLOBAL]
+
+
+def named(db: Connection, name: str) -> list[int]:
+    query = "select number from projects where name = ? collate nocase"
+    return [number for (number,) in db.execute(query, [name])]
+
+
+def drop_if_empty(db: Connection, number: int) -> None:
+    held = db.execute("select 1 from memories where slot between ? and ?", slot_range(number))
+    if number != GLOBAL and held.fetchone() is None:
+        db.execute("delete from project_aliases where project = ?", [number])
+        db.execute("delete from projects where number = ?", [number])
 
 
 def redact_names(db: Connection, redact: Callable[[str], str]) -> None:

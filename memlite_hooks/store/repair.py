@@ -13,9 +13,7 @@ from memlite_hooks.store.lookup import ALL_MEMORIES, BLOCK_BITS
 from memlite_hooks.store.projects import SLOT_BITS
 
 # Everything else is derived from these.
-PRIMARY_TABLES = (
-    "meta projects project_aliases sessions memories links entities mentions tombstones pauses"
-)
+PRIMARY_TABLES = "meta projects project_aliases sessions memories tombstones pauses"
 HEADER_BYTES = 100
 # The header's counts of all pages and of free ones. At zero, SQLite goes by the file's size.
 PAGE_COUNTS = slice(28, 40)
@@ -27,7 +25,7 @@ def is_sound(db: sqlite3.Connection) -> bool:
 
 
 def index_agrees(db: sqlite3.Connection) -> bool:
-    """Whether every memory, and nothing else, has its terms and vector. Needs a writer."""
+    """Whether every memory but the folded, and nothing else, is indexed. Needs a writer."""
     try:
         db.execute("insert into keywords (keywords, rank) values ('integrity-check', 1)")
     except sqlite3.DatabaseError as error:
@@ -36,7 +34,8 @@ def index_agrees(db: sqlite3.Connection) -> bool:
         return False
     width = int(connection.get_meta(db).get("dimensions", 0))
     counts = db.execute(
-        "select (select count(*) from memories), (select count(*) from indexed), "
+        "select (select count(*) from memories where duplicate_of is null), "
+        "(select count(*) from indexed), "
         "(select ifnull(sum(memories), 0) from term_counts where term = ?), "
         "(select count(*) from memories join indexed using (slot) "
         f"join vector_blocks on block = slot >> {BLOCK_BITS} "
@@ -108,6 +107,7 @@ def _copy_rows(damaged: str, new: sqlite3.Connection) -> None:
                 except (sqlite3.IntegrityError, sqlite3.OperationalError):
                     continue
     new.execute("delete from meta where key = 'tokenizer'")
+    connection.set_meta(new, entity_rules="lost")
     new.execute(
         "insert or ignore into projects (number, name) "
         f"select distinct slot >> {SLOT_BITS}, 'salvaged' from memories"
@@ -136,9 +136,14 @@ def _until_damage(db: sqlite3.Connection, query: str) -> Iterator[Any]:
         return
 
 
+def compact_index(db: sqlite3.Connection) -> None:
+    """Until then, FTS5 keeps the words of what was deleted."""
+    db.execute("insert into keywords (keywords) values ('optimize')")
+
+
 def purge_deleted(db: sqlite3.Connection) -> bool:
     """Leave no byte of replaced text in the index, free pages or WAL. False if a reader lingers."""
-    db.execute("insert into keywords (keywords) values ('optimize')")
+    compact_index(db)
     db.execute("vacuum")
     busy, *_ = db.execute("pragma wal_checkpoint(truncate)").fetchone()
     return not busy

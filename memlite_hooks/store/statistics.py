@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from memlite_hooks.records import Memory
 
 EMPTY: dict[str, Any] = {
-    **dict.fromkeys(("memories", "sessions", "projects"), 0),
+    **dict.fromkeys(("memories", "facts", "sessions", "projects"), 0),
     **dict.fromkeys(("oldest", "newest", "mean_importance", "compression")),
 }
 
@@ -23,11 +23,13 @@ def totals(db: Connection) -> dict[str, Any]:
     [(memories, first, last, importance)] = db.execute(
         "select count(*), min(timestamp), max(timestamp), avg(importance_score) from memories"
     )
+    [(facts,)] = db.execute("select count(*) from memories indexed by facts where kind = 'fact'")
     [(sessions,)] = db.execute("select count(*) from sessions")
     [(projects,)] = db.execute("select count(*) from projects where number != ?", [GLOBAL])
     text, cards = _sizes(db)
     return {
         "memories": memories,
+        "facts": facts,
         "sessions": sessions,
         "projects": projects,
         "oldest": first,
@@ -37,9 +39,11 @@ def totals(db: Connection) -> dict[str, Any]:
     }
 
 
-def count_sizes(db: Connection, memories: Iterable[Memory], sign: int = 1) -> None:
+def count_sizes(db: Connection, added: Iterable[Memory], removed: Iterable[Memory]) -> None:
     text, cards = _sizes(db)
-    for memory in memories:
+    for sign, memory in [*((1, m) for m in added), *((-1, m) for m in removed)]:
+        if memory.kind != "episode" or memory.card_only:
+            continue
         labels = " ".join([*memory.thematic_tags, *memory.entities_extracted])
         text += sign * count_tokens(f"{memory.prompt}\n{memory.response}")
         cards += sign * count_tokens(f"{memory.exchange_core} {memory.specific_context}{labels}")

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlite_hooks.distill import card, importance, passages
+from memlite_hooks.distill import card, entities, importance, passages
 from memlite_hooks.text.unicode import count_tokens
 
 PROMPT = "Can you find out why the nightly export fails with ConnectionResetError?"
@@ -17,7 +17,8 @@ Would you like me to commit the export fix?"""
 
 
 def make(prompt, response, files=()):
-    return card.make(passages.split("", prompt, response), files)
+    parts = passages.split("", prompt, response)
+    return card.make(parts, entities.extract(parts, files))
 
 
 def test_the_card_keeps_cause_outcome_and_identifiers_and_drops_narration():
@@ -69,7 +70,7 @@ texts = st.lists(
 def test_any_card_is_small_and_passages_point_at_their_text(prompt, response):
     parts = passages.split("", prompt, response)
     assert all((prompt + response)[part.start : part.end] == part.text for part in parts)
-    made = card.make(parts, [])
+    made = card.make(parts, entities.extract(parts, []))
     assert count_tokens(made.core) <= 17
     assert count_tokens(made.context) <= 30
     assert 0 <= importance.score(parts, []) <= 1

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memlite_hooks.recall import search
-from memlite_hooks.store import connection, projects
+from memlite_hooks.store import connection
+from memlite_hooks.store.selection import Filter
 from memlite_hooks.text.unicode import clean
 from tests.support.machine import ANSWER, QUESTION
 
@@ -29,10 +30,7 @@ def hits(machine, query, limit=10, **changes):
     settings = machine.settings
     vars(settings).update(changes)
     with closing(connection.open_reader(settings.db_path)) as db:
-        return [
-            hit.memory
-            for hit in search.search(db, query, projects.scope(db, None), limit, settings)
-        ]
+        return [hit.memory for hit in search.search(db, query, Filter(), limit, settings)]
 
 
 @pytest.fixture

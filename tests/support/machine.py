@@ -13,7 +13,7 @@ from memlite_hooks import config, files
 from memlite_hooks.capture import spool, worker
 from memlite_hooks.capture.ingest import Ingester
 from memlite_hooks.records import Exchange
-from memlite_hooks.store import connection, memories, projects
+from memlite_hooks.store import connection, selection
 from memlite_hooks.text.ids import short_id
 from tests.support.transcripts import Transcript
 
@@ -148,12 +148,12 @@ class Machine:
         self.wait_for_workers()
         return open(files.try_lock(self.settings.beside_store("lock")))
 
-    def memories(self):
+    def memories(self, kind="episode"):
         self.settle()
         if not (db := connection.open_reader(str(self.store))):
             return []
         with closing(db):
-            return list(memories.oldest_first(db, projects.scope(db, None)))
+            return list(selection.oldest_first(db, selection.Filter(kind=kind)))
 
     def sql(self, query, *parameters):
         with closing(sqlite3.connect(self.store, isolation_level=None)) as db:

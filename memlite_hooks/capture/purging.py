@@ -1,0 +1,37 @@
+"""Leave no byte of replaced or deleted text in any of our files."""
+
+import glob
+from dataclasses import dataclass, field
+from sqlite3 import Connection
+
+from memlite_hooks import files
+from memlite_hooks.capture import leftovers, spool, waiting
+from memlite_hooks.config import Settings
+from memlite_hooks.store import repair
+
+
+@dataclass
+class Report:
+    removed_backups: list[str] = field(default_factory=list)
+    # Kept, as they may hold the only copy of what could not be salvaged.
+    damaged_copies: list[str] = field(default_factory=list)
+    # False if another program is reading the store, which keeps old pages alive.
+    complete: bool = True
+
+
+def purge(db: Connection, settings: Settings) -> Report:
+    prefix = glob.escape(settings.db_path)
+    report = Report(glob.glob(f"{prefix}.backup-format-*"), glob.glob(f"{prefix}.damaged-*"))
+    report.complete = repair.purge_deleted(db)
+    for path in report.removed_backups:
+        files.remove(path)
+    return report
+
+
+def waiting_files(settings: Settings) -> list[str]:
+    return [*waiting.every(settings), *spool.items(settings), *spool.set_aside_items(settings)]
+
+
+def scrub_waiting_text(settings: Settings) -> None:
+    for path, item in leftovers.read_items(waiting_files(settings)):
+        files.write_json(path, leftovers.scrubbed(item, settings).model_dump())

@@ -1,0 +1,1 @@
+"""Changes that the user makes by hand."""

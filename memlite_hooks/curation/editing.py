@@ -1,0 +1,182 @@
+"""Add a fact, change a memory, or pin one."""
+
+import secrets
+from collections.abc import Sequence
+from sqlite3 import Connection
+
+from memlite_hooks import limits
+from memlite_hooks.capture import switches
+from memlite_hooks.capture.ingest import Ingester
+from memlite_hooks.config import Settings
+from memlite_hooks.curation import finding, quotations
+from memlite_hooks.distill import dates, drafts, facts, passages
+from memlite_hooks.errors import InputError
+from memlite_hooks.lifecycle import facts as lifecycle
+from memlite_hooks.project import Project
+from memlite_hooks.records import Memory
+from memlite_hooks.store import memories, projects
+from memlite_hooks.text.ids import short_id
+from memlite_hooks.text.unicode import clean
+from memlite_hooks.writing import Writer
+
+IMPORTANCE = 0.8
+LONGEST_TITLE = 200
+
+
+def add(
+    db: Connection,
+    settings: Settings,
+    project: Project | None,
+    text: str,
+    now: int,
+    *,
+    fact_type: str | None = None,
+    title: str = "",
+    importance: float | None = None,
+    pinned: bool = False,
+) -> Memory:
+    """With no `project`, the fact is global."""
+    if project and switches.is_excluded(settings, project, project.root):
+        raise InputError(
+            "This folder is in exclude_paths. Remove it there, or add the fact with --global."
+        )
+    fact = Memory(
+        id=short_id(secrets.token_hex(16)),
+        kind="fact",
+        fact_type=fact_type or _likely_type(_checked(text)),
+        said_by="user",
+        pinned=pinned,
+        timestamp=now,
+        session_id="",
+        project=project.name if project else "global",
+        branch=project.branch if project else "",
+        importance_score=IMPORTANCE if importance is None else importance,
+        prompt=_checked_title(title),
+        response=_checked(text),
+        files=[],
+    )
+    fact.response = dates.pin_down(fact.response, drafts.day_of(fact))
+    ingester, writer = Ingester(db, settings), Writer(db, settings, settings.model)
+    writer.embed([draft := _redacted(ingester, fact, writer)])
+    with writer:
+        writer.insert(draft, ingester.shelf_for(project))
+        lifecycle.settle(writer, [fact.id])
+    return finding.memory(db, fact.id)
+
+
+def edit(
+    db: Connection,
+    settings: Settings,
+    memory_id: str,
+    now: int,
+    *,
+    text: str | None = None,
+    title: str | None = None,
+    fact_type: str | None = None,
+    importance: float | None = None,
+    move_to: Project | str | None = None,
+) -> Memory:
+    """`text` is a fact's statement, or an exchange's answer. `move_to` is a project or "global"."""
+    ingester = Ingester(db, settings)
+    with Writer(db, settings) as writer:
+        old = finding.memory(db, memory_id)
+        if old.kind != "fact" and (title is not None or fact_type or move_to):
+            raise InputError(_only_for_facts(db, old))
+        changes = {
+            "prompt": None if title is None else _checked_title(title),
+            "response": None if text is None else _checked(text),
+            "fact_type": fact_type,
+            "importance_score": importance,
+        }
+        new = old.model_copy(update={k: v for k, v in changes.items() if v is not None})
+        reworded = (new.prompt, new.response) != (old.prompt, old.response)
+        unsettled = lifecycle.release(writer, old) if reworded or move_to else []
+        if reworded or move_to:
+            new.superseded_by = new.duplicate_of = None
+        if reworded and old.kind == "fact":
+            new.response = dates.pin_down(
+                new.response, drafts.day_of(new.model_copy(update={"timestamp": now}))
+            )
+            new.said_by = "user"
+        if reworded and old.card_only:
+            new.prompt, new.card_only = old.exchange_core, False
+        shelf = projects.front_shelf(projects.project_of(old.slot))
+        if move_to:
+            shelf = ingester.shelf_for(move_to if isinstance(move_to, Project) else None)
+        draft = _redacted(ingester, new, writer)
+        writer.replace(draft, shelf)
+        memories.count_revision(db, old.id)
+        if reworded and old.kind == "episode":
+            unsettled += lifecycle.store(writer, draft.memory, drafts.facts_of(draft), is_new=False)
+            quotations.clear(writer, old.id)
+        elif reworded and old.source:
+            _keep_as_history(writer, old)
+        lifecycle.settle(writer, [*unsettled, old.id])
+    return finding.memory(db, old.id)
+
+
+def pin(db: Connection, settings: Settings, typed_ids: Sequence[str], pinned: bool) -> list[Memory]:
+    """A pinned memory stands for itself: it is recalled on its own, and is nobody's duplicate."""
+    with Writer(db, settings) as writer:
+        found = finding.every(db, typed_ids)
+        for memory in (memory for memory in found if memory.pinned != pinned):
+            memory.pinned, memory.duplicate_of = pinned, None
+            writer.save(memory, projects.front_shelf(projects.project_of(memory.slot)))
+            memories.count_revision(db, memory.id)
+        lifecycle.settle(writer, [memory.id for memory in found])
+    return found
+
+
+def history_id(fact_id: str) -> str:
+    return short_id(f"{fact_id}/as extracted")
+
+
+def _keep_as_history(writer: Writer, fact: Memory) -> None:
+    """Its exchange still has the first wording, which must not be injected as current."""
+    source = memories.with_id(writer.db, fact.source)
+    if source is None:
+        return
+    if memories.version(writer.db, history_id(fact.id)):
+        memories.supersede(writer.db, history_id(fact.id), fact.id)
+        return
+    changes = {"id": history_id(fact.id), "superseded_by": fact.id, "edited": True, "pinned": False}
+    copy = drafts.Draft(fact.model_copy(update=changes), passages.split(*fact.texts), {})
+    writer.insert(copy, projects.back_shelf(projects.project_of(source.slot)))
+
+
+def _redacted(ingester: Ingester, memory: Memory, writer: Writer) -> drafts.Draft:
+    draft = ingester.written_by_hand(memory, writer)
+    if memory.kind == "fact" and not draft.passages:
+        raise InputError("The text has no words that can be kept. Give some, outside <private>.")
+    return draft
+
+
+def _likely_type(text: str) -> str:
+    for prompt, response in ((text, ""), ("", text)):
+        if found := facts.extract(passages.split("", prompt, response)):
+            return found[0].type
+    return "insight"
+
+
+def _checked(text: str) -> str:
+    if len(text) > limits.STORED_RESPONSE_CHARS:
+        raise InputError(
+            f"The text is over the limit of {limits.STORED_RESPONSE_CHARS:,} characters. Split it."
+        )
+    if not (text := clean(text).strip()):
+        raise InputError(
+            "The text is empty. Give some, or use `memlite forget` to remove a memory."
+        )
+    return text
+
+
+def _checked_title(title: str) -> str:
+    if len(title) > LONGEST_TITLE:
+        raise InputError(f"The title is over the limit of {LONGEST_TITLE} characters. Shorten it.")
+    return " ".join(clean(title).split())
+
+
+def _only_for_facts(db: Connection, episode: Memory) -> str:
+    ids = ", ".join(fact.id for fact in memories.pointing_at(db, "source", episode.id))
+    advice = f"Edit one of its facts ({ids})" if ids else "State the fact with `memlite add`"
+    return f"{episode.id} is an exchange, and only a fact has a title or type, or can be moved. {advice}."

@@ -1,0 +1,71 @@
+"""From the start of an id, as a person types it, to the memory that is meant."""
+
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from sqlite3 import Connection
+
+from memlite_hooks.config import Settings
+from memlite_hooks.errors import InputError, StoreError
+from memlite_hooks.records import Memory
+from memlite_hooks.store import connection, memories, sessions, usage
+from memlite_hooks.text.unicode import clean
+
+# Counting a use is not worth a wait.
+USE_WAIT_SECONDS = 0.5
+
+
+def memory(db: Connection | None, typed: str) -> Memory:
+    return every(db, [typed])[0]
+
+
+def every(db: Connection | None, typed: Sequence[str]) -> list[Memory]:
+    """All of them, or an error that names each one that is wrong."""
+    found, problems = {}, []
+    for prefix in (clean(text).strip("[], ").lower() for text in typed):
+        matches = memories.with_id_prefix(db, prefix) if db and prefix else []
+        if len(matches) == 1:
+            found[matches[0].id] = matches[0]
+        elif matches:
+            options = ", ".join(match.id for match in matches)
+            problems.append(f"Several ids start with {prefix!r}. Use one of: {options}.")
+        else:
+            problems.append(f"No memory has the id {prefix[:40]!r}. `memlite search` lists ids.")
+    if problems:
+        raise InputError("\n".join(problems))
+    return list(found.values())
+
+
+def session(db: Connection | None, typed: str) -> sessions.Row:
+    prefix = clean(typed).strip("[] ")
+    matches = sessions.with_id_prefix(db, prefix) if db and prefix else []
+    if not matches:
+        raise InputError(f"No session has the id {prefix[:60]!r}. `memlite sessions` lists ids.")
+    if len(matches) > 1:
+        options = ", ".join(match.id for match in matches)
+        raise InputError(f"Several sessions start with {prefix!r}. Use one of: {options}.")
+    return matches[0]
+
+
+def memory_or_session(db: Connection | None, typed: str) -> Memory | str:
+    """A memory, or the id of a session."""
+    prefix = clean(typed).strip("[] ")
+    in_sessions = sessions.with_id_prefix(db, prefix) if db and prefix else []
+    in_memories = memories.with_id_prefix(db, prefix.lower()) if db and prefix else []
+    if in_sessions and (not in_memories or in_sessions[0].id == prefix):
+        return session(db, typed).id
+    if not in_memories:
+        raise InputError(
+            f"No memory or session has the id {prefix[:60]!r}. "
+            "`memlite search` and `memlite sessions` list ids."
+        )
+    return memory(db, typed)
+
+
+def record_opened(settings: Settings, ids: Sequence[str], now: int) -> None:
+    """Reading must work on a store that is locked or cannot be written."""
+    try:
+        with closing(connection.open_writer(settings.db_path, USE_WAIT_SECONDS)) as db:
+            usage.record_opened(db, ids, now)
+    except (StoreError, sqlite3.Error):
+        pass

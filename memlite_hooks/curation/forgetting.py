@@ -1,0 +1,140 @@
+"""Forget memories for good: work out all that goes, show it, then delete every byte."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from memlite_hooks import files
+from memlite_hooks.capture import leftovers, purging, worker
+from memlite_hooks.config import Settings
+from memlite_hooks.curation import editing, quotations
+from memlite_hooks.lifecycle import facts
+from memlite_hooks.project import identify
+from memlite_hooks.records import Memory, SpoolItem
+from memlite_hooks.store import exclusions, memories, projects, selection, sessions, usage
+from memlite_hooks.store.selection import Filter
+from memlite_hooks.text import claims
+from memlite_hooks.text.ids import short_id
+from memlite_hooks.writing import Writer
+
+FORGOTTEN = "forgotten"
+
+
+class Entry(NamedTuple):
+    id: str
+    kind: str
+    timestamp: int
+    core: str
+
+
+@dataclass
+class Plan:
+    wanted: Filter
+    gone: dict[str, Entry] = field(default_factory=dict)
+    # Exchanges that stay, each with the sentences that it loses because a fact quotes them.
+    trimmed: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    # Files with turns that match and are not stored yet.
+    waiting: list[str] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return bool(self.gone or self.waiting)
+
+
+def plan(db: Connection, settings: Settings, wanted: Filter) -> Plan:
+    made = Plan(wanted)
+    quoting = []
+    for memory in selection.oldest_first(db, replace(wanted, thorough=True)):
+        for one in _with_copies(db, memory, by_name=wanted.ids is not None):
+            _take(db, made, one)
+            quoting += [one] if one.source else []
+    for fact in (fact for fact in quoting if fact.source not in made.gone):
+        made.trimmed[str(fact.source)] += quotations.statements(fact)
+    for source_id, said in list(made.trimmed.items()):
+        source = memories.with_id(db, source_id)
+        others = [f for f in memories.pointing_at(db, "source", source_id) if f.id not in made.gone]
+        for echo in (fact for fact in others if quotations.says(fact.response, said)):
+            _take(db, made, echo)
+        spent = all(fact.id in made.gone for fact in others)
+        if source is None or (spent and claims.says_only(" ".join(source.texts), " ".join(said))):
+            del made.trimmed[source_id]
+            if source:
+                _take(db, made, source)
+    made.waiting = [path for path, _ in _waiting(db, settings, made)]
+    return made
+
+
+def carry_out(db: Connection, settings: Settings, made: Plan, now: int) -> purging.Report:
+    with worker.kept_out(settings):
+        waiting = list(_waiting(db, settings, made))
+        with Writer(db, settings) as writer:
+            _delete(writer, made, now)
+            for _, item in waiting:
+                if item.turn and not memories.version(db, short_id(item.turn)):
+                    exclusions.add_tombstone(db, short_id(item.turn), FORGOTTEN, now)
+        for path, _ in waiting:
+            files.remove(path)
+        report = purging.purge(db, settings)
+    # An event that arrived meanwhile had its own worker turned away.
+    worker.run(settings)
+    return report
+
+
+def _delete(writer: Writer, made: Plan, now: int) -> None:
+    db = writer.db
+    # The worker may have drawn more facts since the plan was made.
+    late = [f.id for i in made.gone for f in memories.pointing_at(db, "source", i)]
+    touched, freed = set(), []
+    for memory_id in dict.fromkeys([*made.gone, *late]):
+        if memory := memories.with_id(db, memory_id):
+            freed += facts.release(writer, memory)
+            quotations.clear(writer, memory.id)
+            writer.delete(memory.id)
+            project = projects.project_of(memory.slot)
+            exclusions.add_tombstone(db, memory.id, FORGOTTEN, now, project, memory.kind)
+            touched.add((project, memory.session_id))
+    for source_id, said in made.trimmed.items():
+        if source := memories.with_id(db, source_id):
+            quotations.cut(writer, source, said)
+    facts.settle(writer, freed)
+    for project, session_id in touched:
+        sessions.fit_to_memories(db, session_id)
+        projects.drop_if_empty(db, project)
+    usage.drop_injections(db, 0)
+
+
+def _with_copies(db: Connection, memory: Memory, *, by_name: bool) -> list[Memory]:
+    """Whoever names a memory means what it says, and so its duplicates too."""
+    history = memories.with_id(db, editing.history_id(memory.id)) if memory.source else None
+    copies = memories.pointing_at(db, "duplicate_of", memory.id) if by_name else []
+    return [memory, *copies, *([history] if history else [])]
+
+
+def _take(db: Connection, made: Plan, memory: Memory) -> None:
+    for one in (memory, *memories.pointing_at(db, "source", memory.id)):
+        made.gone[one.id] = Entry(
+            one.id, one.fact_type or "exchange", one.timestamp, one.exchange_core
+        )
+
+
+def _waiting(db: Connection, settings: Settings, made: Plan) -> Iterator[tuple[str, SpoolItem]]:
+    for path, item in leftovers.read_items(purging.waiting_files(settings)):
+        turn = short_id(item.turn)
+        holds_text = item.prompts or item.answer
+        if holds_text and (
+            turn in made.gone or turn in made.trimmed or _matches(db, item, made.wanted)
+        ):
+            yield path, item
+
+
+def _matches(db: Connection, item: SpoolItem, wanted: Filter) -> bool:
+    text = "\n".join([*(prompt.text for prompt in item.prompts), item.answer])
+    project = projects.find(db, identify(item.cwd, item.launch_folder))
+    return (
+        wanted.ids is None
+        and (wanted.scope is None or project in wanted.scope)
+        and wanted.session_id in (None, item.session_id)
+        and (wanted.since or 0) <= item.timestamp < (wanted.until or item.timestamp + 1)
+        and (wanted.entity is None or selection.finder(wanted.entity)(text))
+    )

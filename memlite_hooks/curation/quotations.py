@@ -1,0 +1,68 @@
+"""Take forgotten words out of the memories that stay."""
+
+from collections.abc import Sequence
+
+from memlite_hooks.distill import drafts, passages
+from memlite_hooks.distill.facts import wording
+from memlite_hooks.records import Memory
+from memlite_hooks.store import memories
+from memlite_hooks.text import claims
+from memlite_hooks.text.words import terms_of
+from memlite_hooks.writing import Writer
+
+CUT = "[…]"
+# A sentence with this share of a statement's terms says it again.
+ECHO_SHARE = 0.7
+
+
+def clear(writer: Writer, memory_id: str) -> None:
+    """A reply such as "yes" quotes the turn before it, which may quote the one before that."""
+    waiting = [memory_id]
+    while waiting:
+        for reply in memories.pointing_at(writer.db, "quotes", waiting.pop()):
+            reply.in_reply_to, reply.quotes = "", None
+            if reply.card_only:
+                reply.exchange_core, reply.thematic_tags, reply.entities_extracted = "", [], []
+            writer.replace(drafts.distil(reply, writer.own_types))
+            waiting.append(reply.id)
+
+
+def statements(fact: Memory) -> list[str]:
+    """Its sentences, as its exchange has them."""
+    lines = [fact.prompt.rstrip("…"), *claims.without_dates(fact.response).split("\n")]
+    return [line.removeprefix("Cause: ").removeprefix("Fix: ") for line in lines if line]
+
+
+def says(text: str, said: Sequence[str]) -> bool:
+    tidy = wording.tidy(text)
+    return any(line in tidy or wording.repeats(text, line, ECHO_SHARE) for line in said)
+
+
+def cut(writer: Writer, episode: Memory, said: Sequence[str]) -> None:
+    """Marked as edited, so that no import brings the sentences back."""
+    episode.in_reply_to, episode.prompt, episode.response = (
+        _without(text, said) for text in (episode.in_reply_to, episode.prompt, episode.response)
+    )
+    if episode.card_only:
+        terms = set(terms_of(" ".join(said)))
+        for field in ("exchange_core", "specific_context"):
+            if len(terms.intersection(terms_of(getattr(episode, field)))) > 1:
+                setattr(episode, field, CUT)
+        for field in ("thematic_tags", "entities_extracted"):
+            setattr(
+                episode,
+                field,
+                [n for n in getattr(episode, field) if terms.isdisjoint(terms_of(n))],
+            )
+    episode.edited = True
+    writer.replace(drafts.distil(episode, writer.own_types))
+    memories.count_revision(writer.db, episode.id)
+    clear(writer, episode.id)
+
+
+def _without(text: str, said: Sequence[str]) -> str:
+    for passage in reversed(passages.split("", "", text)):
+        if says(passage.text, said):
+            gap = " " * passage.text.endswith(" ")
+            text = text[: passage.start] + CUT + gap + text[passage.end :]
+    return text

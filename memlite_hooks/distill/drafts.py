@@ -1,0 +1,91 @@
+"""A memory with all that is derived from its redacted text, ready to be written."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING
+
+from memlite_hooks.distill import card, dates, entities, facts, importance, passages
+from memlite_hooks.distill.facts.wording import Found
+from memlite_hooks.distill.passages import Passage
+from memlite_hooks.records import Memory
+from memlite_hooks.text.ids import short_id
+
+if TYPE_CHECKING:
+    from memlite_hooks.store.index import Entry
+
+FACT_IMPORTANCE = {"rule": 0.9, "decision": 0.75, "troubleshooting": 0.7}
+OTHER_FACT_IMPORTANCE = 0.6
+
+
+@dataclass
+class Draft:
+    memory: Memory
+    passages: list[Passage]
+    entities: dict[str, str]
+    entry: Entry | None = None
+
+
+def distil(memory: Memory, own_types: entities.OwnTypes) -> Draft:
+    """Make its card anew. Of a memory that is only its card, that would lose the rest."""
+    parts = passages.split(*memory.texts)
+    found = entities.extract(parts, memory.files)
+    if memory.kind == "fact":
+        made = card.of_fact(memory.prompt, memory.response, parts, found)
+    else:
+        made = card.make(parts, found)
+    fields: dict[str, object] = {
+        "exchange_core": made.core,
+        "specific_context": made.context,
+        "thematic_tags": made.tags,
+        "entities_extracted": list(made.entities),
+    }
+    if memory.kind == "episode" and not memory.edited:
+        fields["importance_score"] = importance.score(parts, memory.files)
+    memory = memory.model_copy(update={} if memory.card_only else fields)
+    return Draft(memory, parts, _mentions(memory, parts, found, own_types))
+
+
+def as_it_is(memory: Memory, own_types: entities.OwnTypes) -> Draft:
+    parts = passages.split(*memory.texts)
+    found = entities.extract(parts, memory.files)
+    return Draft(memory, parts, _mentions(memory, parts, found, own_types))
+
+
+def facts_of(episode: Draft) -> list[Draft]:
+    found = facts.extract(episode.passages, len(episode.memory.in_reply_to))
+    return [fact_from(episode.memory, one) for one in found]
+
+
+def fact_from(source: Memory, found: Found) -> Draft:
+    fact = Memory(
+        id=short_id(f"{source.id}/{found.place}"),
+        kind="fact",
+        fact_type=found.type,
+        source=source.id,
+        said_by="user" if found.place.startswith("asked") else "assistant",
+        timestamp=source.timestamp,
+        session_id=source.session_id,
+        project=source.project,
+        branch=source.branch,
+        importance_score=FACT_IMPORTANCE.get(found.type, OTHER_FACT_IMPORTANCE),
+        prompt=found.title,
+        response=dates.pin_down(found.text, day_of(source)),
+        files=[],
+        rules_version=source.rules_version,
+    )
+    return distil(fact, entities.NO_OWN_TYPES)
+
+
+def day_of(memory: Memory) -> date:
+    return date.fromtimestamp(memory.timestamp // 1000)
+
+
+def _mentions(
+    memory: Memory, parts: list[Passage], found: dict[str, str], own_types: entities.OwnTypes
+) -> dict[str, str]:
+    """An extracted fact has none, as its source has them all."""
+    if memory.source and not memory.edited:
+        return {}
+    return entities.mentioned(parts, found, day_of(memory), own_types)

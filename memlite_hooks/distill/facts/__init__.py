@@ -1,0 +1,32 @@
+"""What stays true after an exchange. A fact quotes it, and missing one beats inventing one."""
+
+from collections.abc import Sequence
+
+from memlite_hooks.distill.facts import plans, reported, stated, troubles
+from memlite_hooks.distill.facts.wording import Found
+from memlite_hooks.distill.passages import Passage
+
+MOST_STATED, MOST_REPORTED = 8, 2
+
+
+def extract(passages: Sequence[Passage], quoted_chars: int = 0) -> list[Found]:
+    """`quoted_chars` is the length of the question that the prompt replied to."""
+    asked = [p for p in passages if p.in_prompt and p.start >= quoted_chars]
+    answer = [p for p in passages if not p.in_prompt]
+    if plans.is_plan(asked):
+        found = [plan] if answer and (plan := plans.find(asked)) else []
+        trouble = (
+            None
+            if found and found[0].type == "troubleshooting"
+            else troubles.last_in(answer, [], "answer")
+        )
+    else:
+        found = list(stated.find(asked))[:MOST_STATED]
+        trouble = troubles.last_in(answer, asked, "answer")
+    found += [trouble] if trouble else []
+    room = len(found) + MOST_REPORTED
+    for fact in reported.find(answer):
+        # The answer to a rule or a decision usually says it again.
+        if len(found) < room and not any(map(fact.echoes, found)):
+            found.append(fact)
+    return found

@@ -1,0 +1,140 @@
+"""A problem, its cause and its fix."""
+
+import re
+from collections.abc import Sequence
+
+from memlite_hooks.distill.card import GENERIC
+from memlite_hooks.distill.facts import wording
+from memlite_hooks.distill.facts.wording import Found
+from memlite_hooks.distill.passages import Passage
+from memlite_hooks.text.unicode import shorten
+from memlite_hooks.text.words import terms_of
+
+# One of these is in every sentence that names a cause, and is far quicker to look for.
+HINTS = (
+    "caus",
+    "issue",
+    "problem",
+    "bug",
+    "culprit",
+    "due to",
+    "因",
+    "题",
+    "題",
+    "致",
+    "造成",
+    "由于",
+)
+CAUSE_LABEL = re.compile(
+    r"(?i)^(?:(?:i see |i found |found )?(?:the )?(?:real |actual |underlying )?"
+    r"(?:root cause|cause|issue|problem|bug|culprit)(?: here)?"
+    r"(?: (?:is|was)(?: simply| just)?(?: that|:)| ?[:：]| [—-])"
+    r"|(?:根本原因|根因|原因|问题|問題)(?:是|在于|在於|[:：]))\s*"
+)
+CAUSE = re.compile(
+    r"^(?:the )?(?:real |actual |underlying )?(?:root cause|cause|culprit|issue|problem|bug) "
+    r"(?:is|was) (?!only|clear|not|fixed|resolved|now|already)"
+    r"|(?<!that )\b(?:failed|failing|fails|broke|broken|crash\w*|hung|hangs?|timed out|tim(?:es"
+    r"|ing) out"
+    r"|leak\w*|flak\w+|happen\w+|slow|threw|panic\w*|errored)\b[^.]{0,60}\b(?:because|due to)\b"
+    r"|(?<!not )\bcaused by\b|\b(?:was|were|wasn't|weren't) .{10,}(?:, causing|which caused) "
+    r"|(?:失败|失敗|报错|報錯|超时|超時|崩溃|崩潰|慢|问题|問題|错误|錯誤).{0,20}(?:因为|因為|由于|由於)"
+    r"|(?:导致|導致|造成).{0,20}(?:的|失败|失敗|报错|報錯|超时|超時|崩溃|崩潰)"
+)
+FIX_LABEL = re.compile(
+    r"(?i)^(?:(?:the )?(?:fix|solution|workaround)(?: applied)?(?: ?[:：]| [—-]| (?:is|was)(?: to"
+    r"|:)?)"
+    r"|(?:修复|修復|修法|解法|解决办法|解決辦法|解决方案)(?:是|[:：]))\s*"
+)
+FIX = re.compile(
+    r"^(?:(?:i|we)(?:'ve| have)? )?(?:fixed (?:it |this |that )?by|added|removed|replaced|changed"
+    r"|switched"
+    r"|moved|raised|increased|lowered|reduced|set|wrapped|pinned|upgraded|bumped|updated|reverted|made)\b"
+    r"|\b(?:fixed|fixes|solved|resolved) (?:it|this|that)\b"
+    r"|\bnow (?:uses|reads|waits|retries|checks|passes|returns|sets)\b"
+    r"|已[将將把改加修]|改成|改为|改為|改用|换成|換成|加上了?|加了|修复了|修復了|解决了|解決了|调[大高到]"
+)
+COMPLAINT = re.compile(
+    r"(?i)\b(?:why|fail\w*|error|bug|broke\w*|crash\w*|wrong|slow|flaky|tim(?:e[sd]?|ing) ?out"
+    r"|not work\w*"
+    r"|doesn'?t|can'?t|isn'?t|missing|hangs?|leak\w*|[45]\d\d)\b"
+    r"|为什么|為什麼|报错|報錯|失败|失敗|不[了到能对對]|超时|超時"
+)
+# With no complaint behind it, this is a check that the assistant's own change broke a minute ago.
+ROUTINE_FAILURE = re.compile(
+    r"(?i)^(?:one|the|\d+) tests? |test cases|\btyped?\b|\blint|biome|eslint"
+)
+ONLY_A_PLACE = re.compile(
+    r"(?i)(?:file: |(?:the )?[\w ]{3,10} is (?:in|at|on) )[^ ]+(?:,? (?:at )?lines? [\d–-]+)?\.?"
+)
+# Telling terms in a cause that has its problem or fix beside it, and in one that stands alone.
+FEWEST_TERMS, FEWEST_ALONE = 2, 5
+# How far below its cause a fix may stand, in sentences, without and with a label.
+FIX_REACH, LABELLED_REACH = 4, 14
+PROBLEM_TOKENS = 30
+
+
+def last_in(
+    passages: Sequence[Passage], asked: Sequence[Passage], side: str, title: str = ""
+) -> Found | None:
+    """The last diagnosis is the one that held. One with a fix beats one without."""
+    unfixed = None
+    for place in reversed(range(len(passages))):
+        if cause := _cause(passages, place):
+            problem, fix = title or _problem(asked, cause), _fix(passages, place, cause)
+            if wording.POINTER.search(wording.lowered(cause)) and not (problem and fix):
+                continue
+            terms = wording.substance(cause)
+            if fix and terms >= FEWEST_TERMS + (not problem):
+                return Found(
+                    f"{side}/{place}", "troubleshooting", f"Cause: {cause}\nFix: {fix}", problem
+                )
+            own_slip = not problem and ROUTINE_FAILURE.search(cause)
+            if terms >= (FEWEST_TERMS + 1 if problem else FEWEST_ALONE) and not own_slip:
+                unfixed = unfixed or Found(
+                    f"{side}/{place}", "troubleshooting", f"Cause: {cause}", problem
+                )
+    return unfixed
+
+
+def _cause(passages: Sequence[Passage], place: int) -> str:
+    passage = passages[place]
+    headed = wording.is_headed(passages, place, CAUSE_LABEL)
+    if not headed and not any(map(passage.text.lower().__contains__, HINTS)):
+        return ""
+    if not (text := wording.assertion(passage)):
+        return ""
+    if ONLY_A_PLACE.fullmatch(text):
+        return ""
+    if label := CAUSE_LABEL.match(text):
+        return text[label.end() :]
+    return text if headed or CAUSE.search(wording.lowered(text)) else ""
+
+
+def _problem(asked: Sequence[Passage], cause: str) -> str:
+    """The user's complaint, if it is about the same thing as the cause."""
+    terms = set(terms_of(cause)) - GENERIC
+    prose = [passage for passage in asked if passage.is_prose]
+    for passage in prose[:2]:
+        related = len(prose) == 1 or not terms.isdisjoint(passage.terms)
+        if related and COMPLAINT.search(passage.text) and wording.substance(passage.text) >= 1:
+            return shorten(wording.tidy(passage.text).rstrip(":\\"), PROBLEM_TOKENS)
+    return ""
+
+
+def _fix(passages: Sequence[Passage], cause_place: int, cause: str) -> str:
+    terms = set(terms_of(cause)) - GENERIC
+    for place in range(cause_place + 1, min(len(passages), cause_place + 1 + LABELLED_REACH)):
+        if CAUSE_LABEL.match(wording.tidy(passages[place].text)):
+            break
+        if not (text := wording.assertion(passages[place])):
+            continue
+        distance = place - cause_place
+        if label := FIX_LABEL.match(text):
+            text = text[label.end() :]
+        related = distance == 1 or not terms.isdisjoint(passages[place].terms)
+        announced = label or wording.is_headed(passages, place, FIX_LABEL)
+        reported = distance <= FIX_REACH and related and FIX.search(wording.lowered(text))
+        if (announced or reported) and (distance == 1 or wording.substance(text) >= FEWEST_TERMS):
+            return text
+    return ""

@@ -1,0 +1,108 @@
+"""Whether a sentence can stand alone, and how it reads when it does."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memlite_hooks.distill.card import GENERIC
+from memlite_hooks.distill.passages import LONGEST, Passage
+from memlite_hooks.text.routine import ROUTINE
+from memlite_hooks.text.words import terms_of
+
+RUN_UP = re.compile(
+    r"(?i)^(?:(?:as a bonus(?: bug)?|ok(?:ay)?|so|also|and|but|oh|hey|yes|yeah|yup|yep|no|nope"
+    r"|well|great|good|thanks|done"
+    r"|actually|btw|by the way|one more thing|fyi|however|important|note|summary|found it"
+    r"|confirmed)"
+    r"(?:[,.:!]| [—-])\s+|(?:ok(?:ay)?|so|also|and|but|please|then|actually) "
+    r"|(?:好的?|另外|还有|還有|对了|對了|那么|那麼|所以|不过|不過|其实|其實|请|請)[，,：: ]?"
+    r"|[^\w`\"'“「@$~./(\[<-]+)+"
+)
+HEDGE = re.compile(
+    r"\b(?:likely|probably|maybe|might|perhaps|possibly|potentially|presumably|apparently|seems?|appears?"
+    r"|could|would|may|must be caused|i think|i guess|i suspect|i wonder|not sure|consider|whether"
+    r"|suppose|imagine)\b"
+    r"|'d |^if |可能|也许|也許|或许|或許|大概|好像|似乎|应该是|應該是|如果|假如|要不要|是不是|是否"
+    r"|还是说|還是說|考虑|考慮"
+)
+QUESTION = re.compile(
+    r"[?？]|[吗嗎呢]\W*$|^(?:why|what|how|which|where|who|should|can|does|is|are|do (?:you|we|i)"
+    r"|did|don't (?:you|we))\b"
+    r"|怎么|怎麼|为什么|為什麼|哪"
+)
+# These point at something outside the sentence.
+POINTER = re.compile(
+    r"^(?:previously |already )?(?:caught that|it|its|this|that|these|those|they|there|both|same"
+    r"|which|all (?:of|three|four))\b"
+    r"|\b(?:the (?:latter|former)|above|below|here|(?:option|issue|item|step|phase|task"
+    r"|improvement|observation) #?\w?\d"
+    r"|lines? ~?\d+|my|i (?:just|first|added|wrote))\b|^[这這那它]|上面|刚才|剛剛|刚刚"
+    r"|方案 ?[a-d\d]"
+)
+# The session's own slips and chores, which nobody will meet again.
+PASSING = re.compile(
+    r"\b(?:pre-?existing|unrelated|uncommitted|staged|typo|unused|(?:read|write|`x`) tool"
+    r"|the (?:\w+ )?edit"
+    r"|lint(?:er)? (?:error|warning)s?|my|either)\b"
+)
+ECHO_SHARE = 0.5
+
+
+class Found(NamedTuple):
+    """`place` tells an exchange's facts apart, whatever their text. `title` is the problem solved."""
+
+    place: str
+    type: str
+    text: str
+    title: str = ""
+
+    def echoes(self, other: "Found") -> bool:
+        return repeats(self.text, other.text, ECHO_SHARE) or repeats(
+            other.text, self.text, ECHO_SHARE
+        )
+
+
+def repeats(text: str, original: str, share: float) -> bool:
+    wanted = set(terms_of(original))
+    return bool(wanted) and len(wanted.intersection(terms_of(text))) >= share * len(wanted)
+
+
+def tidy(text: str) -> str:
+    """Without emphasis, or the words that only link it to the sentence before."""
+    text = " ".join((text if "**/" in text else text.replace("**", "")).split())
+    return RUN_UP.sub("", text) or text
+
+
+def lowered(text: str) -> str:
+    """For matching turns of phrase, which mean nothing inside code or quotation marks."""
+    return re.sub(r'`[^`]*`|"[^"]*"|“[^”]*”|「[^」]*」', "`x`", text.replace("’", "'")).lower()
+
+
+def is_whole(passage: Passage) -> bool:
+    """Not code, a lead-in, or a piece of a sentence that was too long."""
+    text = passage.text.rstrip(" *")
+    finished = text.endswith((".", "。", "!", "！"))
+    balanced = text.count("`") % 2 == 0 and text.count("(") >= text.count(")")
+    fits = finished or (
+        len(text) < LONGEST * 0.8 and not text.endswith((":", "：", ",", "，", ";", "\\"))
+    )
+    return passage.is_prose and not passage.continues and balanced and fits
+
+
+def assertion(passage: Passage) -> str:
+    """The sentence, if it states something without doubt that is not just about this session."""
+    if passage.worth <= 0.1 or not is_whole(passage):
+        return ""
+    plain = lowered(text := tidy(passage.text))
+    return "" if QUESTION.search(plain) or HEDGE.search(plain) or PASSING.search(plain) else text
+
+
+def is_headed(passages: Sequence[Passage], place: int, label: re.Pattern[str]) -> bool:
+    """Whether the line before this one is nothing but a label, such as `## Root cause`."""
+    before = passages[place - 1].text if place else ""
+    return 0 < len(before) < 24 and label.fullmatch(f"{before.strip('*:： ')}:") is not None
+
+
+def substance(text: str) -> int:
+    """How many of its terms are about something."""
+    return len(set(terms_of(text)) - GENERIC - ROUTINE)

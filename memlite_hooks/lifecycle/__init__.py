@@ -1,0 +1,1 @@
+"""What happens to memories after they are stored: facts, folding, retiring and retention."""

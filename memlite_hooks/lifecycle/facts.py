@@ -1,0 +1,145 @@
+"""Keep an exchange's facts in step with it, and keep one current fact for one matter."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from memlite_hooks.distill.drafts import Draft
+from memlite_hooks.records import Memory
+from memlite_hooks.store import exclusions, memories, projects, upkeep, usage
+from memlite_hooks.text import claims
+from memlite_hooks.writing import Writer
+
+FOLDED, SUPERSEDED = "folded", "superseded"
+# Only a brief statement can be replaced by one that shares a single term with it.
+BRIEF_CLAIM = 10
+MOST_PER_TERM = 40
+
+
+def store(writer: Writer, source: Memory, drafts: Sequence[Draft], *, is_new: bool) -> list[str]:
+    """Make these the exchange's extracted facts. Returns the ids that still have to be settled."""
+    db = writer.db
+    old = {} if is_new else {f.id: f for f in memories.pointing_at(db, "source", source.id)}
+    unsettled = []
+    for draft in drafts:
+        fact, before = draft.memory, old.pop(draft.memory.id, None)
+        fact.timestamp, fact.session_id = source.timestamp, source.session_id
+        if before and (before.edited or before.texts == fact.texts):
+            continue
+        if before:
+            unsettled += release(writer, before)
+            fact.pinned = before.pinned
+            writer.replace(draft)
+        elif not exclusions.tombstone_reason(db, fact.id):
+            writer.insert(draft, projects.back_shelf(projects.project_of(source.slot)))
+        unsettled.append(fact.id)
+    # One that was edited, pinned or promoted does not depend on being extracted again.
+    for fact in old.values():
+        if (
+            not (fact.edited or fact.pinned)
+            and fact.response not in source.prompt + source.response
+        ):
+            unsettled += release(writer, fact)
+            writer.delete(fact.id)
+    return unsettled
+
+
+def release(writer: Writer, memory: Memory) -> list[str]:
+    """Make current again what was folded into a memory or superseded by it, and return their ids."""
+    freed = []
+    for pointer in ("duplicate_of", "superseded_by"):
+        for other in memories.pointing_at(writer.db, pointer, memory.id):
+            setattr(other, pointer, None)
+            other.superseded_by = other.superseded_by or memory.superseded_by
+            writer.save(other)
+            freed.append(other.id)
+    return freed
+
+
+def settle(writer: Writer, ids: Iterable[str]) -> Counter[str]:
+    """Compare these facts with the current ones of their project. Returns what came of it."""
+    found = (memories.with_id(writer.db, memory_id) for memory_id in dict.fromkeys(ids))
+    facts = sorted((f for f in found if f and f.kind == "fact"), key=lambda fact: fact.slot)
+    outcomes: Counter[str] = Counter()
+    if facts:
+        writer.flush()
+    for project, group in groupby(facts, lambda fact: projects.project_of(fact.slot)):
+        outcomes += Matters(writer, project).settle(sorted(group, key=_order))
+    return outcomes
+
+
+def fold(writer: Writer, duplicate: Memory, head: Memory) -> None:
+    """The duplicate stays as a record of when it was said, and is never found or injected."""
+    usage.inherit(writer.db, head.id, duplicate.id)
+    memories.fold(writer.db, duplicate.id, head.id)
+    writer.unindex(duplicate)
+
+
+class Matters:
+    def __init__(self, writer: Writer, project: int) -> None:
+        self.writer = writer
+        self.project = project
+        self.outcomes: Counter[str] = Counter()
+        self._holders: dict[str, list[int]] = defaultdict(list)
+        self._current: dict[int, Memory | None] = {}
+
+    def settle(self, facts: Sequence[Memory]) -> Counter[str]:
+        wanted = {term for fact in facts for term in claims.related_terms(_claim(fact))}
+        for slot, terms in upkeep.current_facts(self.writer.db, self.project):
+            for term in wanted.intersection(terms.split()):
+                self._holders[term].append(slot)
+        for fact in facts:
+            for slot in self._neighbours(fact):
+                mine, other = self._load(fact.slot), self._load(slot)
+                if mine and other and mine is not other:
+                    self._compare(*sorted((mine, other), key=_order))
+        return self.outcomes
+
+    def _neighbours(self, fact: Memory) -> list[int]:
+        claim = _claim(fact)
+        terms = claims.related_terms(claim)
+        if len(claim.terms) > BRIEF_CLAIM or fact.fact_type == "troubleshooting":
+            rarest = min(sorted(claim.terms), key=lambda term: len(self._holders[term]), default="")
+            terms = claim.rejected | {rarest}
+        return sorted({slot for term in terms for slot in self._holders[term][:MOST_PER_TERM]})
+
+    def _load(self, slot: int) -> Memory | None:
+        if slot not in self._current:
+            fact = memories.at_slot(self.writer.db, slot)
+            self._current[slot] = None if fact.superseded_by or fact.duplicate_of else fact
+        return self._current[slot]
+
+    def _compare(self, older: Memory, newer: Memory) -> None:
+        relation = claims.relation(_claim(newer), _claim(older))
+        if relation == claims.REPEATS and not (older.pinned and newer.pinned):
+            duplicate, head = sorted((older, newer), key=_standing)
+            fold(self.writer, duplicate, head)
+            self._current[duplicate.slot] = None
+            self.outcomes[FOLDED] += 1
+        elif relation == claims.REPLACES and _may_replace(newer, older):
+            memories.supersede(self.writer.db, older.id, newer.id)
+            self._current[older.slot] = None
+            self.outcomes[SUPERSEDED] += 1
+
+
+def _claim(fact: Memory) -> claims.Claim:
+    """A cause and its fix say nothing without their problem."""
+    with_title = fact.fact_type == "troubleshooting"
+    return claims.read(
+        f"{fact.prompt} {fact.response}" if with_title else fact.response, whole=with_title
+    )
+
+
+def _order(fact: Memory) -> tuple[int, int]:
+    return fact.timestamp, fact.slot
+
+
+def _standing(fact: Memory) -> tuple[object, ...]:
+    return fact.pinned, fact.fact_type == "rule", fact.edited, fact.said_by == "user", *_order(fact)
+
+
+def _may_replace(newer: Memory, older: Memory) -> bool:
+    """The assistant cannot overrule the user, and two bugs can have like causes."""
+    same_breath = newer.source is not None and newer.source == older.source
+    outranked = older.said_by == "user" and newer.said_by != "user"
+    return not (same_breath or outranked or "troubleshooting" in (newer.fact_type, older.fact_type))

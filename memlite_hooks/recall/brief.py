@@ -1,0 +1,91 @@
+"""What a session starts with: the standing rules, and where the last one on this branch stopped."""
+
+from __future__ import annotations
+
+from memlite_hooks.recall import excerpt, notes, successors
+from memlite_hooks.recall.notes import Note
+from memlite_hooks.recall.ranking import Candidate
+from memlite_hooks.store import lookup, projects
+from memlite_hooks.text.unicode import count_tokens, shorten
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+    from memlite_hooks.config import Settings
+    from memlite_hooks.project import Project
+
+TOKENS = 400
+LAST_STOP_TOKENS, RULE_TOKENS, QUESTION_TOKENS = 90, 60, 30
+# A transcript names no branch, or this one, where there is none.
+NO_BRANCH = ("", "HEAD")
+
+
+class Brief:
+    """`held` are the ids of the memories that it gives in full."""
+
+    def __init__(
+        self, db: Connection, project: Project, folder: str, session_id: str, settings: Settings
+    ) -> None:
+        self.held: list[str] = []
+        self._db = db
+        self._settings = settings
+        scope = projects.scope(db, project)
+        budget = min(TOKENS, settings.session_tokens) if settings.max_injections else 0
+        last = self._last_stop(scope[0], project.branch, session_id)
+        rules = self._rules(
+            scope, folder, budget - notes.FRAME_TOKENS - (last[0].tokens if last else 0)
+        )
+        if last and last[1] in self.held:
+            last = None  # it did nothing but state one of these rules
+        self.notes = notes.within([*rules, *([last[0]] if last else [])], budget)
+        if last and last[2] and last[0] in self.notes:
+            self.held.append(last[1])
+
+    def _rules(self, scope: list[int], folder: str, room: float) -> list[Note]:
+        """The project's own come first. One that does not fit is still found by a prompt."""
+        threshold = self._settings.importance_threshold
+        rows = [row for project in scope for row in lookup.rules(self._db, project, threshold)]
+        if not rows:
+            return []
+        from memlite_hooks.recall.instructions import Instructions
+
+        instructions, kept = Instructions(folder), []
+        for rule_id, source, timestamp, text in rows:
+            note = Note(rule_id, timestamp, f"Rule: {shorten(text, RULE_TOKENS)}")
+            if note.tokens <= room and not instructions.state(text):
+                instructions.add(text)
+                room -= note.tokens
+                kept.append(note)
+                self.held += [rule_id] if count_tokens(text) <= RULE_TOKENS else []
+                self.held += [source] if source and self._only_states(source, text) else []
+        return kept
+
+    def _only_states(self, exchange_id: str, rule: str) -> bool:
+        from memlite_hooks.text import claims
+
+        slot = lookup.slot_of(self._db, exchange_id)
+        return slot is not None and claims.says_only(" ".join(lookup.texts(self._db, slot)), rule)
+
+    def _last_stop(
+        self, project: int, branch: str, session_id: str
+    ) -> tuple[Note, str, bool] | None:
+        """Its note, its id, and whether the note has all of it."""
+        db, threshold = self._db, self._settings.importance_threshold
+        latest = (
+            lookup.last_on_branch(db, project, name, session_id, threshold)
+            for name in ([branch] if branch else NO_BRANCH)
+        )
+        if (found := max(filter(None, latest), default=None)) is None:
+            return None
+        [candidate] = map(Candidate, lookup.candidates(db, [found[1]]))
+        texts = lookup.texts(db, candidate.slot)
+        sentences = excerpt.sentences("".join(texts), candidate, {})
+        whole = sum(sentence.tokens for sentence in sentences) <= LAST_STOP_TOKENS
+        text = excerpt.join(excerpt.choose(sentences, LAST_STOP_TOKENS, set()))
+        question = excerpt.closing_question("".join(texts), candidate)
+        if question and question not in text:
+            text += f" {excerpt.GAP} {shorten(question, QUESTION_TOKENS)}"
+        place = f" on {shorten(branch, QUESTION_TOKENS)}" if branch else ""
+        text = f"Where the last session{place} stopped: {successors.label(db, candidate)}{text}"
+        return Note(candidate.id, candidate.timestamp, text), candidate.id, whole

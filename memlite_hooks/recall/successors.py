@@ -1,0 +1,74 @@
+"""What was superseded is never shown as current: it is marked, and follows what replaced it."""
+
+from __future__ import annotations
+
+from memlite_hooks.recall.notes import day
+from memlite_hooks.recall.ranking import Candidate
+from memlite_hooks.store import lookup
+from memlite_hooks.text.unicode import shorten
+from memlite_hooks.text.words import terms_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from sqlite3 import Connection
+
+    from memlite_hooks.config import Settings
+    from memlite_hooks.recall.query import Query
+
+QUOTED_TOKENS = 14
+
+
+def bring_in(
+    db: Connection, query: Query, chosen: Sequence[Candidate], settings: Settings
+) -> tuple[list[Candidate], dict[str, str]]:
+    """The memories to show, and by id the words that go before those which are out of date."""
+    by_id = {candidate.id: candidate for candidate in chosen}
+    shown: dict[str, Candidate] = {}
+    labels: dict[str, str] = {}
+    for candidate in chosen:
+        for text, successor_id in _superseded_in(db, candidate):
+            successor = _current(db, successor_id)
+            whole = candidate.is_brief or not text
+            if text:
+                labels[candidate.id] = labels.get(candidate.id, "") + _label(text, successor, whole)
+            asked_about = whole or not query.weights.keys().isdisjoint(terms_of(text))
+            if (
+                successor
+                and asked_about
+                and successor.may_be_injected(settings.importance_threshold)
+            ):
+                # The exchange says more than the fact that quotes it.
+                other = successor.source != candidate.id and not (
+                    successor.source in by_id and by_id[successor.source].superseded_by
+                )
+                lead = by_id.get(successor.source or "", successor) if other else successor
+                shown.setdefault(lead.id, by_id.get(lead.id, lead))
+        if not candidate.superseded_by:
+            shown.setdefault(candidate.id, candidate)
+    return list(shown.values())[: settings.max_injections], labels
+
+
+def label(db: Connection, candidate: Candidate) -> str:
+    return "".join(
+        _label(text, _current(db, successor), candidate.is_brief)
+        for text, successor in _superseded_in(db, candidate)
+    )
+
+
+def _superseded_in(db: Connection, candidate: Candidate) -> list[tuple[str, str]]:
+    """Each outdated statement with the id of its successor. No text stands for the whole memory."""
+    if candidate.superseded_by:
+        return [("", candidate.superseded_by)]
+    return lookup.superseded_facts(db, candidate.id)
+
+
+def _current(db: Connection, memory_id: str) -> Candidate | None:
+    slot = lookup.current_slot(db, memory_id)
+    return None if slot is None else next(map(Candidate, lookup.candidates(db, [slot])), None)
+
+
+def _label(text: str, successor: Candidate | None, whole: bool) -> str:
+    when = f" on {day(successor.timestamp)}" if successor else ""
+    quoted = "" if whole else f': "{shorten(text, QUOTED_TOKENS)}"'
+    return f"(superseded{when}{quoted}) "

@@ -1,0 +1,1 @@
+"""Views that are made when they are read: sessions, entities, the journal and knowledge."""

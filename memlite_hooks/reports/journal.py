@@ -1,0 +1,91 @@
+"""Each day's work, as Markdown that can be read out."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import groupby
+from sqlite3 import Connection
+
+from memlite_hooks.distill import importance
+from memlite_hooks.records import Memory
+from memlite_hooks.reports import markdown, sessions
+from memlite_hooks.store import selection
+from memlite_hooks.store.selection import Filter
+
+MOST_FILES, MOST_FACTS = 4, 3
+FACT_LABELS = {
+    "rule": "New rule",
+    "decision": "Decided",
+    "troubleshooting": "Diagnosed",
+    "insight": "Learned",
+}
+
+
+def days(
+    db: Connection, wanted: Filter, *, name_projects: bool = False
+) -> Iterator[tuple[str, str]]:
+    """The date and the page of each day with work, oldest first. One day is in memory at a time."""
+    for day, group in groupby(
+        selection.oldest_first(db, wanted), lambda m: markdown.day(m.timestamp)
+    ):
+        by_session = defaultdict(list)
+        for memory in group:
+            # Those of one script's calls, or written by hand, belong to no session.
+            by_session[memory.session_id].append(memory)
+        if sections := list(_sections(by_session, name_projects)):
+            weekday = markdown.day(next(iter(by_session.values()))[0].timestamp, "%A")
+            yield day, "\n\n".join([f"# {day}, {weekday}", *sections]) + "\n"
+
+
+def _sections(by_session: dict[str, list[Memory]], name_projects: bool) -> Iterator[str]:
+    chores, by_hand = 0, []
+    for memories in by_session.values():
+        episodes = [memory for memory in memories if memory.kind == "episode"]
+        if not episodes:
+            by_hand += [memory for memory in memories if not memory.source]
+        elif all(episode.importance_score <= importance.CHORE for episode in episodes):
+            chores += 1
+        else:
+            yield _section(sessions.describe(memories), name_projects)
+    if by_hand:
+        yield "\n".join(["## Noted by hand", "", *map(_fact_line, by_hand)])
+    if chores:
+        yield f"Sessions of chores only, such as commits: {chores}."
+
+
+def _section(session: sessions.Session, name_project: bool) -> str:
+    times = dict.fromkeys(markdown.day(t, "%H:%M") for t in (session.started_at, session.ended_at))
+    places = [session.project * name_project, session.branch]
+    where = ", ".join(["–".join(times), *(markdown.code(p) for p in places if p and p != "HEAD")])
+    return "\n".join(
+        [f"## {markdown.inline(session.title)}", "", where, "", *points(session)]
+    ).rstrip()
+
+
+def points(session: sessions.Session, most_facts: int = MOST_FACTS) -> list[str]:
+    """The bullets for one session."""
+    told = [f for f in session.facts if f.fact_type in FACT_LABELS and not f.superseded_by]
+    told = sorted(
+        sorted(told, key=lambda f: -f.importance_score)[:most_facts], key=lambda f: f.timestamp
+    )
+    said = " ".join(fact.response for fact in told)
+    lines = [
+        _fact_line(fact, with_title=fact.prompt.rstrip("…") not in session.title) for fact in told
+    ]
+    lines += [
+        f"- {markdown.inline(step.text)}"
+        for step in session.done
+        if step.text.rstrip("…") not in said
+    ]
+    if session.open:
+        lines.append(f"- Left open: {markdown.inline(session.open)}")
+    if session.files:
+        names = list(dict.fromkeys(path.rpartition("/")[2] for path in session.files))
+        more = f" and {len(names) - MOST_FILES} more" if len(names) > MOST_FILES else ""
+        lines.append(f"- Edited {', '.join(map(markdown.code, names[:MOST_FILES]))}{more}")
+    return lines
+
+
+def _fact_line(fact: Memory, with_title: bool = True) -> str:
+    label = FACT_LABELS.get(fact.fact_type or "", "Noted")
+    text = markdown.sentence(fact) if with_title else markdown.inline(fact.response)
+    return f"- {text}" if text.startswith("Cause: ") else f"- {label}: {text}"

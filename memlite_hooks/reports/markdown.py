@@ -1,0 +1,29 @@
+"""Stored text inside Markdown that we write."""
+
+import re
+import time
+
+from memlite_hooks.records import Memory
+
+
+def inline(text: str) -> str:
+    """One line that can hold code spans, but no HTML, link, image, emphasis or heading."""
+    pieces = re.split(r"((?<![`\\])`[^`]+`(?!`))", " ".join(text.split()))
+    special = r"[\\`*<]|\](?=[(\[:])|(?<!\w)_|_(?!\w)|&(?=#?\w+;)|~(?=~)"
+    pieces[::2] = [re.sub(special, r"\\\g<0>", piece) for piece in pieces[::2]]
+    line = re.sub(r"^(?:#|>|[-+](?=[ -]))", r"\\\g<0>", "".join(pieces))
+    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", line)
+
+
+def code(text: str) -> str:
+    return inline(text if "`" in text or not text.strip() else f"`{text}`")
+
+
+def day(timestamp: int, form: str = "%Y-%m-%d") -> str:
+    return time.strftime(form, time.localtime(timestamp // 1000))
+
+
+def sentence(fact: Memory) -> str:
+    """A fact on one line."""
+    text = inline(fact.response)
+    return f"{inline(fact.prompt)} — {text}" if fact.prompt else text

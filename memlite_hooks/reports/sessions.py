@@ -1,0 +1,105 @@
+"""A session, or a day's part of one, summed up from its exchanges."""
+
+from collections import Counter
+from collections.abc import Sequence
+from sqlite3 import Connection
+
+from pydantic import BaseModel
+
+from memlite_hooks.distill import importance, outcomes, passages
+from memlite_hooks.records import Memory
+from memlite_hooks.store import selection, sessions
+from memlite_hooks.store.selection import Filter
+from memlite_hooks.text.unicode import shorten
+
+MOST_STEPS, SUMMARY_STEPS = 5, 2
+# The exchanges of a long session that are read for its summary.
+MOST_READ = 40
+NO_END = 2**62
+
+
+class Step(BaseModel):
+    id: str
+    text: str
+
+
+class Session(BaseModel):
+    """The public form of a session, as `sessions --json` and `summarize --json` print it."""
+
+    id: str
+    project: str
+    title: str
+    branch: str
+    started_at: int
+    ended_at: int
+    exchanges: int
+    summary: str
+    done: list[Step]
+    facts: list[Memory]
+    open: str
+    files: list[str]
+
+
+def latest(
+    db: Connection, scope: Sequence[int], limit: int, since: int | None, until: int | None
+) -> list[Session]:
+    rows = sessions.latest(db, scope, since or 0, NO_END if until is None else until, limit)
+    return [whole(db, row) for row in rows]
+
+
+def whole(db: Connection, row: sessions.Row) -> Session:
+    session = describe(list(selection.oldest_first(db, Filter(session_id=row.id))))
+    return session.model_copy(
+        update={"title": row.goal or session.title, "summary": row.summary or session.summary}
+    )
+
+
+def describe(memories: Sequence[Memory]) -> Session:
+    """`memories` are exchanges of one session, at least one, and their facts, oldest first."""
+    episodes = [memory for memory in memories if memory.kind == "episode"]
+    facts = [memory for memory in memories if memory.kind == "fact"]
+    work = [e for e in episodes if e.importance_score > importance.CHORE] or episodes
+    ranked = sorted(
+        work, key=lambda e: (bool(e.files), e.importance_score, e.timestamp), reverse=True
+    )
+    parts = {e.id: passages.split(*e.texts) for e in (*ranked[:MOST_READ], work[0], work[-1])}
+    heading = outcomes.title(parts[work[0].id]) or work[0].exchange_core or work[0].specific_context
+    steps: dict[str, Memory] = {}
+    for episode in ranked[:MOST_READ]:
+        text = episode.specific_context if episode.card_only else outcomes.done(parts[episode.id])
+        plan = outcomes.title(parts[episode.id]) if episode is not work[0] else ""
+        if (text := plan or text) and len(steps) < MOST_STEPS:
+            steps.setdefault(text, episode)
+    if not steps and ranked[0].specific_context:
+        steps[ranked[0].specific_context] = ranked[0]
+
+    def in_order(texts: list[str]) -> list[Step]:
+        return [
+            Step(id=steps[t].id, text=t) for t in sorted(texts, key=lambda t: steps[t].timestamp)
+        ]
+
+    summary = " ".join(_ended(step.text) for step in in_order(list(steps)[:SUMMARY_STEPS]))
+    return Session(
+        id=episodes[0].session_id,
+        project=episodes[0].project,
+        title=heading,
+        branch=episodes[-1].branch,
+        started_at=episodes[0].timestamp,
+        ended_at=episodes[-1].timestamp,
+        exchanges=len(episodes),
+        summary=summary,
+        done=in_order(list(steps)),
+        facts=facts,
+        open=_left_open(episodes[-1], parts.get(episodes[-1].id, [])),
+        files=[path for path, _ in Counter(p for e in episodes for p in e.files).most_common()],
+    )
+
+
+def _left_open(last: Memory, parts: Sequence[passages.Passage]) -> str:
+    if parts and not (last.response or last.files or last.card_only):
+        return f"Not answered: {shorten(last.exchange_core, outcomes.LONGEST_TOKENS)}"
+    return outcomes.left_open(parts)
+
+
+def _ended(sentence: str) -> str:
+    return sentence if sentence.endswith((".", "!", "。", "！", "…")) else f"{sentence}."

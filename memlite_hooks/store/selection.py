@@ -1,0 +1,140 @@
+"""Memories picked by their properties. All the conditions of a filter must hold."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from sqlite3 import Connection
+from typing import Any
+
+from memlite_hooks.records import Memory
+from memlite_hooks.store import memories
+from memlite_hooks.store.connection import marks
+from memlite_hooks.store.projects import SLOT_BITS
+from memlite_hooks.text.stem import stem
+from memlite_hooks.text.words import analyse
+
+ALL_TEXT = " || char(10) || ".join(
+    (
+        "in_reply_to",
+        "prompt",
+        "response",
+        "files",
+        "exchange_core",
+        "specific_context",
+        "entities_extracted",
+    )
+)
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Times are Unix milliseconds, and `until` is the first one that is left out."""
+
+    scope: Sequence[int] | None = None
+    ids: Sequence[str] | None = None
+    kind: str | None = None
+    fact_types: Sequence[str] | None = None
+    session_id: str | None = None
+    since: int | None = None
+    until: int | None = None
+    min_importance: float | None = None
+    entity: str | None = None
+    text: str | None = None
+    without_duplicates: bool = False
+    without_superseded: bool = False
+    # Read every text for the entity, and not just those that the index points to.
+    thorough: bool = False
+
+    @property
+    def narrows(self) -> bool:
+        """Whether it asks for less than its whole scope."""
+        return self != Filter(self.scope)
+
+
+def slots(db: Connection, wanted: Filter) -> list[int]:
+    condition, values = _condition(db, wanted)
+    return [slot for (slot,) in db.execute(f"select slot from memories where {condition}", values)]
+
+
+def oldest_first(db: Connection, wanted: Filter, limit: int = -1) -> Iterator[Memory]:
+    condition, values = _condition(db, wanted)
+    return memories.where(db, f"{condition} order by timestamp, slot limit ?", [*values, limit])
+
+
+def newest_first(db: Connection, wanted: Filter, limit: int = -1) -> Iterator[Memory]:
+    condition, values = _condition(db, wanted)
+    order = "order by timestamp desc, slot desc limit ?"
+    return memories.where(db, f"{condition} {order}", [*values, limit])
+
+
+def beside(db: Connection, memory: Memory, count: int) -> list[Memory]:
+    """The project's next exchanges, or with a negative count its previous ones, nearest first."""
+    sign, order = (">", "asc") if count > 0 else ("<", "desc")
+    condition = (
+        f"kind = 'episode' and slot >> {SLOT_BITS} = ? and (timestamp, slot) {sign} (?, ?) "
+        f"order by timestamp {order}, slot {order} limit ?"
+    )
+    values = [memory.slot >> SLOT_BITS, memory.timestamp, memory.slot, abs(count)]
+    return list(memories.where(db, condition, values))
+
+
+def _condition(db: Connection, wanted: Filter) -> tuple[str, list[Any]]:
+    single = {
+        "kind = ?": wanted.kind,
+        "session_id = ?": wanted.session_id,
+        "timestamp >= ?": wanted.since,
+        "timestamp < ?": wanted.until,
+        "importance_score >= ?": wanted.min_importance,
+        f"instr(lower({ALL_TEXT}), lower(?))": wanted.text or None,
+        "id in (select value from json_each(?))": None
+        if wanted.ids is None
+        else json.dumps(wanted.ids),
+    }
+    parts: dict[str, Sequence[Any]] = {}
+    for column, options in (
+        (f"slot >> {SLOT_BITS}", wanted.scope),
+        ("fact_type", wanted.fact_types),
+    ):
+        if options is not None:
+            parts[f"{column} in ({marks(len(options))})"] = options
+    parts |= {clause: [value] for clause, value in single.items() if value is not None}
+    if wanted.without_duplicates:
+        parts["duplicate_of is null"] = []
+    if wanted.without_superseded:
+        parts["superseded_by is null"] = []
+    if wanted.entity is not None:
+        clause, values = _naming(db, wanted.entity, wanted.thorough)
+        parts[clause] = values
+    return " and ".join(parts) or "true", [value for group in parts.values() for value in group]
+
+
+def _naming(db: Connection, name: str, thorough: bool) -> tuple[str, list[Any]]:
+    """The memories that have the name as a whole word, in any case, or that meant that date."""
+    db.create_function("names_it", 1, finder(name), deterministic=True)
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", name):
+        listed = (
+            "select slot from mentions where entity in (select number from entities where name = ?)"
+        )
+        return f"(slot in ({listed}) or kind = 'fact' and names_it(response))", [name]
+    terms = " ".join(f'"{stem(word)}"' for word in analyse(name)[0])
+    if thorough or not terms:
+        return f"names_it({ALL_TEXT})", []
+    return (
+        f"slot in (select rowid from keywords where keywords match ?) and names_it({ALL_TEXT})",
+        [terms],
+    )
+
+
+def finder(name: str) -> Callable[[str], bool]:
+    """Chinese has no spaces, so it neither needs nor blocks a word's boundary."""
+    letter = "[^\\W_\u3040-\u9fff\uac00-\ud7af]"
+    start, end = (
+        f"(?{way}!{letter})" * bool(re.match(letter, c))
+        for way, c in (("<", name[:1]), ("", name[-1:]))
+    )
+    words = name.casefold().split()
+    pattern = re.compile(start + r"\s+".join(map(re.escape, words)) + end)
+    return lambda text: (
+        bool(words) and words[0] in (folded := text.casefold()) and bool(pattern.search(folded))
+    )

@@ -1,0 +1,55 @@
+"""Sessions. Only a goal or summary that someone gave is kept: the rest is made when read."""
+
+from collections.abc import Sequence
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from memlite_hooks.store.connection import marks
+from memlite_hooks.store.projects import SLOT_BITS
+
+SELECT = "select id, name, goal, summary from sessions join projects on number = project"
+
+
+class Row(NamedTuple):
+    id: str
+    project: str
+    goal: str
+    summary: str
+
+
+def extend(db: Connection, session_id: str, project: int, timestamp: int) -> None:
+    db.execute(
+        "insert into sessions (id, project, started_at, ended_at) values (?1, ?2, ?3, ?3) "
+        "on conflict do update set started_at = min(started_at, ?3), ended_at = max(ended_at, ?3)",
+        [session_id, project, timestamp],
+    )
+
+
+def fit_to_memories(db: Connection, session_id: str) -> None:
+    """After some of its exchanges were deleted. With the last one, it goes too."""
+    [(slot, first, last)] = db.execute(
+        "select min(slot), min(timestamp), max(timestamp) from memories "
+        "where session_id = ? and kind = 'episode'",
+        [session_id],
+    )
+    if slot is None:
+        db.execute("delete from sessions where id = ?", [session_id])
+    else:
+        query = "update sessions set (project, started_at, ended_at) = (?, ?, ?) where id = ?"
+        db.execute(query, [slot >> SLOT_BITS, first, last, session_id])
+
+
+def latest(db: Connection, scope: Sequence[int], since: int, until: int, limit: int) -> list[Row]:
+    rows = db.execute(
+        f"{SELECT} where project in ({marks(len(scope))}) and ended_at >= ? and started_at < ? "
+        "order by ended_at desc limit ?",
+        [*scope, since, until, limit],
+    )
+    return list(map(Row._make, rows))
+
+
+def with_id_prefix(db: Connection, prefix: str) -> list[Row]:
+    """Only the session with exactly this id, if there is one."""
+    query = f"{SELECT} where id >= ?1 and id < ?1 || char(1114111) order by id limit 5"
+    rows = list(map(Row._make, db.execute(query, [prefix])))
+    return rows[:1] if rows and rows[0].id == prefix else rows

@@ -1,0 +1,57 @@
+"""The reads behind consolidation. They go by the index, and leave the texts unread."""
+
+from collections.abc import Iterator
+from sqlite3 import Connection
+from typing import Any
+
+from memlite_hooks.store.projects import slot_range
+
+JOINED = "from memories join indexed using (slot) where slot between ? and ?"
+
+
+def current_facts(db: Connection, project: int) -> Iterator[tuple[int, str]]:
+    """Slot and terms of each fact that is neither folded nor superseded, newest first."""
+    return db.execute(
+        "select slot, terms from memories indexed by facts cross join indexed using (slot) "
+        "where kind = 'fact' and slot between ? and ? and superseded_by is null "
+        "order by timestamp desc",
+        slot_range(project),
+    )
+
+
+def exchange_terms(db: Connection, project: int) -> Iterator[tuple[int, str]]:
+    return db.execute(f"select slot, terms {JOINED} and kind = 'episode'", slot_range(project))
+
+
+def recent_passages(
+    db: Connection, project: int, limit: int
+) -> Iterator[tuple[int, str, bytes, str]]:
+    """Slot, session, passages and terms, newest first. A folded exchange has its twin's."""
+    return db.execute(
+        "select m.slot, m.session_id, passages, terms from memories as m "
+        "left join memories as twin on twin.id = m.duplicate_of "
+        "cross join indexed on indexed.slot = ifnull(twin.slot, m.slot) "
+        "where +m.slot between ? and ? and m.kind = 'episode' order by m.timestamp desc limit ?",
+        [*slot_range(project), limit],
+    )
+
+
+def sources_of_superseded(db: Connection) -> list[int]:
+    """Exchanges that are not yet retired, though no fact of theirs still holds."""
+    rows = db.execute(
+        "select distinct episode.slot from memories as fact "
+        "cross join memories as episode on episode.id = fact.source "
+        "where fact.superseded_by is not null and episode.superseded_by is null and not exists "
+        "(select 1 from memories where source = episode.id and superseded_by is null)"
+    )
+    return [slot for (slot,) in rows]
+
+
+def with_text_before(db: Connection, moment: int) -> list[Any]:
+    """Id and the inputs of strength, for each old exchange that is more than its card."""
+    return db.execute(
+        "select id, importance_score, decay_rate, access_count, "
+        "max(timestamp, ifnull(last_accessed, 0)) from memories where timestamp < ? "
+        "and kind = 'episode' and not pinned and not edited and not card_only",
+        [moment],
+    ).fetchall()
