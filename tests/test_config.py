@@ -78,6 +78,6 @@ def test_the_spool_and_log_lie_beside_the_store(machine):
     machine.turn(env=elsewhere)
     machine.run("hook", **elsewhere)
     machine.wait_for_workers()
-    assert machine.json("stats", "--json", **elsewhere)["memories"] == 1
+    assert machine.json("stats", "--json", **elsewhere)["sessions"] == 1
     assert {"work.spool", "work.log"} <= {path.name for path in (machine.root / "a b?#%").iterdir()}
     assert not machine.folder.exists()

@@ -63,7 +63,7 @@ def _redacted(memory: Memory, settings: Settings) -> Memory:
 
 
 def _replace(writer: Writer, memory: Memory) -> list[str]:
-    """Returns the facts to settle. They are extracted again, as a fact alone may not show a secret."""
+    """Returns the facts to settle. A fact alone may not show a secret, so all are made anew."""
     if not memories.version(writer.db, memory.id):
         return []
     draft = drafts.distil(memory, writer.own_types)

@@ -154,7 +154,8 @@ def headline(memory: Memory, *, name_project: bool = False, whole: bool = False)
     about = ", ".join(filter(None, kinds))
     statement = " — ".join(filter(None, (memory.prompt, memory.response)))
     text = statement if whole and memory.kind == "fact" else memory.exchange_core
-    return f"{label(memory.id)} {local_time(memory.timestamp)} {one_line(f'{about}: {text}' if about else text)}"
+    text = one_line(f"{about}: {text}" if about else text)
+    return f"{label(memory.id)} {local_time(memory.timestamp)} {text}"
 
 
 def report_purge(report: purging.Report) -> None:

@@ -179,4 +179,4 @@ def _checked_title(title: str) -> str:
 def _only_for_facts(db: Connection, episode: Memory) -> str:
     ids = ", ".join(fact.id for fact in memories.pointing_at(db, "source", episode.id))
     advice = f"Edit one of its facts ({ids})" if ids else "State the fact with `memlite add`"
-    return f"{episode.id} is an exchange, and only a fact has a title or type, or can be moved. {advice}."
+    return f"{episode.id} is an exchange. Only a fact has a title or type, or can move. {advice}."

@@ -50,10 +50,10 @@ def make(passages: Sequence[Passage], entities: dict[str, str]) -> Card:
     asked = [p for p in passages if p.in_prompt]
     answered = [p for p in passages if not p.in_prompt]
     lead = _title(asked) or _best(asked or answered, weights, CORE_TOKENS)
-    core = shorten(_tidy(lead.text), CORE_TOKENS) if lead else ""
+    core = shorten(tidy(lead.text), CORE_TOKENS) if lead else ""
     telling = [p for p in answered if p.worth] or asked
     context = _context([p for p in telling if p is not lead], weights, core)
-    context = context or shorten(_tidy(answered[-1].text if answered else ""), CONTEXT_TOKENS)
+    context = context or shorten(tidy(answered[-1].text if answered else ""), CONTEXT_TOKENS)
 
     # Labels spend what room there is on words that the two sentences lack.
     size = sum(count_tokens(passage.text) for passage in passages)
@@ -99,7 +99,7 @@ def _keywords(passages: Sequence[Passage]) -> tuple[dict[str, float], dict[str, 
     return weights, spellings
 
 
-def _tidy(text: str) -> str:
+def tidy(text: str) -> str:
     text = " ".join(MARKUP.sub("", text).split()).strip("|:) ")
     return PLEASANTRY.sub("", text) or text
 
@@ -132,14 +132,14 @@ def _context(passages: Sequence[Passage], weights: dict[str, float], core: str) 
     brief = count_tokens(first.text) <= CONTEXT_TOKENS / 2
     second = _best(partners or (left if brief else []), weights, CONTEXT_TOKENS / 2)
     if not second:
-        return shorten(_tidy(first.text), CONTEXT_TOKENS)
+        return shorten(tidy(first.text), CONTEXT_TOKENS)
     pair = sorted((first, second), key=lambda passage: passage.start)
     return " ".join(_essence(passage, CONTEXT_TOKENS * 0.65) for passage in pair)
 
 
 def _essence(passage: Passage, tokens: float) -> str:
     """Of a sentence that is too long, keep the reason and not the run-up to it."""
-    text = _tidy(passage.text)
+    text = tidy(passage.text)
     if count_tokens(text) > tokens and (reason := REASON.search(text)) and reason.start() > 20:
         text = "…" + text[reason.start() :]
     return shorten(text, tokens)

@@ -30,6 +30,8 @@ INSTALLED = re.compile(
     r"(?: -[\w-]{1,20}){0,3} ([a-z][\w./-]{1,46}\w)"
 )
 ISO_DATE = re.compile(r"(?<![\w/-])20\d\d-[01]\d-[0-3]\d(?![\w:-])", re.ASCII)
+# ClickHouse, where it is not marked as code.
+PRODUCT = re.compile(r"[A-Z][a-z]+[A-Z][a-z]+")
 NAME, DATE = "name", "date"
 TYPES = ("file", "symbol", "package", "command", "flag", "error", "ticket", DATE, NAME)
 # Of each kind, so that a pasted log cannot fill the table.
@@ -92,7 +94,10 @@ def mentioned(
     days = [*(meant for _, meant in dates.find(asked, said_on)), *ISO_DATE.findall(whole)]
     groups = (
         dict.fromkeys(names.find("\n".join(passage.text for passage in sentences)), NAME),
-        identifiers,
+        {
+            n: NAME if PRODUCT.fullmatch(n) and f"`{n}" not in whole else k
+            for n, k in identifiers.items()
+        },
         dict.fromkeys(filter(ISO_DATE.fullmatch, days), DATE),
         dict.fromkeys(_installed(passages), "package"),
         own_types.find(whole) if own_types.patterns else {},

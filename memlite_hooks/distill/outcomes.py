@@ -1,76 +1,127 @@
 """An exchange in whole sentences, for people: what it set out to do, did, and left open."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from memlite_hooks.distill import cues
+from memlite_hooks.distill import card, cues
 from memlite_hooks.distill.facts import plans, wording
 from memlite_hooks.distill.passages import Passage
-from memlite_hooks.text.unicode import shorten
+from memlite_hooks.text.unicode import count_tokens, shorten
+from memlite_hooks.text.words import terms_of
 
-LONGEST_TOKENS = 55
-# A report says first what it did.
-OPENING_SENTENCES = 8
-FEWEST_TERMS = 2
+LONGEST_TOKENS, TITLE_TOKENS = 50, 26
+FEWEST_TERMS = 3
+# The merit below which a sentence is more likely a detail than the result.
+GOOD_REPORT = 2.0
 DONE = re.compile(
-    r"^(?:i(?:'ve| have)? )?(?:\w+[^e]ed|built|made|split|wrote|rewrote|set up|put) (?!by\b|on\b)"
-    r"|\b(?:is|are|has been|have been) now\b|\bnow \w+s\b|已[經经將将把]?[\u4e00-\u9fff]|[好完]了"
-    r"|改成|新增"
+    r"(?:^|[—:] |^i(?:'ve| have)? )(?:\w+[^e\W]ed|built|made|split|wrote|rewrote|set up"
+    r"|put) (?!by\b|on\b)"
+    r"|\b(?:is|are) now\b|\bha(?:s|ve) been \w+ed\b|\bnow (?:\w+ly )?\w+s\b|\bno longer\b"
+    r"|已[经經将將把]?[\u4e00-\u9fff]|[好完]了|改成|新增|现在|現在"
 )
 BOOKKEEPING = re.compile(
-    r"\b(?:commit(?:ted|s)?|pushed|pr|staged|branch|tests? pass\w*|builds? (?:and|clean\w*)"
-    r"|verified|confirmed|checked|tested)\b|提交|推送"
+    r"\b(?:commit\w*|pushed|pr|staged|tests?|lint\w*|typecheck|green|verified|confirmed|checked|tested"
+    r"|launched|loaded|required|expected|skipped|failed|unchanged|you(?:r|'ll)?)\b|提交|推送|全綠|全绿"
+)
+DETAIL = re.compile(r"\blines? ~?\d|:\d+\b|\bimports?\b|^\W*`x`\W*(?: —|:)|changelog")
+FILE_LABEL = re.compile(r"^`[^`]*/[^`]*`(?: \(new\))?(?: —|:) ")
+FINISHED = re.compile(r"(?i)\W*(?:all )?(?:done|fixed|summary|完成|搞定)\W*")
+ORDER = re.compile(
+    r"(?:add|fix|make|create|implement|update|remove|delete|rename|move|change|check|write|build"
+    r"|set ?up"
+    r"|refactor|review|hide|show|use|replace|improve|investigate|find|generate|migrate|why|how)\b"
+    r"|实现|實作|實現|新增|修复|修復|把|为什么|為什麼"
+)
+LEAD_IN = re.compile(
+    r"(?i)^(?:i think |(?:we|you) (?:should|need to|want to|can) |what about,? |currently,? )+"
 )
 
 
-def title(parts: Sequence[Passage]) -> str:
-    """The heading of an approved plan, if the exchange is one."""
+def plan_title(parts: Sequence[Passage]) -> str:
     asked = [p for p in parts if p.in_prompt]
     return plans.title(asked) if plans.is_plan(asked) else ""
 
 
-def done(parts: Sequence[Passage]) -> str:
-    """From the report that follows the last "Let me...". Empty if it reports no change."""
-    answer = [p for p in parts if not p.in_prompt]
-    last_step = max(
-        (
-            n
-            for n, p in enumerate(answer[:-1])
-            if not p.worth and not p.text.rstrip("* ").endswith("changes:")
-        ),
-        default=-1,
-    )
-    for report in (answer[last_step + 1 :], answer):
-        for passage in [p for p in report if p.is_prose][
-            : OPENING_SENTENCES if report is not answer else None
-        ]:
-            text = wording.tidy(passage.text)
-            plain = wording.lowered(text)
-            telling = passage.worth > 0.1 and wording.substance(text) >= FEWEST_TERMS
-            chatter = (
-                BOOKKEEPING.search(plain)
-                or wording.QUESTION.search(plain)
-                or wording.HEDGE.search(plain)
+def requests(parts: Sequence[Passage], topic: Collection[str]) -> list[tuple[float, str]]:
+    """Sentences that could be a session's title, each with its merit. `topic` is its main terms."""
+    if title := plan_title(parts):
+        return [(float("inf"), title)]
+    found = []
+    for passage in [p for p in parts if p.in_prompt and p.is_prose and not p.continues][:6]:
+        text = LEAD_IN.sub("", card.tidy(passage.text)).strip("\\ :").replace("@", "")
+        if terms := min(3, wording.substance(text)):
+            merit = terms + min(3, len(set(passage.terms).intersection(topic)))
+            merit += 2 * bool(ORDER.match(text.lower())) + 2 * (
+                3 < count_tokens(text) <= TITLE_TOKENS
             )
-            if (
-                telling
-                and not chatter
-                and not passage.continues
-                and DONE.search(plain)
-                and not wording.POINTER.match(plain)
-            ):
-                return shorten(text.rstrip(":："), LONGEST_TOKENS)
-    return ""
+            found.append(
+                (float(merit), shorten(text[:1].upper() + text[1:], TITLE_TOKENS).rstrip("."))
+            )
+    return found
+
+
+def done(parts: Sequence[Passage]) -> str:
+    """The sentence that best reports a change, or else the order that was given. Or nothing."""
+    asked = {term for p in parts if p.in_prompt for term in p.terms} - card.GENERIC
+    answer = [p for p in parts if not p.in_prompt]
+    start = _start_of_report(answer)
+    best = (GOOD_REPORT, "")
+    for place, passage in enumerate(answer):
+        announced = place > 0 and FINISHED.fullmatch(answer[place - 1].text) is not None
+        text = _readable(passage)
+        plain = wording.lowered(text)
+        if text and (DONE.search(plain) or announced):
+            merit = 2 * announced + 0.6 * min(3, len(asked.intersection(passage.terms)))
+            merit += 2 / (1 + (place - start) / 3) if place >= start else 0
+            merit -= 4 * bool(BOOKKEEPING.search(plain)) + 2 * bool(
+                DETAIL.search(wording.lowered(passage.text))
+            )
+            best = max(best, (merit - (count_tokens(text) > LONGEST_TOKENS), text))
+    orders = (
+        text
+        for _, text in requests(parts, ())
+        if ORDER.match(text.lower()) and not re.search("[…?？]|\\. ", text)
+    )
+    return shorten(best[1], LONGEST_TOKENS) or next(orders, "")
+
+
+def answered(parts: Sequence[Passage]) -> str:
+    """How the final answer opens."""
+    answer = [p for p in parts if not p.in_prompt]
+    opening = filter(None, map(_readable, answer[_start_of_report(answer) :]))
+    telling = (text for text in opening if not BOOKKEEPING.search(wording.lowered(text)))
+    return shorten(next(telling, ""), LONGEST_TOKENS)
+
+
+def _start_of_report(answer: Sequence[Passage]) -> int:
+    """It follows the last "Let me...", and says first what matters most."""
+    steps = [
+        n for n, p in enumerate(answer[:-1]) if not p.worth and "here" not in p.text[:8].lower()
+    ]
+    return steps[-1] + 1 if steps else 0
+
+
+def _readable(passage: Passage) -> str:
+    """The sentence, if it makes sense when it is read out alone."""
+    text = FILE_LABEL.sub("", wording.assertion(passage))
+    unfit = (
+        text.lower().startswith(("this ", "it ", "that ", "i see", "here"))
+        or len(terms_of(text)) < FEWEST_TERMS
+    )
+    # A file's name with a caption is a line of a list, and no sentence.
+    caption = re.match(r"`[^`]+`(?: \w+)?(?: —|$)", text) and not DONE.search(wording.lowered(text))
+    return "" if unfit or caption else text
 
 
 def left_open(parts: Sequence[Passage]) -> str:
     """The question or next step that the answer ends on."""
     for passage in reversed([p for p in parts if not p.in_prompt][-2:]):
         text = wording.tidy(passage.text)
-        asks = text.endswith(("?", "？")) or re.match(
-            r"(?i)next(?: steps?)?[:,]|todo|remaining|still to do|下一步", text
+        next_step = re.match(r"(?i)next(?: steps?)?[:,]|todo|remaining|still to do|下一步", text)
+        courtesy = cues.STATUS in passage.cues or re.search(
+            r"(?i)\b(?:commit|push|anything else)", text
         )
-        courtesy = cues.STATUS in passage.cues or BOOKKEEPING.search(text.lower())
-        if passage.is_prose and asks and not courtesy and wording.substance(text) >= FEWEST_TERMS:
+        asks = (next_step or text.endswith(("?", "？"))) and not courtesy
+        if passage.is_prose and asks and wording.substance(text) >= 2:
             return shorten(text, LONGEST_TOKENS)
     return ""

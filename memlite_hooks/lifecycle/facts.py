@@ -45,7 +45,7 @@ def store(writer: Writer, source: Memory, drafts: Sequence[Draft], *, is_new: bo
 
 
 def release(writer: Writer, memory: Memory) -> list[str]:
-    """Make current again what was folded into a memory or superseded by it, and return their ids."""
+    """Make current again what was folded into a memory or superseded by it. Returns the ids."""
     freed = []
     for pointer in ("duplicate_of", "superseded_by"):
         for other in memories.pointing_at(writer.db, pointer, memory.id):

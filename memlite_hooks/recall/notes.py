@@ -74,7 +74,8 @@ def write(
             _, title, text = texts[candidate]
             whole = f"{title} — {text}" if title else text
             fits = count_tokens(whole) <= max(FEWEST_TOKENS, shares[candidate] * 1.2)
-            text = f"{candidate.fact_type.capitalize()}: {whole if fits else excerpt.join(sentences, speakers=False)}"
+            text = whole if fits else excerpt.join(sentences, speakers=False)
+            text = f"{candidate.fact_type.capitalize()}: {text}"
         else:
             text = excerpt.join(sentences)
             text += _edited(db, candidate.slot, text)

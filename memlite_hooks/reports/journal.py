@@ -6,12 +6,14 @@ from itertools import groupby
 from sqlite3 import Connection
 
 from memlite_hooks.distill import importance
+from memlite_hooks.distill.facts import wording
 from memlite_hooks.records import Memory
 from memlite_hooks.reports import markdown, sessions
 from memlite_hooks.store import selection
 from memlite_hooks.store.selection import Filter
 
-MOST_FILES, MOST_FACTS = 4, 3
+MOST_FILES, MOST_FACTS = 4, 2
+SAID_SHARE = 0.7
 FACT_LABELS = {
     "rule": "New rule",
     "decision": "Decided",
@@ -57,25 +59,32 @@ def _section(session: sessions.Session, name_project: bool) -> str:
     places = [session.project * name_project, session.branch]
     where = ", ".join(["–".join(times), *(markdown.code(p) for p in places if p and p != "HEAD")])
     return "\n".join(
-        [f"## {markdown.inline(session.title)}", "", where, "", *points(session)]
+        [
+            f"## {markdown.inline(session.title)}",
+            "",
+            where,
+            "",
+            *(points(session) or [markdown.inline(session.summary)]),
+        ]
     ).rstrip()
 
 
 def points(session: sessions.Session, most_facts: int = MOST_FACTS) -> list[str]:
     """The bullets for one session."""
     told = [f for f in session.facts if f.fact_type in FACT_LABELS and not f.superseded_by]
+    rules = sum(fact.fact_type == "rule" for fact in told)
     told = sorted(
-        sorted(told, key=lambda f: -f.importance_score)[:most_facts], key=lambda f: f.timestamp
+        sorted(
+            told,
+            key=lambda f: (f.importance_score, "\nFix: " in f.response, f.timestamp),
+            reverse=True,
+        )[: most_facts + rules],
+        key=lambda f: f.timestamp,
     )
+    lines = [_fact_line(fact, session.title) for fact in told]
     said = " ".join(fact.response for fact in told)
-    lines = [
-        _fact_line(fact, with_title=fact.prompt.rstrip("…") not in session.title) for fact in told
-    ]
-    lines += [
-        f"- {markdown.inline(step.text)}"
-        for step in session.done
-        if step.text.rstrip("…") not in said
-    ]
+    new = [step.text for step in session.done if not wording.repeats(said, step.text, SAID_SHARE)]
+    lines += [f"- {markdown.inline(text)}" for text in new]
     if session.open:
         lines.append(f"- Left open: {markdown.inline(session.open)}")
     if session.files:
@@ -85,7 +94,11 @@ def points(session: sessions.Session, most_facts: int = MOST_FACTS) -> list[str]
     return lines
 
 
-def _fact_line(fact: Memory, with_title: bool = True) -> str:
-    label = FACT_LABELS.get(fact.fact_type or "", "Noted")
-    text = markdown.sentence(fact) if with_title else markdown.inline(fact.response)
-    return f"- {text}" if text.startswith("Cause: ") else f"- {label}: {text}"
+def _fact_line(fact: Memory, heading: str = "") -> str:
+    """Its title is left out where the heading says it, or where it says little."""
+    titled = wording.substance(fact.prompt) > 2 and not wording.repeats(
+        heading, fact.prompt, SAID_SHARE
+    )
+    text = fact.response.removeprefix("Cause: ").removeprefix("Goal: ")
+    text = f"{fact.prompt} — {text}" if titled or (fact.prompt and not fact.source) else text
+    return f"- {FACT_LABELS.get(fact.fact_type or '', 'Noted')}: {markdown.inline(text)}"

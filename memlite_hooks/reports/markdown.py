@@ -5,10 +5,16 @@ import time
 
 from memlite_hooks.records import Memory
 
+# A link's words, and emphasised ones, read better bare than escaped.
+DECORATION = (
+    r"!?\[([^\[\]]{1,80})\]\(https?://[^ )]{1,300}\)|(?<![\w*])\*(\w[\w -]{0,40})(?<! )\*(?![\w*])"
+)
+
 
 def inline(text: str) -> str:
     """One line that can hold code spans, but no HTML, link, image, emphasis or heading."""
     pieces = re.split(r"((?<![`\\])`[^`]+`(?!`))", " ".join(text.split()))
+    pieces[::2] = [re.sub(DECORATION, r"\1\2", piece) for piece in pieces[::2]]
     special = r"[\\`*<]|\](?=[(\[:])|(?<!\w)_|_(?!\w)|&(?=#?\w+;)|~(?=~)"
     pieces[::2] = [re.sub(special, r"\\\g<0>", piece) for piece in pieces[::2]]
     line = re.sub(r"^(?:#|>|[-+](?=[ -]))", r"\\\g<0>", "".join(pieces))

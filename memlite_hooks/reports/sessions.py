@@ -1,5 +1,6 @@
 """A session, or a day's part of one, summed up from its exchanges."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from sqlite3 import Connection
@@ -10,11 +11,13 @@ from memlite_hooks.distill import importance, outcomes, passages
 from memlite_hooks.records import Memory
 from memlite_hooks.store import selection, sessions
 from memlite_hooks.store.selection import Filter
+from memlite_hooks.text.stem import stem
 from memlite_hooks.text.unicode import shorten
 
-MOST_STEPS, SUMMARY_STEPS = 5, 2
+MOST_STEPS, SUMMARY_STEPS = 4, 2
 # The exchanges of a long session that are read for its summary.
 MOST_READ = 40
+TITLE_EXCHANGES, TOPIC_TERMS, LATER_PENALTY = 4, 12, 1.5
 NO_END = 2**62
 
 
@@ -62,16 +65,24 @@ def describe(memories: Sequence[Memory]) -> Session:
     ranked = sorted(
         work, key=lambda e: (bool(e.files), e.importance_score, e.timestamp), reverse=True
     )
-    parts = {e.id: passages.split(*e.texts) for e in (*ranked[:MOST_READ], work[0], work[-1])}
-    heading = outcomes.title(parts[work[0].id]) or work[0].exchange_core or work[0].specific_context
+    read = (*ranked[:MOST_READ], *work[:TITLE_EXCHANGES], episodes[-1])
+    parts = {episode.id: passages.split(*episode.texts) for episode in read}
+    heading = _title(work, parts)
     steps: dict[str, Memory] = {}
     for episode in ranked[:MOST_READ]:
-        text = episode.specific_context if episode.card_only else outcomes.done(parts[episode.id])
-        plan = outcomes.title(parts[episode.id]) if episode is not work[0] else ""
-        if (text := plan or text) and len(steps) < MOST_STEPS:
+        plan = outcomes.plan_title(parts[episode.id])
+        text = outcomes.done(parts[episode.id])
+        # Where nothing was edited, "added" is more likely part of an explanation.
+        reported = episode.files or not ranked[0].files
+        if (
+            (text := plan if plan not in ("", heading) else text)
+            and reported
+            and len(steps) < MOST_STEPS
+        ):
             steps.setdefault(text, episode)
-    if not steps and ranked[0].specific_context:
-        steps[ranked[0].specific_context] = ranked[0]
+    steps.pop(heading, None)
+    if not (steps or facts) and (text := outcomes.answered(parts[ranked[0].id])):
+        steps[text] = ranked[0]
 
     def in_order(texts: list[str]) -> list[Step]:
         return [
@@ -79,6 +90,7 @@ def describe(memories: Sequence[Memory]) -> Session:
         ]
 
     summary = " ".join(_ended(step.text) for step in in_order(list(steps)[:SUMMARY_STEPS]))
+    edits = Counter(path for episode in episodes for path in episode.files)
     return Session(
         id=episodes[0].session_id,
         project=episodes[0].project,
@@ -87,12 +99,25 @@ def describe(memories: Sequence[Memory]) -> Session:
         started_at=episodes[0].timestamp,
         ended_at=episodes[-1].timestamp,
         exchanges=len(episodes),
-        summary=summary,
+        summary=summary or ranked[0].specific_context,
         done=in_order(list(steps)),
         facts=facts,
-        open=_left_open(episodes[-1], parts.get(episodes[-1].id, [])),
-        files=[path for path, _ in Counter(p for e in episodes for p in e.files).most_common()],
+        open=_left_open(episodes[-1], parts[episodes[-1].id]),
+        files=[path for path, _ in edits.most_common() if not os.path.isabs(path)],
     )
+
+
+def _title(work: Sequence[Memory], parts: dict[str, list[passages.Passage]]) -> str:
+    """The request near the start that says most about what the session went on to do."""
+    tags = Counter(stem(tag) for episode in work for tag in episode.thematic_tags)
+    topic = [term for term, _ in tags.most_common(TOPIC_TERMS)]
+    options = [
+        (merit - LATER_PENALTY * place, text)
+        for place, episode in enumerate(work[:TITLE_EXCHANGES])
+        for merit, text in outcomes.requests(parts[episode.id], topic)
+    ]
+    fallback = (0.0, work[0].exchange_core or work[0].specific_context)
+    return max(options, key=lambda option: option[0], default=fallback)[1]
 
 
 def _left_open(last: Memory, parts: Sequence[passages.Passage]) -> str:

@@ -16,9 +16,9 @@ PINNED_DATE = r" \((?:week of )?\d{4}-\d\d(?:-\d\d)?\)"
 FRAME = frozenset(
     terms_of(
         """
-        always never use used remember decide decided decision chose agreed prefer switch changed move
-        migrate replace stop longer anymore forward future rule project repo repository codebase team
-        stick make pick adopt settled set avoid
+        always never use used remember decide decided decision chose agreed prefer switch changed
+        move migrate replace stop longer anymore forward future rule project repo repository
+        codebase team stick make pick adopt settled set avoid
         """
     )
 )

@@ -11,7 +11,7 @@ import pytest
 
 from memlite_hooks import files
 from tests.support import claude, fakes
-from tests.support.machine import wait_until
+from tests.support.machine import git, wait_until
 
 HERE = Path(__file__).parent
 FIX = "Webhooks were delivered twice because the retry ran before the ack. I moved the ack first."
@@ -69,15 +69,28 @@ def test_a_fix_from_one_session_reaches_the_model_in_the_next(machine, session):
     [memory] = machine.memories()
     assert memory.files == ["hooks.py"]
     assert memory.response == f"Let me look at the handler.\n\n{FIX}"
+    # On another branch there is no brief, so only a prompt can bring a note.
+    git("checkout", "-q", "-b", "second")
     related = session("Why were webhooks delivered twice?", [claude.text("As noted.")])
     assert "the retry ran before the ack" in related.model_input()
     assert f"[{memory.id}]" in related.model_input()
+    git("checkout", "-q", "-b", "third")
     unrelated = session("Write a haiku about autumn rain.", [claude.text("Rain on maples.")])
     assert NOTES not in unrelated.model_input()
     assert machine.files_holding("retry ran before")
     assert machine.files_holding(key[4:]) == []
     assert all(NOTES not in memory.prompt for memory in machine.memories())
     assert machine.log() == ""
+
+
+def test_the_brief_opens_a_session_and_returns_after_compaction(machine, session):
+    machine.run("install", "--yes")
+    session("Always round VAT per line item.", [claude.text("Understood.")])
+    session("Webhooks get delivered twice.", [claude.text(FIX)])
+    result = session(["Good morning", "/compact", "Good evening"], [claude.text("Hello.")] * 3)
+    for request in (result.model_input(0), result.model_input(-1)):
+        assert request.count("Rule: Always round VAT per line item.") == 1
+        assert "stopped: User: Webhooks get delivered twice." in request
 
 
 def test_a_memory_is_injected_once_until_compaction(machine, session):

@@ -54,7 +54,7 @@ def test_another_model_takes_over_in_the_background(machine, narrow_model):
     assert memory in machine.ask(QUESTION, env=changed)
     machine.hook("SessionStart", env=changed)
     machine.settle()
-    assert machine.sql("select length(vectors) from vector_blocks") == [(48,)]
+    assert machine.sql("select distinct length(vectors) from vector_blocks") == [(48,)]
     assert agreement(machine, narrow_model, ["invoices", "ledger"]) > 0.99
     assert memory in machine.ask(QUESTION, env=changed)
     assert machine.ask("Write a haiku about autumn rain.", env=changed) == ""

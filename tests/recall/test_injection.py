@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from memlite_hooks import config
 from memlite_hooks.project import identify
 from memlite_hooks.recall import injection
+from memlite_hooks.recall.notes import Note, render
 from memlite_hooks.store import connection
 from tests.support.machine import ANSWER, QUESTION
 
@@ -174,7 +175,9 @@ def test_fifty_memories_stay_under_the_clients_cap(machine):
     machine.remember(
         *((f"Which port does worker {n} use?", f"Port {n} " + "😀" * 140) for n in range(60))
     )
-    text = injection.render(notes(machine, "Which port does the worker use?", max_injections=50))
+    text = render(
+        notes(machine, "Which port does the worker use?", max_injections=50, prompt_tokens=2_000)
+    )
     assert 5_000 < len(text.encode("utf-16-le")) // 2 <= 10_000
 
 
@@ -194,7 +197,7 @@ HOSTILE = [
 
 @given(st.lists(st.sampled_from(HOSTILE) | st.text(max_size=5)).map("".join))
 def test_a_memory_cannot_close_the_block_or_pose_as_another(text):
-    lines = injection.render([injection.Note("aaaaaaaaaaaa", 0, text)]).splitlines()
+    lines = render([Note("aaaaaaaaaaaa", 0, text)]).splitlines()
     assert len(lines) == 4
     assert "</memlite-notes" not in lines[2].lower()
     assert re.findall(r"\[[a-z2-7]{12}\]|\[[\w-]+\](?= \d{4}-)", lines[2]) == ["[aaaaaaaaaaaa]"]

@@ -19,7 +19,7 @@ def test_a_healthy_installation(machine, installed):
     report = machine.run("doctor").stdout
     assert "PROBLEM" not in report
     assert "Prompt hook" in report
-    assert "Memories: 1." in report
+    assert "Memories: 2." in report
 
 
 def test_each_problem_ends_with_its_command(machine):

@@ -20,13 +20,15 @@ def restore(machine, version):
 def test_a_store_of_each_format_opens_whole(machine, version):
     restore(machine, version)
     machine.run("stats")
-    english, chinese = machine.memories()
+    english, chinese, *_ = machine.memories()
+    _, old_rule, rule = machine.memories("fact")
+    assert (rule.response, old_rule.superseded_by) == ("Always use pnpm.", rule.id)
     assert (english.id, english.prompt, english.response) == (short_id("t1"), QUESTION, ANSWER)
     assert (english.files, english.project) == (["db/ledger.sql"], "shop")
     clone = machine.repository("clone", "git@example.org:team/shop.git")
     assert machine.search("缓存", cwd=clone)[0] == chinese.id
     machine.turn("Which queue do refunds use?", "Refunds use the slow queue.", cwd=clone)
-    assert len(machine.memories()) == 3
+    assert len(machine.memories()) == 5
     assert f"[{english.id}]" in machine.ask(QUESTION, cwd=clone)
     with closing(connection.open_writer(str(machine.store))) as db:
         assert repair.index_agrees(db)
@@ -57,13 +59,13 @@ def test_a_migration_backs_the_file_up_first(machine, monkeypatch):
     restore(machine, 1)
     add_steps(monkeypatch, add_column)
     connection.open_writer(str(machine.store)).close()
-    assert machine.sql("select colour from memories") == [(None,), (None,)]
+    assert machine.sql("select distinct colour from memories") == [(None,)]
     backup = machine.folder / "memories.db.backup-format-1"
     assert backup.stat().st_mode & 0o777 == 0o600
     with closing(sqlite3.connect(backup)) as db:
         assert db.execute(
             "select count(*), user_version from memories, pragma_user_version"
-        ).fetchall() == [(2, 1)]
+        ).fetchall() == [(7, 1)]
 
 
 def test_a_migration_that_fails_changes_nothing(machine, monkeypatch):

@@ -73,7 +73,7 @@ def test_wrong_files_are_named(machine):
 def test_export_has_one_line_and_every_field_for_each_memory(machine):
     machine.remember((f"{QUESTION}\u2028Why?", ANSWER))
     machine.remember((QUESTION, ANSWER), cwd=machine.repository("other"))
-    [line] = machine.run("export", "--format", "jsonl").stdout.splitlines()
-    assert set(CONTRACT) <= set(json.loads(line))
+    line, fact = machine.run("export", "--format", "jsonl").stdout.splitlines()
+    assert set(CONTRACT) <= set(json.loads(line)) == set(json.loads(fact))
     assert json.loads(line)["prompt"] == f"{QUESTION}\u2028Why?"
-    assert len(machine.run("export", "--all-projects").stdout.splitlines()) == 2
+    assert len(machine.run("export", "--all-projects").stdout.splitlines()) == 4

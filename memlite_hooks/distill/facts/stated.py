@@ -17,7 +17,10 @@ PASTE = re.compile(
     r"(?i)implement the following|base directory for this skill|you are an? |/\w|<|#"
 )
 
-_SCOPE = r"(?:(?:in|for|on|when|before|after) [^,]{2,60}, |(?:in|for) this (?:repo|project|codebase|repository),? )?"
+_SCOPE = (
+    r"(?:(?:in|for|on|when|before|after) [^,]{2,60}, "
+    r"|(?:in|for) this (?:repo|project|codebase|repository),? )?"
+)
 REMEMBER = re.compile(
     r"(?i)^(?:(?:please )?(?:remember(?: this| that)?|keep in mind(?: that)?|don't forget that"
     r"|for future reference)(?:[:,]| [—-])? (?!to |when |how |what |the time |,)"

@@ -49,7 +49,7 @@ ECHO_SHARE = 0.5
 
 
 class Found(NamedTuple):
-    """`place` tells an exchange's facts apart, whatever their text. `title` is the problem solved."""
+    """`place` tells an exchange's facts apart. `title` is a problem, or a plan's heading."""
 
     place: str
     type: str
