@@ -42,13 +42,15 @@ class Stores:
         self.db.execute("pragma synchronous = off")
         self._count = 0
 
-    def load(self, history: Sequence[Row]) -> Project:
+    def load(self, history: Sequence[Row], name: str = "") -> Project:
+        """As a new project, or as more of the one with this name."""
         self._count += 1
-        cwd = str(self.folder / str(self._count))
+        name = name or str(self._count)
+        cwd = str(self.folder / name)
         exchanges = (
             Exchange(
-                id=f"{self._count}/{row['id']}",
-                session_id=f"{self._count}/{row['session']}",
+                id=f"{name}/{row['id']}",
+                session_id=f"{name}/{row['session']}",
                 timestamp=int(datetime.fromisoformat(row["time"]).timestamp() * 1000) + number,
                 cwd=cwd,
                 prompt=row["prompt"],

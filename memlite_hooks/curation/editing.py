@@ -1,5 +1,6 @@
 """Add a fact, change a memory, or pin one."""
 
+import re
 import secrets
 from collections.abc import Sequence
 from sqlite3 import Connection
@@ -12,6 +13,7 @@ from memlite_hooks.curation import finding, quotations
 from memlite_hooks.distill import dates, drafts, facts, passages
 from memlite_hooks.errors import InputError
 from memlite_hooks.lifecycle import facts as lifecycle
+from memlite_hooks.privacy import masks
 from memlite_hooks.project import Project
 from memlite_hooks.records import Memory
 from memlite_hooks.store import memories, projects
@@ -146,8 +148,13 @@ def _keep_as_history(writer: Writer, fact: Memory) -> None:
 
 def _redacted(ingester: Ingester, memory: Memory, writer: Writer) -> drafts.Draft:
     draft = ingester.written_by_hand(memory, writer)
-    if memory.kind == "fact" and not draft.passages:
-        raise InputError("The text has no words that can be kept. Give some, outside <private>.")
+    if memory.kind == "fact" and not any(
+        map(str.isalnum, re.sub(masks.MASK, "", draft.memory.response))
+    ):
+        raise InputError(
+            "The text has no words that can be kept. Give some that are neither secret nor "
+            "<private>."
+        )
     return draft
 
 

@@ -95,7 +95,7 @@ def mentioned(
     groups = (
         dict.fromkeys(names.find("\n".join(passage.text for passage in sentences)), NAME),
         {
-            n: NAME if PRODUCT.fullmatch(n) and f"`{n}" not in whole else k
+            n: NAME if k == "symbol" and PRODUCT.fullmatch(n) and f"`{n}" not in whole else k
             for n, k in identifiers.items()
         },
         dict.fromkeys(filter(ISO_DATE.fullmatch, days), DATE),

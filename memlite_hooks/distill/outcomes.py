@@ -16,7 +16,7 @@ GOOD_REPORT = 2.0
 DONE = re.compile(
     r"(?:^|[—:] |^i(?:'ve| have)? )(?:\w+[^e\W]ed|built|made|split|wrote|rewrote|set up"
     r"|put) (?!by\b|on\b)"
-    r"|\b(?:is|are) now\b|\bha(?:s|ve) been \w+ed\b|\bnow (?:\w+ly )?\w+s\b|\bno longer\b"
+    r"|\b(?:is|are) now\b|\bha(?:s|ve) been \w+ed\b|[\w`] now (?!that\b)\w|\bno longer\b"
     r"|已[经經将將把]?[\u4e00-\u9fff]|[好完]了|改成|新增|现在|現在"
 )
 BOOKKEEPING = re.compile(

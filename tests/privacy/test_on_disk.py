@@ -137,9 +137,9 @@ def test_redact_stored_leaves_no_byte_of_the_old_text(machine):
     with closing(sqlite3.connect(machine.store)) as db:
         db.execute("vacuum into ?", [f"{machine.store}.backup-format-1"])
     machine.configure(r"redact_patterns = ['zanzibar\w+']")
-    assert "Would change 30 of 31" in machine.run("redact", "--stored", "--dry-run").stdout
+    assert "Would change 30 of 32" in machine.run("redact", "--stored", "--dry-run").stdout
     assert "memories.db" in machine.files_holding("zanzibarquux")
-    assert "Changed 30 of 31" in machine.run("redact", "--stored").stdout
+    assert "Changed 30 of 32" in machine.run("redact", "--stored").stdout
     assert machine.files_holding("zanzibarquux") == []
     assert machine.memories()[0].prompt == "Is [REDACTED:custom] ready?"
     assert "is sound" in machine.run("doctor", status=1).stdout

@@ -13,7 +13,7 @@ from memlite_hooks import config, files
 from memlite_hooks.capture import spool, worker
 from memlite_hooks.capture.ingest import Ingester
 from memlite_hooks.records import Exchange
-from memlite_hooks.store import connection, selection
+from memlite_hooks.store import connection, repair, selection
 from memlite_hooks.text.ids import short_id
 from tests.support.transcripts import Transcript
 
@@ -105,7 +105,7 @@ class Machine:
         self.ask(prompt, session, turn, **options)
         self.stop(answer, session, turn, **options)
 
-    def remember(self, *pairs, cwd=None, days_ago=0, session=None):
+    def remember(self, *pairs, cwd=None, days_ago=0, session=None, **fields):
         """Store (prompt, response) pairs inside this process, which is quicker than hooks."""
         start = int((time.time() - days_ago * 86_400) * 1000) - len(pairs)
         exchanges = [
@@ -117,12 +117,29 @@ class Machine:
                 prompt=prompt,
                 response=response,
                 source_size=len(prompt) + len(response),
+                **fields,
             )
             for number, (prompt, response) in enumerate(pairs)
         ]
         with closing(connection.open_writer(str(self.store))) as db:
             Ingester(db, config.load()).ingest(exchanges)
         return [exchange.id for exchange in exchanges]
+
+    def facts(self):
+        """The facts that still hold."""
+        return [f for f in self.memories("fact") if not (f.superseded_by or f.duplicate_of)]
+
+    def add(self, text, *flags, **options):
+        return self.json("add", "--json", *flags, "--", text, **options)["id"]
+
+    def start(self, session=None, source="startup", **options):
+        """The brief that the model would be given."""
+        reply = self.hook("SessionStart", session or str(uuid.uuid4()), source=source, **options)
+        return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+    def index_agrees(self):
+        with closing(connection.open_writer(str(self.store))) as db:
+            return repair.index_agrees(db)
 
     def workers(self):
         """The ids of worker processes for stores on this machine. Always empty without /proc."""

@@ -1,0 +1,158 @@
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memlite_hooks.distill import dates, facts, passages
+from memlite_hooks.text import claims
+
+WEDNESDAY = date(2026, 3, 4)
+PLAN = """Implement the following plan:
+
+# Plan: Batch the reminder mails
+
+## Context
+Each reminder opens its own SMTP connection.
+
+## Approach
+Send reminders in batches of fifty over one pooled connection.
+"""
+
+
+def extract(prompt, response="Understood."):
+    return facts.extract(passages.split("", prompt, response))
+
+
+@pytest.mark.parametrize(
+    ("prompt", "kind", "text"),
+    [
+        ("Always use pnpm.", "rule", "Always use pnpm."),
+        ("Fix the test. And never edit vendored code", "rule", "never edit vendored code"),
+        ("Remember: invoices are rounded per line", "rule", "invoices are rounded per line"),
+        ("记住，提交信息用英文", "rule", "提交信息用英文"),
+        (
+            "We decided to keep sessions in Redis.",
+            "decision",
+            "We decided to keep sessions in Redis.",
+        ),
+        ("我们决定用 Kafka 做消息队列", "decision", "我们决定用 Kafka 做消息队列"),
+        ("the staging port is 9100", "decision", "the staging port is 9100"),
+        (
+            "Our convention is one migration per table.",
+            "pattern",
+            "Our convention is one migration per table.",
+        ),
+        (PLAN, "decision", "Send reminders in batches of fifty over one pooled connection."),
+    ],
+)
+def test_what_the_user_lays_down(prompt, kind, text):
+    assert [(fact.type, fact.text) for fact in extract(prompt)] == [(kind, text)]
+
+
+def test_troubleshooting_has_the_problem_the_last_cause_and_the_fix():
+    [fact] = extract(
+        "Why does the nightly backup fail?",
+        "Let me look. The issue is likely the cron syntax.\n\n"
+        "**Root cause:** the backup volume was mounted read-only after the reboot.\n\n"
+        "**Fix:** added `rw` to the volume's fstab entry.",
+    )
+    assert (fact.type, fact.title) == ("troubleshooting", "Why does the nightly backup fail?")
+    assert fact.text == (
+        "Cause: the backup volume was mounted read-only after the reboot.\n"
+        "Fix: added `rw` to the volume's fstab entry."
+    )
+
+
+@pytest.mark.parametrize(
+    ("response", "kind"),
+    [
+        ("It turns out SQLite ignores foreign keys unless a pragma enables them.", "insight"),
+        ("The billing service is responsible for invoices, refunds and dunning.", "architecture"),
+        ("I chose polling over webhooks because the vendor's sandbox has none.", "decision"),
+    ],
+)
+def test_what_the_assistant_reports(response, kind):
+    assert [(fact.type, fact.text) for fact in extract("Go on", response)] == [(kind, response)]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "response"),
+    [
+        ("Should we always use pnpm?", "It depends on the team."),
+        ("It always fails on Mondays", "Let me look."),
+        ("I never got the mail", "Let me look."),
+        ("Do you remember when we used Redis", "No."),
+        ("Maybe we switch to Postgres", "We could."),
+        ("Don't use Redis for now", "Fine."),
+        ('The banner says "Always use a strong password"', "I see it."),
+        ("Look:\n```\nAlways use tabs.\n```", "I see it."),
+        ("Why is the build slow?", "The build is probably slow because of the cold cache."),
+        ("/review\nAlways check the tests.", "Done."),
+    ],
+)
+def test_no_fact_is_invented(prompt, response):
+    assert extract(prompt, response) == []
+
+
+@given(
+    st.lists(st.sampled_from([*PLAN.split(), "Always ", "Root cause: ", "\n", "`", "记住", ". "]))
+)
+def test_a_fact_only_quotes(words):
+    text = " ".join(words)
+    for fact in extract(text, text):
+        for line in fact.text.split("\n"):
+            assert line.removeprefix("Cause: ").removeprefix("Fix: ") in " ".join(text.split())
+
+
+@pytest.mark.parametrize(
+    ("said", "meant"),
+    [
+        ("next Friday", "2026-03-13"),
+        ("by Friday", "2026-03-06"),
+        ("last Wednesday", "2026-02-25"),
+        ("tomorrow", "2026-03-05"),
+        ("in two weeks", "2026-03-18"),
+        ("3 days ago", "2026-03-01"),
+        ("next week", "week of 2026-03-09"),
+        ("next month", "2026-04"),
+        ("下周五", "2026-03-13"),
+        ("上個星期一", "2026-02-23"),
+        ("后天", "2026-03-06"),
+        ("三天后", "2026-03-07"),
+    ],
+)
+def test_a_relative_date_keeps_the_day_that_it_meant(said, meant):
+    pinned = dates.pin_down(said, WEDNESDAY)
+    assert pinned == f"{said} ({meant})"
+    assert dates.pin_down(pinned, date(2027, 1, 1)) == pinned
+
+
+@pytest.mark.parametrize(
+    "text", ["never deploy on Friday", "每周五发布", "`date.today`", "然后天气"]
+)
+def test_what_is_no_single_day_is_left(text):
+    assert dates.pin_down(text, WEDNESDAY) == text
+
+
+@pytest.mark.parametrize(
+    ("older", "newer", "relation"),
+    [
+        ("we use ruff", "We use ruff here.", claims.REPEATS),
+        ("use ruff", "do not use ruff", claims.REPLACES),
+        ("the port is 8000", "the port is now 9100", claims.REPLACES),
+        ("always use npm", "always use pnpm", claims.REPLACES),
+        ("use Redis for the cache", "use Memcached for the cache", claims.REPLACES),
+        ("use tabs, not spaces", "use spaces, not tabs", claims.REPLACES),
+        ("always lint before merging", "always lint after merging", claims.REPLACES),
+        ("缓存用 Redis", "缓存改用 Memcached", claims.REPLACES),
+        ("always use ruff", "always use pnpm", None),
+        ("the API port is 8000", "the admin port is 9100", None),
+        ("worker 3 runs on port 80", "worker 7 runs on port 80", None),
+        ("use Redis for the cache", "use Redis for the queue", None),
+        ("use Redis for the cache", "don't use Redis for sessions", None),
+        ("use ruff for linting", "also use mypy for linting", None),
+    ],
+)
+def test_how_two_statements_relate(older, newer, relation):
+    assert claims.relation(claims.read(newer), claims.read(older)) == relation
