@@ -11,7 +11,7 @@ from statistics import mean
 from benchmarks.data import Stores, read_rows
 from memlite_hooks.distill import dates, facts, passages
 from memlite_hooks.store import selection
-from memlite_hooks.text import claims
+from memlite_hooks.text import claims, relations
 
 CASES = Path(__file__).with_name("fact_cases")
 SAID_ON = date(2026, 3, 4)
@@ -29,14 +29,14 @@ def marks(cases: dict[str, list[list[str]]]) -> Iterator[tuple[str, bool, object
     for exchange in cases["nothing"]:
         yield "none invented", not types_in(*exchange), exchange
     for name, wanted in (
-        ("replaces", claims.REPLACES),
-        ("repeats", claims.REPEATS),
+        ("replaces", relations.REPLACES),
+        ("repeats", relations.REPEATS),
         ("unrelated", None),
     ):
         for older, newer in cases[name]:
             yield (
                 name,
-                claims.relation(claims.read(newer), claims.read(older)) == wanted,
+                relations.between(claims.read(newer), claims.read(older)) == wanted,
                 (older, newer),
             )
     for sentence, day in cases["dates"]:

@@ -17,7 +17,7 @@ def make_private_folder(path: str) -> None:
     # makedirs would give the mode to the last folder only.
     if not os.path.isdir(path):
         parent = os.path.dirname(path)
-        if parent != path and not os.path.exists(parent):
+        if parent not in (path, "") and not os.path.exists(parent):
             make_private_folder(parent)
         os.makedirs(path, mode=0o700, exist_ok=True)
 

@@ -63,6 +63,11 @@ def add(
     click.echo(f"Added {common.headline(fact, name_project=everywhere)}")
     for old in (old for old in replaced if not old.duplicate_of):
         click.echo(f"It replaces {common.headline(old)}")
+        click.echo(f"If both hold, run `memlite edit {old.id} --restore`.")
+    if fact.duplicate_of:
+        click.echo(
+            f"{common.label(fact.duplicate_of)} says the same, and stays the one that is shown."
+        )
 
 
 @click.command()
@@ -78,6 +83,7 @@ def add(
     default=None,
     help="Move a fact to every project, or to this one.",
 )
+@click.option("--restore", is_flag=True, help="It was wrongly superseded, and still holds.")
 def edit(
     memory_id: str,
     words: tuple[str, ...],
@@ -86,6 +92,7 @@ def edit(
     importance: float | None,
     title: str | None,
     everywhere: bool | None,
+    restore: bool,
 ) -> None:
     """Change a fact, or an exchange's answer. With only an ID, open your editor.
 
@@ -101,7 +108,7 @@ def edit(
         old = finding.memory(db, memory_id)
     if words or text is not None:
         text = _given((*words, *([] if text is None else [text])))
-    elif (fact_type, importance, title, everywhere) == (None,) * 4:
+    elif not restore and (fact_type, importance, title, everywhere) == (None,) * 4:
         text = _from_editor(old.response)
     place = None if everywhere is None else "global" if everywhere else common.this_project()
     with closing(connection.open_writer(settings.db_path)) as db:
@@ -115,6 +122,7 @@ def edit(
             fact_type=fact_type,
             importance=importance,
             move_to=place,
+            restore=restore,
         )
         click.echo(f"Changed {common.headline(new, name_project=place is not None)}")
         # The reason for an edit may be a word that should not have been kept.

@@ -77,8 +77,12 @@ def edit(
     fact_type: str | None = None,
     importance: float | None = None,
     move_to: Project | str | None = None,
+    restore: bool = False,
 ) -> Memory:
-    """`text` is a fact's statement, or an exchange's answer. `move_to` is a project or "global"."""
+    """`text` is a fact's statement, or an exchange's answer. `move_to` is a project or "global".
+
+    `restore` makes a superseded memory current again, beside the one that had replaced it.
+    """
     ingester = Ingester(db, settings)
     with Writer(db, settings) as writer:
         old = finding.memory(db, memory_id)
@@ -93,7 +97,9 @@ def edit(
         new = old.model_copy(update={k: v for k, v in changes.items() if v is not None})
         reworded = (new.prompt, new.response) != (old.prompt, old.response)
         unsettled = lifecycle.release(writer, old) if reworded or move_to else []
-        if reworded or move_to:
+        if restore:
+            _restore_source(writer, old)
+        if reworded or move_to or restore:
             new.superseded_by = new.duplicate_of = None
         if reworded and old.kind == "fact":
             new.response = dates.pin_down(
@@ -113,7 +119,7 @@ def edit(
             quotations.clear(writer, old.id)
         elif reworded and old.source:
             _keep_as_history(writer, old)
-        lifecycle.settle(writer, [*unsettled, old.id])
+        lifecycle.settle(writer, [*unsettled, *[old.id] * bool(reworded or move_to)])
     return finding.memory(db, old.id)
 
 
@@ -125,12 +131,16 @@ def pin(db: Connection, settings: Settings, typed_ids: Sequence[str], pinned: bo
             memory.pinned, memory.duplicate_of = pinned, None
             writer.save(memory, projects.front_shelf(projects.project_of(memory.slot)))
             memories.count_revision(db, memory.id)
-        lifecycle.settle(writer, [memory.id for memory in found])
     return found
 
 
 def history_id(fact_id: str) -> str:
     return short_id(f"{fact_id}/as extracted")
+
+
+def _restore_source(writer: Writer, fact: Memory) -> None:
+    if (source := memories.with_id(writer.db, fact.source)) and source.superseded_by:
+        writer.save(source.model_copy(update={"superseded_by": None}))
 
 
 def _keep_as_history(writer: Writer, fact: Memory) -> None:

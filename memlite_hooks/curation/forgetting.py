@@ -17,9 +17,11 @@ from memlite_hooks.store import exclusions, memories, projects, selection, sessi
 from memlite_hooks.store.selection import Filter
 from memlite_hooks.text import claims
 from memlite_hooks.text.ids import short_id
+from memlite_hooks.text.words import terms_of
 from memlite_hooks.writing import Writer
 
 FORGOTTEN = "forgotten"
+FEWEST_TELLING_TERMS = 3
 
 
 class Entry(NamedTuple):
@@ -50,7 +52,9 @@ def plan(db: Connection, settings: Settings, wanted: Filter) -> Plan:
             _take(db, made, one)
             quoting += [one] if one.source else []
     for fact in (fact for fact in quoting if fact.source not in made.gone):
-        made.trimmed[str(fact.source)] += quotations.statements(fact)
+        others_too = _also_saying(db, fact) if wanted.ids else ()
+        for source_id in {str(fact.source), *others_too} - made.gone.keys():
+            made.trimmed[source_id] += quotations.statements(fact)
     for source_id, said in list(made.trimmed.items()):
         source = memories.with_id(db, source_id)
         others = [f for f in memories.pointing_at(db, "source", source_id) if f.id not in made.gone]
@@ -107,8 +111,17 @@ def _delete(writer: Writer, made: Plan, now: int) -> None:
 def _with_copies(db: Connection, memory: Memory, *, by_name: bool) -> list[Memory]:
     """Whoever names a memory means what it says, and so its duplicates too."""
     history = memories.with_id(db, editing.history_id(memory.id)) if memory.source else None
-    copies = memories.pointing_at(db, "duplicate_of", memory.id) if by_name else []
+    head = memories.with_id(db, memory.duplicate_of) or memory
+    copies = [head, *memories.pointing_at(db, "duplicate_of", head.id)] if by_name else []
     return [memory, *copies, *([history] if history else [])]
+
+
+def _also_saying(db: Connection, fact: Memory) -> Iterator[str]:
+    """The project's other exchanges that have one of the fact's sentences word for word."""
+    for sentence in quotations.statements(fact.model_copy(update={"prompt": ""})):
+        if len(terms_of(sentence)) >= FEWEST_TELLING_TERMS:
+            wanted = Filter([projects.project_of(fact.slot)], kind="episode", text=sentence)
+            yield from (episode.id for episode in selection.oldest_first(db, wanted))
 
 
 def _take(db: Connection, made: Plan, memory: Memory) -> None:

@@ -34,13 +34,18 @@ RELATIVE = re.compile(
     r"(?<![\w`/.-])(?:"
     r"(?:(?P<which>last|this|next|on|by|until|before|since"
     rf"|is) (?:coming )?(?P<weekday>{'|'.join(WEEKDAYS)}))"
+    r"(?: (?:of )?(?P<of_week>next|this|last) week)?"
+    r"|(?P<month_end>(?:end|last day) of (?:the|this) month)"
     r"|(?P<step>last|this|next) (?P<period>week|month)"
-    rf"|in (?P<ahead>{_COUNT}) (?P<ahead_unit>day|week|month)s?"
+    rf"|(?:in |(?=\w+ \w+ from (?:today|now)))(?P<ahead>{_COUNT}) (?P<ahead_unit>day|week|month)s?"
+    r"(?: from (?:today|now))?"
     rf"|(?P<ago>{_COUNT}) (?P<ago_unit>day|week|month)s? ago"
     rf"|(?P<near>{'|'.join(filter(str.isascii, NEAR_DAYS))})"
     r")(?![\w`/'’(-])"
     rf"|(?<![每一两兩])(?:(?P<zh_which>上上|下下|[上下本这這])[个個]?)?{_WEEK}(?P<zh_weekday>[一二三四五六日天])(?!次)"
+    r"|(?<![上下个個\d一二三四五六七八九十])(?P<zh_month_end>(?:本|[这這][个個])?月底)"
     rf"|(?<![一以])(?P<zh_step>上上|下下|[上下本这這])[个個]?(?P<zh_period>{_WEEK}|月)"
+    r"(?: ?(?P<zh_day>[12]?[1-9]|[123]0|31) ?[号號日])?"
     rf"|(?<![一二三四五六七八九十\d])(?P<zh_count>{_COUNT}) ?[个個]?(?P<zh_unit>天|{_WEEK}"
     r"|月)[之以]?(?P<zh_way>[后後前])"
     rf"|(?<![然之以目当當])(?P<zh_near>{'|'.join(w for w in NEAR_DAYS if not w.isascii())})",
@@ -84,6 +89,12 @@ def find(text: str, said_on: date) -> Iterator[tuple[int, str]]:
 def _resolve(found: dict[str, str], today: date, before: str) -> str:
     if near := found.get("near") or found.get("zh_near"):
         return str(today + timedelta(NEAR_DAYS[near]))
+    if "month_end" in found or "zh_month_end" in found:
+        return str(_months_on(today.replace(day=1), 1) - timedelta(1))
+    if "of_week" in found:
+        return str(
+            _monday(today, STEPS[found["of_week"]]) + timedelta(WEEKDAYS.index(found["weekday"]))
+        )
     if "weekday" in found:
         which = found["which"]
         past = which in ("last", "since") or (which == "on" and PAST_TENSE.search(before))
@@ -96,6 +107,8 @@ def _resolve(found: dict[str, str], today: date, before: str) -> str:
     if period := found.get("period") or found.get("zh_period"):
         step = STEPS.get(found.get("step") or found["zh_step"], 0)
         monthly = period in ("month", "月")
+        if monthly and "zh_day" in found:
+            return f"{_months_on(today, step):%Y-%m}-{found['zh_day']:0>2}"
         return f"{_months_on(today, step):%Y-%m}" if monthly else f"week of {_monday(today, step)}"
     count = found.get("ahead") or found.get("ago") or found["zh_count"]
     unit = found.get("ahead_unit") or found.get("ago_unit") or found["zh_unit"]

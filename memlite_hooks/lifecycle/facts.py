@@ -7,7 +7,7 @@ from itertools import groupby
 from memlite_hooks.distill.drafts import Draft
 from memlite_hooks.records import Memory
 from memlite_hooks.store import exclusions, memories, projects, upkeep, usage
-from memlite_hooks.text import claims
+from memlite_hooks.text import claims, relations
 from memlite_hooks.writing import Writer
 
 FOLDED, SUPERSEDED = "folded", "superseded"
@@ -84,7 +84,7 @@ class Matters:
         self._current: dict[int, Memory | None] = {}
 
     def settle(self, facts: Sequence[Memory]) -> Counter[str]:
-        wanted = {term for fact in facts for term in claims.related_terms(_claim(fact))}
+        wanted = {term for fact in facts for term in relations.related_terms(_claim(fact))}
         for slot, terms in upkeep.current_facts(self.writer.db, self.project):
             for term in wanted.intersection(terms.split()):
                 self._holders[term].append(slot)
@@ -97,7 +97,7 @@ class Matters:
 
     def _neighbours(self, fact: Memory) -> list[int]:
         claim = _claim(fact)
-        terms = claims.related_terms(claim)
+        terms = relations.related_terms(claim)
         if len(claim.terms) > BRIEF_CLAIM or fact.fact_type == "troubleshooting":
             rarest = min(sorted(claim.terms), key=lambda term: len(self._holders[term]), default="")
             terms = claim.rejected | {rarest}
@@ -110,13 +110,13 @@ class Matters:
         return self._current[slot]
 
     def _compare(self, older: Memory, newer: Memory) -> None:
-        relation = claims.relation(_claim(newer), _claim(older))
-        if relation == claims.REPEATS and not (older.pinned and newer.pinned):
+        relation = relations.between(_claim(newer), _claim(older))
+        if relation == relations.REPEATS and not (older.pinned and newer.pinned):
             duplicate, head = sorted((older, newer), key=_standing)
             fold(self.writer, duplicate, head)
             self._current[duplicate.slot] = None
             self.outcomes[FOLDED] += 1
-        elif relation == claims.REPLACES and _may_replace(newer, older):
+        elif relation == relations.REPLACES and _may_replace(newer, older):
             memories.supersede(self.writer.db, older.id, newer.id)
             self._current[older.slot] = None
             self.outcomes[SUPERSEDED] += 1

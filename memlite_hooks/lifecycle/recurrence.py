@@ -10,7 +10,7 @@ from memlite_hooks.distill.facts import stated, wording
 from memlite_hooks.distill.facts.reported import UNSETTLED
 from memlite_hooks.records import Memory
 from memlite_hooks.store import memories, upkeep
-from memlite_hooks.text import claims, layout
+from memlite_hooks.text import claims, layout, relations
 
 # Words whose absence never changes what an exchange says.
 PADDING = frozenset("a an the please ok okay so just now thanks thank you i we hi hey well".split())
@@ -107,5 +107,5 @@ def _is_settled(db: Connection, slot: int, text: str) -> bool:
     claim = claims.read(text)
     twins = (p.text for p in passages.split(*memory.texts) if wording.repeats(p.text, text, 1))
     return not any(
-        claims.relation(claims.read(wording.tidy(t)), claim) == claims.REPEATS for t in twins
+        relations.between(claims.read(wording.tidy(t)), claim) == relations.REPEATS for t in twins
     )

@@ -43,18 +43,24 @@ class Brief:
             self.held.append(last[1])
 
     def _rules(self, scope: list[int], folder: str, room: float) -> list[Note]:
-        """The project's own come first. One that does not fit is still found by a prompt."""
+        """The project's own come first, and overrule global ones."""
         threshold = self._settings.importance_threshold
         rows = [row for project in scope for row in lookup.rules(self._db, project, threshold)]
         if not rows:
             return []
         from memlite_hooks.recall.instructions import Instructions
+        from memlite_hooks.text import claims, relations
 
         instructions, kept = Instructions(folder), []
-        for rule_id, source, timestamp, text in rows:
+        own: list[claims.Claim] = []
+        for rule_id, source, timestamp, text, is_global in rows:
             note = Note(rule_id, timestamp, f"Rule: {shorten(text, RULE_TOKENS)}")
-            if note.tokens <= room and not instructions.state(text):
-                instructions.add(text)
+            if note.tokens > room:
+                continue
+            claim = claims.read(text)
+            overruled = is_global and any(relations.between(mine, claim) for mine in own)
+            own += [] if is_global else [claim]
+            if not overruled and not instructions.state(text):
                 room -= note.tokens
                 kept.append(note)
                 self.held += [rule_id] if count_tokens(text) <= RULE_TOKENS else []

@@ -6,14 +6,13 @@ import os
 import re
 
 from memlite_hooks import config
-from memlite_hooks.text import claims
+from memlite_hooks.text import claims, relations
 from memlite_hooks.text.unicode import decode_leniently
 from memlite_hooks.text.words import terms_of
 
 IN_EACH_FOLDER = ("CLAUDE.md", "CLAUDE.local.md", os.path.join(".claude", "CLAUDE.md"))
 # Claude Code itself warns of a file past 40,000 characters.
 MOST_BYTES, MOST_FILES = 400_000, 100
-SHARED_TERMS = 0.8
 
 
 class Instructions:
@@ -26,30 +25,21 @@ class Instructions:
                 seen.add(path)
                 text = _read(path, room)
                 room -= len(text)
-                self.add(text)
+                self._add(text)
                 imported = re.findall(r"(?<!\S)@([\w~./-]+\w)", text)
                 paths += [
                     os.path.join(os.path.dirname(path), os.path.expanduser(p)) for p in imported
                 ]
 
-    def add(self, text: str) -> None:
+    def _add(self, text: str) -> None:
         for sentence in re.split(r"[\r\n]+|(?<=[.!;])\s+|[。！；]", text.replace("**", "")):
             self._sentences.append((set(terms_of(sentence)), sentence.lstrip("-*+#> \t")))
 
     def state(self, rule: str) -> bool:
         """Whether one of their sentences says this, and not its opposite."""
         wanted = claims.read(rule)
-        needed = SHARED_TERMS * len(wanted.terms) or 1
-        alike = (
-            claims.read(s) for terms, s in self._sentences if len(wanted.terms & terms) >= needed
-        )
-        return any(
-            stated.negated == wanted.negated
-            and len(wanted.terms & stated.terms) >= needed
-            and set(wanted.particulars) <= set(stated.particulars)
-            and claims.relation(wanted, stated) != claims.REPLACES
-            for stated in alike
-        )
+        alike = (claims.read(s) for terms, s in self._sentences if wanted.terms <= terms)
+        return any(relations.implies(stated, wanted) for stated in alike)
 
 
 def _files(folder: str) -> list[str]:

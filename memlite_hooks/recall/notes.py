@@ -9,6 +9,7 @@ import time
 from memlite_hooks import limits
 from memlite_hooks.recall import excerpt
 from memlite_hooks.store import lookup
+from memlite_hooks.text import layout
 from memlite_hooks.text.ids import LENGTH
 from memlite_hooks.text.unicode import count_tokens, shorten
 
@@ -78,6 +79,8 @@ def write(
             text = f"{candidate.fact_type.capitalize()}: {text}"
         else:
             text = excerpt.join(sentences)
+            for dated in lookup.dated_facts(db, candidate.id):
+                text = text.replace(re.sub(layout.PINNED_DATE, "", dated), dated)
             text += _edited(db, candidate.slot, text)
         if text:
             notes.append(Note(candidate.id, candidate.timestamp, text))

@@ -82,8 +82,11 @@ def points(session: sessions.Session, most_facts: int = MOST_FACTS) -> list[str]
         key=lambda f: f.timestamp,
     )
     lines = [_fact_line(fact, session.title) for fact in told]
-    said = " ".join(fact.response for fact in told)
-    new = [step.text for step in session.done if not wording.repeats(said, step.text, SAID_SHARE)]
+    new = [
+        step.text
+        for step in session.done
+        if not any(wording.repeats(f.response, step.text, SAID_SHARE) for f in told)
+    ]
     lines += [f"- {markdown.inline(text)}" for text in new]
     if session.open:
         lines.append(f"- Left open: {markdown.inline(session.open)}")

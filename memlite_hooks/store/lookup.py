@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from memlite_hooks.store.connection import marks
-from memlite_hooks.store.projects import shelf_range, slot_range
+from memlite_hooks.store.projects import GLOBAL, shelf_range, slot_range
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -100,6 +100,14 @@ def superseded_facts(db: Connection, source: str) -> list[tuple[str, str]]:
     return db.execute(query, [source]).fetchall()
 
 
+def dated_facts(db: Connection, source: str) -> list[str]:
+    """The text of those of an exchange's facts that say which day a relative date meant."""
+    query = (
+        "select response from memories where source = ? and response glob '* ([2w]*-[01][0-9]*)*'"
+    )
+    return [text for (text,) in db.execute(query, [source])]
+
+
 def has_lasting_fact(db: Connection, source: str) -> bool:
     """A rule is recalled through its exchange, which therefore must not fade either."""
     query = (
@@ -121,9 +129,10 @@ def current_slot(db: Connection, memory_id: str) -> int | None:
 
 
 def rules(db: Connection, project: int, importance: float) -> list[Any]:
-    """Id, source, time and text of each standing rule: the pinned first, then the newest."""
+    """Id, source, time, text and whether it is global, for each rule. Pinned and new ones lead."""
     return db.execute(
-        "select id, source, timestamp, response from memories indexed by facts "
+        f"select id, source, timestamp, response, {project == GLOBAL} from memories indexed by "
+        "facts "
         "where kind = 'fact' and slot between ? and ? and fact_type = 'rule' and not muted "
         "and ifnull(superseded_by, duplicate_of) is null and (importance_score >= ? or pinned) "
         "order by pinned desc, timestamp desc, slot",

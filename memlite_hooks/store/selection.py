@@ -135,6 +135,12 @@ def finder(name: str) -> Callable[[str], bool]:
     )
     words = name.casefold().split()
     pattern = re.compile(start + r"\s+".join(map(re.escape, words)) + end)
-    return lambda text: (
-        bool(words) and words[0] in (folded := text.casefold()) and bool(pattern.search(folded))
-    )
+
+    def names_it(text: str) -> bool:
+        if not words or words[0] not in text.casefold():
+            return False
+        # GlobexClient names Globex.
+        spellings = (text, re.sub("(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", text))
+        return any(pattern.search(spelling.casefold()) for spelling in spellings)
+
+    return names_it

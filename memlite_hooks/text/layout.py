@@ -7,3 +7,5 @@ PASSAGE = struct.Struct("<IHBB")
 IN_PROMPT, CODE, HEADING, NAMES_CODE, REVISES = 1, 2, 4, 8, 16
 # Between two passages' terms. Splitting at spaces then keeps it as a token.
 BREAK = "\n"
+# What a fact has after a relative date.
+PINNED_DATE = r" \((?:week of )?\d{4}-\d\d(?:-\d\d)?\)"

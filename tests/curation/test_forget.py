@@ -97,7 +97,7 @@ def test_filters_combine_with_and(machine, arguments, gone):
     stored = [
         *machine.remember(("Bill ACME monthly", "Done for them."), days_ago=40),
         *machine.remember(
-            ("Call Acme", "Called."), ("Call Acmeville", "接入支付中台了"), session="recent"
+            ("Call AcmeClient", "Called."), ("Call Acmeville", "接入支付中台了"), session="recent"
         ),
         *machine.remember(
             ("Acme again", "Noted it."), cwd=machine.repository("other"), session="away"
@@ -152,4 +152,15 @@ def test_a_turn_that_is_not_stored_yet_goes_too(machine):
     )
     machine.hook("SessionEnd")
     assert len(machine.memories()) == 1
+    assert machine.files_holding(SECRET) == []
+
+
+def test_a_promoted_fact_goes_from_every_exchange_that_says_it(machine):
+    advice = f"Rebuilding the {SECRET} catalogue locks the warehouse tables."
+    for question in (QUESTION, QUESTION, "What else should I know about labels and fonts?"):
+        machine.remember((question, f"{advice} {ANSWER}"))
+    machine.run("consolidate")
+    [fact] = [fact for fact in machine.facts() if fact.response == advice]
+    machine.run("forget", fact.id, "--yes")
+    assert len(machine.memories()) == 3
     assert machine.files_holding(SECRET) == []

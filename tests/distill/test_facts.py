@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memlite_hooks.distill import dates, facts, passages
-from memlite_hooks.text import claims
+from memlite_hooks.text import claims, relations
 
 WEDNESDAY = date(2026, 3, 4)
 PLAN = """Implement the following plan:
@@ -95,6 +95,16 @@ def test_no_fact_is_invented(prompt, response):
     assert extract(prompt, response) == []
 
 
+def test_a_brief_answer_need_not_label_its_cause():
+    [fact] = extract(
+        "Mails go out twice", "The lease was shorter than the job. I doubled it, and that stopped."
+    )
+    assert (
+        fact.text
+        == "Cause: The lease was shorter than the job.\nFix: I doubled it, and that stopped."
+    )
+
+
 @given(
     st.lists(st.sampled_from([*PLAN.split(), "Always ", "Root cause: ", "\n", "`", "记住", ". "]))
 )
@@ -138,15 +148,30 @@ def test_what_is_no_single_day_is_left(text):
 @pytest.mark.parametrize(
     ("older", "newer", "relation"),
     [
-        ("we use ruff", "We use ruff here.", claims.REPEATS),
-        ("use ruff", "do not use ruff", claims.REPLACES),
-        ("the port is 8000", "the port is now 9100", claims.REPLACES),
-        ("always use npm", "always use pnpm", claims.REPLACES),
-        ("use Redis for the cache", "use Memcached for the cache", claims.REPLACES),
-        ("use tabs, not spaces", "use spaces, not tabs", claims.REPLACES),
-        ("always lint before merging", "always lint after merging", claims.REPLACES),
-        ("缓存用 Redis", "缓存改用 Memcached", claims.REPLACES),
+        ("we use ruff", "We use ruff here.", relations.REPEATS),
+        ("use ruff", "do not use ruff", relations.REPLACES),
+        ("the port is 8000", "the port is now 9100", relations.REPLACES),
+        ("always use npm", "always use pnpm", relations.REPLACES),
+        ("use Redis for the cache", "use Memcached for the cache", relations.REPLACES),
+        ("use tabs, not spaces", "use spaces, not tabs", relations.REPLACES),
+        ("always lint before merging", "always lint after merging", relations.REPLACES),
+        ("缓存用 Redis", "缓存改用 Memcached", relations.REPLACES),
+        (
+            "always run migrations before tests",
+            "always run tests before migrations",
+            relations.REPLACES,
+        ),
+        (
+            "sales owns the invoice module",
+            "finance owns the invoice module now",
+            relations.REPLACES,
+        ),
         ("always use ruff", "always use pnpm", None),
+        ("always copy prod into staging", "always copy staging into prod", None),
+        ("the database is read-only", "the database is in Frankfurt", None),
+        ("always use hints for functions", "always use docstrings for functions", None),
+        ("always run tests before a commit", "from now on run mypy before a commit", None),
+        ("支付中台是核心系统", "支付中台是平台组负责的", None),
         ("the API port is 8000", "the admin port is 9100", None),
         ("worker 3 runs on port 80", "worker 7 runs on port 80", None),
         ("use Redis for the cache", "use Redis for the queue", None),
@@ -155,4 +180,4 @@ def test_what_is_no_single_day_is_left(text):
     ],
 )
 def test_how_two_statements_relate(older, newer, relation):
-    assert claims.relation(claims.read(newer), claims.read(older)) == relation
+    assert relations.between(claims.read(newer), claims.read(older)) == relation

@@ -109,3 +109,13 @@ def test_a_sessions_budget_runs_out_with_one_notice_and_compaction_renews_it(mac
     assert texts[-1] == ""
     machine.start("s1", "compact")
     assert machine.ask(f"How do {SUBJECTS[-1]} work?", "s1")
+
+
+def test_like_rules_are_all_given_and_a_projects_own_overrules_a_global_one(machine):
+    rules = [
+        f"Always ask before {verb} any table in production" for verb in ("dropping", "renaming")
+    ]
+    machine.remember(*((rule, "OK.") for rule in (*rules, "Always use pnpm")))
+    machine.add("Always use yarn", "--global")
+    brief = machine.start()
+    assert [said in brief for said in (*rules, "pnpm", "yarn")] == [True, True, True, False]

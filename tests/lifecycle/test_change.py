@@ -75,3 +75,19 @@ def test_neither_the_assistant_nor_another_project_overrules_the_user(machine):
     machine.remember(("Go on with the rollout", reply))
     machine.remember((NEW, "Understood."), cwd=machine.repository("other"))
     assert [fact.response for fact in machine.facts()] == [OLD, reply, NEW]
+
+
+def test_what_was_wrongly_superseded_can_be_restored(machine):
+    machine.remember((OLD, "Understood."), (NEW, "Understood."))
+    machine.run("consolidate")
+    machine.run("edit", machine.memories("fact")[0].id, "--restore")
+    machine.run("consolidate")
+    assert [fact.response for fact in machine.facts()] == [OLD, NEW]
+    assert not any(memory.superseded_by for memory in machine.memories())
+
+
+def test_an_injection_says_which_day_was_meant(machine):
+    machine.remember(("Remember: the release freeze starts next Friday.", "Noted."), days_ago=20)
+    [fact] = machine.facts()
+    assert "next Friday (2" in fact.response
+    assert fact.response in machine.ask("When does the release freeze start?")

@@ -57,8 +57,8 @@ def test_dates_are_filtered_in_the_time_zone_that_shows_them(machine, monday):
 
 
 def test_out_writes_private_files_and_spares_those_of_others(machine, monday):
-    out = machine.root / "notes"
-    machine.run("journal", "--since", "2026-01-01", "--out", out)
+    out = machine.project / "notes"
+    machine.run("journal", "--since", "2026-01-01", "--out", "notes", cwd=machine.project)
     machine.run("knowledge", "--out", out)
     written = {str(p.relative_to(out)): p.stat().st_mode & 0o777 for p in out.rglob("*.md")}
     names = ("daily/2026-03-02.md", "daily/2026-03-04.md", "rules.md", "troubleshooting.md")

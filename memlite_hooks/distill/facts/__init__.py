@@ -21,8 +21,8 @@ def extract(passages: Sequence[Passage], quoted_chars: int = 0) -> list[Found]:
             else troubles.last_in(answer, [], "answer")
         )
     else:
-        found = list(stated.find(asked))[:MOST_STATED]
-        trouble = troubles.last_in(answer, asked, "answer")
+        found = list(stated.find(asked, answer))[:MOST_STATED]
+        trouble = troubles.last_in(answer, asked, "answer") or troubles.told_plainly(answer, asked)
     found += [trouble] if trouble else []
     room = len(found) + MOST_REPORTED
     for fact in reported.find(answer):

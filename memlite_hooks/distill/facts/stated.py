@@ -36,7 +36,16 @@ RULE = re.compile(
     r"|remember to |make sure (?:to|you) |please )?"
     r"(?:always|never(?! mind)|don't ever|do not ever) (?!\w+(?:[^e]ed|[^su]s)\b|(?:got|saw|seen"
     r"|had|said|the|an?|been|thought|knew|heard|ran|did|get|see)\b)[a-z]"
-    r"|\b(?:from now on|going forward|from here on|as a rule|in (?:the )?future, )"
+    r"|\b(?:from now on|going forward|from here on|as a (?:general )?rule|in (?:the )?future, )"
+    r"|, (?:always|ever)\W*$|\b(?:don'?t|no|never|stop)\b.*\b(?:anywhere in (?:the )?(?:repo"
+    r"|codebase|project)|ever again)\b"
+    r"|^(?:please |pls )?stop (?:adding|putting|writing|creating|leaving) "
+    r"|^(?:house|ground|standing) rule\b"
+    r"|^under no circumstances\b|^make it a habit to |^in future\b"
+    r"|\bwe (?:don'?t|do not|never) use \w"
+    r"|\b(?:is|are) (?:not allowed|banned|forbidden) (?:in|here|now)|(?:规矩|規矩|规定|規定)是"
+    r"|禁止[写寫在使用]"
+    r"|任何时候|任何時候|每次.{2,20}(?:务必|務必|记得|記得|请先|請先)|^永[远遠]|千万不要|千萬不要"
     r"|^(?:whenever|every time|each time|any ?time) you [^,]{3,80}, (?!(?:it|the|i|you|we|there)\b)"
     r"|^i (?:always |generally |strongly )?prefer (?!(?:the|this|that|it|your)\b)"
     r"|^(?:all|every) [\w` -]{3,40} must |\bmust (?:always|never) |, never (?:use )?[\w`-]+\.?$"
@@ -55,11 +64,20 @@ CONVENTION = re.compile(
     r"|(?:约定|約定|规范|規範|惯例|慣例)[是：:]"
 )
 DECISION = re.compile(
-    r"\b(?:we|i)(?:'ve| have)? (?:decided|agreed|settled on|chose|picked|opted|went with)\b"
-    r"|^(?:final )?(?:decision|decided)\b"
+    r"\b(?:we|i)(?:'ve| have)? (?:decided|agreed|settled on|chose|picked|opted|went with"
+    r"|ruled out)\b"
+    r"(?! (?:to (?:get|go|take|grab|have|wait|try|leave)|the (?:first|second|wrong)|it|that one)\b)"
+    r"|^(?:final )?(?:decision|decided|verdict)\b|^final call\b"
+    r"|\bthe team (?:has )?(?:decided|agreed|chose|voted)"
+    r"|\bwe(?:'re| are) (?:dropping|deprecating|retiring|replacing|moving [^,]{3,40} (?:from"
+    r"|to)) (?!(?:it|this|that|on)\b)"
+    r"|^(?:sticking|going) with (?!(?:it|this|that|option)\b)"
+    r"|\bwe(?:'re| are) (?:gonna|going to) use (?!(?:it|this|that)\b)"
+    r"|确定(?:用|采用|换成)|確定(?:用|採用|換成)|就定(?!位|义|義)|定了[，,]?用|拍板|(?:最后|最後|最终|最終)(?:选|選)(?:了|定|择|擇)"
     rf"|^{_SCOPE}(?:we(?:'re| are|'ll| will)|let'?s) (?:now )?(?:go(?:ing)? with"
     r"|stick(?:ing)? with|standardi[sz](?:e|ing) on|adopt(?:ing)?|switch(?:ing)?"
-    r"|migrat(?:e|ing))\b(?! (?:this|that|it|your|option)\b)"
+    r"|migrat(?:e|ing))\b(?! (?:this|that|it|your|option|the (?:first|second|third|last|other"
+    r"|simpler))\b)"
     r"|^we(?:'ve| have)? (?:switched|migrated|replaced|dropped|stopped using|no longer)\b"
     r"|^we(?:'ve| have)? moved .{0,40}\b(?:from|to) "
     r"|(?:我们|我們|我|团队|團隊|最终|最終|最后|最後|^)已?[经經]?(?:决定|決定|敲定|商定)|(?:我们|我們).{0,12}(?:选用|選用|采用|採用|改用|换成|換成|不再)"
@@ -68,7 +86,7 @@ DECISION = re.compile(
 CHOICE = re.compile(
     rf"^{_SCOPE}(?:we(?:'ll| will)? (?:now |only )?use|we(?:'re| are) (?:now )?using|(?:this|our"
     r"|the) (?:repo|project|team|codebase) (?:now )?uses"
-    r"|let'?s use|use(?= [\w`.-]+,? (?:instead of|rather than|not|for) )"
+    r"|let'?s use|use(?= [\w`.-]+(?:,? (?:instead|rather than|not|for|now)\b|\.?$))"
     r"|switch(?= .{0,40}\bto )) (?!(?:the|that|this|it|them|those|these|a|an|your|back)\b)"
     r"|^(?:我们|我們|这个项目|這個專案|项目|專案).{0,8}(?:使用|用的是|用)"
     r"|^[^，,把这這那它]{2,10}(?:现在|現在)?(?:改用|改成|改为|改為|换成|換成)[ \w.-]{2,20}[。了]*$"
@@ -81,6 +99,16 @@ VALUE = re.compile(
     r"(?: [a-z]+)?(?: now)?(?:, not \S+)?\.?$"
     r"|^[^，,这這那它]{2,10}(?:现在|現在)?是 ?(?P<zh_value>[\w./:-]{2,30})[。了]*$"
 )
+LESSON = re.compile(
+    r"(?i)^(?:til|lesson learned|(?:it )?turns out|good to know|heads up)[:,]? (?!(?:it|that was|i"
+    r"|you)\b)"
+)
+# The answer can show that an order was meant to last.
+PROMISE = re.compile(
+    r"\b(?:i'll|i will|i won't)\b.*\b(?:from now on|going forward|in (?:the )?future|remember that"
+    r"|keep that in mind)"
+    r"|^(?:from now on|going forward),? i|(?:以后|以後|今后|今後)我?(?:都|会|會)|记住了|記住了"
+)
 PARTICULAR = re.compile(r"\d|`|[a-z][_./-][a-z]|^[A-Z]")
 PLAN = re.compile(
     r"\b(?:deadline|due|launch|release|ship|freeze|demo|go(?:es)? live|cut-?over|migrat|deploy"
@@ -90,19 +118,23 @@ PLAN = re.compile(
 PLANNER = re.compile(r"^(?:we|our|the)\b|^[^\x00-\x7f]")
 # From the user, these point at nothing outside the sentence.
 THE_PROJECT = re.compile(
-    r" here\b|\bmy |this (?=repo|project|codebase|team)|[这這][个個](?=项目|專案|仓库)"
+    r" here\b|\bmy |not just (?:in|for) this \w+|this (?=repo|project|codebase|team)"
+    r"|[这這][个個](?=项目|專案|仓库)"
 )
+# Meant for the moment, or someone else's words.
 FOR_NOW = re.compile(
-    r"\b(?:for now|this time|right now|for the moment|yet|temporarily|in this (?:case|test|file"
+    r"\b(?:(?:someone|somebody|they|he|she) .{0,30}(?:says?|said|claims?|wrote)|for now|this time"
+    r"|right now|for the moment|yet|temporarily|in this (?:case|test|file"
     r"|function|pr))\b|暂时|暫時|这次|這次|先不"
 )
 
 
-def find(asked: Sequence[Passage]) -> Iterator[Found]:
+def find(asked: Sequence[Passage], answer: Sequence[Passage]) -> Iterator[Found]:
     prose = [passage for passage in asked if passage.form != "code"]
     if not prose or prose[0].form == "heading" or PASTE.match(prose[0].text):
         return
     size = sum(len(passage.text) for passage in prose)
+    promised = len(prose) == 1 and any(PROMISE.search(wording.lowered(p.text)) for p in answer[:3])
     listing = False
     for place, passage in enumerate(asked):
         if (
@@ -117,12 +149,25 @@ def find(asked: Sequence[Passage]) -> Iterator[Found]:
             listing = True
         elif wording.is_whole(passage) and (found := _judge(text, size, listing)):
             yield Found(f"asked/{place}", *found)
+        elif promised and size <= REMARK_CHARS and _stands_alone(text) and wording.substance(text):
+            yield Found(f"asked/{place}", "rule", text)
+
+
+def _stands_alone(text: str) -> bool:
+    plain = THE_PROJECT.sub("", wording.lowered(text))
+    return not any(
+        p.search(plain) for p in (wording.POINTER, wording.HEDGE, wording.QUESTION, FOR_NOW)
+    )
 
 
 def _judge(text: str, prompt_chars: int, listed: bool) -> tuple[str, str] | None:
     """The type of fact that a sentence states, and its wording."""
     if told := REMEMBER.match(text):
         text = text[told.end() :]
+    if polite := re.fullmatch(
+        r"(?i)(?:can|could|will) you (?:please )?((?:always|never) .*?)\??", text
+    ):
+        text = polite[1]
     plain = wording.lowered(text)
     if wording.QUESTION.search(plain) or (not wording.substance(text) and not RULE.search(plain)):
         return None
@@ -130,13 +175,12 @@ def _judge(text: str, prompt_chars: int, listed: bool) -> tuple[str, str] | None
     if told or listed:
         # Something to remember for one day is no standing rule.
         return "decision" if dated and not RULE.search(plain) else "rule", text
-    points_away = wording.POINTER.search(THE_PROJECT.sub("", plain))
-    if points_away or wording.HEDGE.search(plain) or FOR_NOW.search(plain):
+    if not _stands_alone(text):
         return None
     if RULE.search(plain):
         return ("rule", text) if len(terms_of(text)) >= 2 else None
-    if CONVENTION.search(plain):
-        return "pattern", text
+    if CONVENTION.search(plain) or (LESSON.match(plain) and wording.substance(text) > 2):
+        return "insight" if LESSON.match(plain) else "pattern", text
     if DECISION.search(plain) or (dated and PLAN.search(plain) and PLANNER.match(plain)):
         return "decision", text
     if prompt_chars > REMARK_CHARS:

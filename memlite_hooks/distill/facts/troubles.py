@@ -29,7 +29,7 @@ CAUSE_LABEL = re.compile(
     r"(?i)^(?:(?:i see |i found |found )?(?:the )?(?:real |actual |underlying )?"
     r"(?:root cause|cause|issue|problem|bug|culprit)(?: here)?"
     r"(?: (?:is|was)(?: simply| just)?(?: that|:)| ?[:：]| [—-])"
-    r"|(?:根本原因|根因|原因|问题|問題)(?:是|在于|在於|[:：]))\s*"
+    r"|(?:根本原因|根因|原因|问题|問題)(?:是|在于|在於|出在|[:：]))\s*"
 )
 CAUSE = re.compile(
     r"^(?:the )?(?:real |actual |underlying )?(?:root cause|cause|culprit|issue|problem|bug) "
@@ -57,9 +57,29 @@ FIX = re.compile(
 COMPLAINT = re.compile(
     r"(?i)\b(?:why|fail\w*|error|bug|broke\w*|crash\w*|wrong|slow|flaky|tim(?:e[sd]?|ing) ?out"
     r"|not work\w*"
-    r"|doesn'?t|can'?t|isn'?t|missing|hangs?|leak\w*|[45]\d\d)\b"
-    r"|为什么|為什麼|报错|報錯|失败|失敗|不[了到能对對]|超时|超時"
+    r"|doesn'?t|can'?t|isn'?t|missing|hangs?|leak\w*|[45]\d\d|twice|stuck|exits?|won'?t|keeps|\w+(?:error|exception)|panic|unknown|denied|refused)\b"
+    r"|为什么|為什麼|报错|報錯|失败|失敗|不[了到能对對进進下]|超时|超時"
 )
+REQUEST = re.compile(
+    r"(?i)(?:please |can you )?(?:add|create|write|make|remove|update|rename|commit|address"
+    r"|implement|run)\b"
+)
+ACTION = re.compile(
+    r"i(?:'ve| have)? (?:\w+ed|set|made|put|froze|gave|split|took)\b|\w+ing \S.* (?:it|that)\b"
+    r"|我(?:把|将|將|在|给|給|已)"
+)
+WAS_WRONG = re.compile(
+    r"\b(?:because|was|were|wasn't|weren't|had|didn't|never)\b|, (?:so|but|which) |因[为為]"
+    r"|由[于於]|导致|導致"
+    r"|没有|沒有"
+)
+CURED = re.compile(
+    r"\b(?:resolved|fixed|solved|gone|stopped|no longer|passe[sd]|down to|back to normal|(?:works?"
+    r"|runs?|loads?|starts?) (?:now|again|fine))\b"
+    r"|\bnow (?:\w+s|match|pass|work)\b|\b(?:healthy|succeeds?)\b|恢[复復]|正常了?|通[过過]"
+    r"|解[决決]|不再|好了"
+)
+PLAIN_SENTENCES = 6
 # With no complaint behind it, this is a check that the assistant's own change broke a minute ago.
 ROUTINE_FAILURE = re.compile(
     r"(?i)^(?:one|the|\d+) tests? |test cases|\btyped?\b|\blint|biome|eslint"
@@ -95,6 +115,28 @@ def last_in(
                     f"{side}/{place}", "troubleshooting", f"Cause: {cause}", problem
                 )
     return unfixed
+
+
+def told_plainly(answer: Sequence[Passage], asked: Sequence[Passage]) -> Found | None:
+    """A brief answer often just says what was wrong, and then what it did."""
+    prose = [passage for passage in asked if passage.is_prose]
+    if len(answer) > PLAIN_SENTENCES or not 0 < len(prose) <= 2 or REQUEST.match(prose[0].text):
+        return None
+    for place in range(1, len(answer)):
+        cause, fix = map(wording.assertion, answer[place - 1 : place + 1])
+        said, done = wording.lowered(cause), wording.lowered(fix)
+        if not fix or wording.substance(cause) < FEWEST_TERMS or ACTION.match(said):
+            continue
+        cured = CURED.search(" ".join(p.text for p in answer[place:]).lower())
+        signs = [COMPLAINT.search(prose[0].text), cured, WAS_WRONG.search(said)]
+        if (FIX.search(done) or ACTION.match(done) or CURED.search(done)) and sum(
+            map(bool, signs)
+        ) > 1:
+            problem = shorten(wording.tidy(prose[0].text), PROBLEM_TOKENS)
+            return Found(
+                f"answer/{place - 1}", "troubleshooting", f"Cause: {cause}\nFix: {fix}", problem
+            )
+    return None
 
 
 def _cause(passages: Sequence[Passage], place: int) -> str:

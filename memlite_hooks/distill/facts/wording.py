@@ -14,7 +14,7 @@ RUN_UP = re.compile(
     r"|well|great|good|thanks|done"
     r"|actually|btw|by the way|one more thing|fyi|however|important|note|summary|found it"
     r"|confirmed)"
-    r"(?:[,.:!]| [—-])\s+|(?:ok(?:ay)?|so|also|and|but|please|then|actually) "
+    r"(?:[,.:!]| [—-])\s+|(?:ok(?:ay)?|so|also|and|but|please|then|actually|ugh) "
     r"|(?:好的?|另外|还有|還有|对了|對了|那么|那麼|所以|不过|不過|其实|其實|请|請)[，,：: ]?"
     r"|[^\w`\"'“「@$~./(\[<-]+)+"
 )
@@ -45,6 +45,7 @@ PASSING = re.compile(
     r"|the (?:\w+ )?edit"
     r"|lint(?:er)? (?:error|warning)s?|my|either)\b"
 )
+QUOTED = r"`[^`]*`|\"[^\"]*\"|“[^”]*”|「[^」]*」|(?<!\w)'[^']{1,200}'(?!\w)"
 ECHO_SHARE = 0.5
 
 
@@ -75,7 +76,7 @@ def tidy(text: str) -> str:
 
 def lowered(text: str) -> str:
     """For matching turns of phrase, which mean nothing inside code or quotation marks."""
-    return re.sub(r'`[^`]*`|"[^"]*"|“[^”]*”|「[^」]*」', "`x`", text.replace("’", "'")).lower()
+    return re.sub(QUOTED, "`x`", text.replace("’", "'")).lower()
 
 
 def is_whole(passage: Passage) -> bool:
@@ -94,7 +95,9 @@ def assertion(passage: Passage) -> str:
     if passage.worth <= 0.1 or not is_whole(passage):
         return ""
     plain = lowered(text := tidy(passage.text))
-    return "" if QUESTION.search(plain) or HEDGE.search(plain) or PASSING.search(plain) else text
+    # What would have happened otherwise is a reason, and no doubt.
+    claimed = re.sub(r"(?<=because).*?\bwould\b", "", plain)
+    return "" if QUESTION.search(plain) or HEDGE.search(claimed) or PASSING.search(plain) else text
 
 
 def is_headed(passages: Sequence[Passage], place: int, label: re.Pattern[str]) -> bool:
