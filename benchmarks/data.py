@@ -6,6 +6,7 @@ docs/benchmarks.md gives the fields and the public sources.
 
 import json
 import sqlite3
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -43,7 +44,9 @@ class Stores:
         self._count = 0
 
     def load(self, history: Sequence[Row], name: str = "") -> Project:
-        """As a new project, or as more of the one with this name."""
+        """As a new project whose history ends now, or as more of the one with this name."""
+        times = [datetime.fromisoformat(row["time"]).timestamp() for row in history]
+        shift = 0 if name else time.time() - max(times, default=0)
         self._count += 1
         name = name or str(self._count)
         cwd = str(self.folder / name)
@@ -51,7 +54,7 @@ class Stores:
             Exchange(
                 id=f"{name}/{row['id']}",
                 session_id=f"{name}/{row['session']}",
-                timestamp=int(datetime.fromisoformat(row["time"]).timestamp() * 1000) + number,
+                timestamp=int((times[number] + shift) * 1000) + number,
                 cwd=cwd,
                 prompt=row["prompt"],
                 response=row["response"],

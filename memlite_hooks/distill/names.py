@@ -11,8 +11,8 @@ from memlite_hooks.text.stopwords import STOP_CHARACTERS, STOP_WORDS
 
 # A capital in the middle of a sentence, or two capitalised words at its start.
 LATIN = re.compile(
-    r"(?:(?<=[a-z,] )|(?<=[\u4e00-\u9fff])|(?<=[\u4e00-\u9fff] )|^(?=[A-Z][a-z]+ [A-Z]))"
-    r"[A-Z][a-z]{2,20}(?: [A-Z][a-z]{2,20}){0,2}(?![A-Za-z0-9_/(-]|\.[a-z]| #?\d)",
+    r"[A-Z](?:(?<=[a-z,\u4e00-\u9fff] .)|(?<=[\u4e00-\u9fff].)|(?<=^.)(?=[a-z]+ [A-Z]))"
+    r"[a-z]{2,20}(?: [A-Z][a-z]{2,20}){0,2}(?![A-Za-z0-9_/(-]|\.[a-z]| #?\d)",
     re.MULTILINE,
 )
 CALENDAR = frozenset(

@@ -3,7 +3,9 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -12,7 +14,9 @@ from memlite_hooks.capture.transcript import Reader
 from memlite_hooks.config import Settings
 from memlite_hooks.project import Project, identify
 from memlite_hooks.records import Exchange
+from memlite_hooks.store import connection
 from memlite_hooks.text.unicode import clean
+from memlite_hooks.transfer import parallel
 
 UNANSWERED = "unanswered"
 
@@ -48,6 +52,29 @@ def run(
     advance: Callable[[int], None],
 ) -> Report:
     """`advance` is told how many more bytes have been read."""
+    if dry_run or (helpers := parallel.helpers_for(paths)) < 2:
+        return _run_here(db, settings, paths, dry_run, advance)
+    report = Report()
+    for part, size in parallel.run(partial(_run_in_helper, settings), paths, helpers):
+        report.outcomes += part.outcomes
+        report.transcripts += part.transcripts
+        report.problems += part.problems
+        advance(size)
+    return report
+
+
+def _run_in_helper(settings: Settings, paths: list[Path]) -> Report:
+    with closing(connection.open_writer(settings.db_path)) as db:
+        return _run_here(db, settings, paths, False, lambda _: None)
+
+
+def _run_here(
+    db: Connection | None,
+    settings: Settings,
+    paths: Sequence[Path],
+    dry_run: bool,
+    advance: Callable[[int], None],
+) -> Report:
     report = Report()
     ingester = ingest.Ingester(db, settings)
     exchanges = (exchange for path in paths for exchange in _read(path, report, advance))

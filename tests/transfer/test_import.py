@@ -2,6 +2,7 @@ import json
 import shutil
 
 from memlite_hooks.text.ids import short_id
+from memlite_hooks.transfer import parallel
 from tests.support.machine import ANSWER, FIXTURES, QUESTION
 
 CONTRACT = """
@@ -77,3 +78,19 @@ def test_export_has_one_line_and_every_field_for_each_memory(machine):
     assert set(CONTRACT) <= set(json.loads(line)) == set(json.loads(fact))
     assert json.loads(line)["prompt"] == f"{QUESTION}\u2028Why?"
     assert len(machine.run("export", "--all-projects").stdout.splitlines()) == 4
+
+
+def test_a_large_import_is_shared_out_and_gives_the_same_result(machine):
+    padding = "x" * parallel.BYTES_PER_HELPER
+    for number in range(3):
+        transcript = machine.transcript(f"s{number}").turn(QUESTION, ANSWER, "forked")
+        transcript.tool("Bash", command=padding)
+        transcript.turn(f"The port is {8000 + number}", "Understood.")
+    with transcript.path.open("a") as file:
+        file.write("{torn\n")
+    (machine.project / "pickle.py").write_text("raise SystemExit('shadowed')")
+    done = machine.run("import")
+    assert "Imported 4 exchanges from 3 transcripts.\nSkipped 2: already stored." in done.stdout
+    assert "s2.jsonl: skipped line 7" in done.stderr
+    assert [fact.response for fact in machine.facts()][1:] == ["The port is 8002"]
+    assert machine.index_agrees()

@@ -14,8 +14,9 @@ STATEMENTS = {
         "|instead of|定|刻意|最终|最終",
         r"^(?:design )?decision: |^we(?:'ve| have)? (?:decided|went with|chose|settled on)\b"
         r"|^i(?:'ve| have)? (?:decided|went with|chose|opted)\b.*\b(?:because|since|so|over"
-        r"|instead of|rather than|to avoid|for)\b"
-        r"|^i (?:used|kept|put|made) .*\b(?:rather than|instead of)\b.*\b(?:because|since|so that"
+        r"|instead of|rather than|since|to avoid|for)\b"
+        r"|^(?:i )?(?:placed|put|kept) .*\bsince\b|^i (?:used|kept|put|made) .*\b(?:rather than"
+        r"|instead of)\b.*\b(?:because|since|so that"
         r"|to avoid)\b"
         r"|(?<!not )\b(?:deliberately|on purpose|by design)\b.*(?:\b(?:because|since|so)\b|[:—(])"
         r"|^(?:我们|我們|最终|最終)?(?:决定|決定)(?:用|使用|采用|採用|不)|^最[终終](?:采用|採用|选|選)|刻意不",
@@ -32,7 +33,7 @@ STATEMENTS = {
         "turns out|gotcha|takeaway|注意的是|insight|lesson|support|no way|by default|expects|支|原"
         "|其",
         r"^(?:it )?turns out\b|^(?:the |one |a )?(?:key )?(?:gotcha|insight"
-        r"|lesson(?: learned)?)(?: here)?(?::| is)"
+        r"|takeaway|lesson(?: learned)?)(?: here)?(?::| is)"
         r"|^(?:note that )?[\w`/ .'-]{2,40} (?:(?:doesn't|does not|don't|do not) support"
         r"|only supports?|has no way to) "
         r"|\b(?:enables|disables|ignores|caches|buffers|uses|treats) [^,]{3,40} by default, (?:so"
@@ -40,14 +41,16 @@ STATEMENTS = {
         r"|^[\w`/ .-]{2,30} ?不支[持援]|^值得注意的是|^原来|^原來|[发發][现現].{2,20}其[实實]",
     ),
     "architecture": (
-        "live|stored in|responsible|consists|split into|组成|組成|source of truth|entry point"
+        "live|stored in|responsible|consists|split into|moved|extracted|组成|組成|source of truth"
+        "|entry point"
         "|architecture|责|責|集中在",
         r"^(?:the |all )?[\w`/ ,.'-]{2,70} (?:(?:now )?lives? in `|(?:is|are) (?:now )?stored in "
         r"|is responsible for |consists of "
         r"|(?:is|as) (?:now )?the (?:single |only |main |primary )?(?:source of truth"
         r"|entry point)(?: for |\.))"
         r"|^(?:the )?architecture(?::| is) |^[^，,]{2,24}(?:负责|負責).{6}"
-        r"|^.{2,12}由.{4,40}[组組]成|^the [\w` ]{2,30} is split into \w+ \w+: "
+        r"|^(?:moved|extracted) .{3,80} (?:to|into) (?:a shared (?:\w+ )?(?:in |at )?)?`x`(?:\."
+        r"|,? (?:so|as|for) )|^.{2,12}由.{4,40}[组組]成|^the [\w` ]{2,30} is split into \w+ \w+: "
         r"|(?:所有|都).{0,20}集中在 ?`",
     ),
 }

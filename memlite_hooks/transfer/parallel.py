@@ -1,0 +1,76 @@
+"""Share a large import among the machine's cores. Each helper is an ordinary writer."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from pathlib import Path
+from typing import TypeVar
+
+from memlite_hooks.errors import MemliteError
+
+T = TypeVar("T")
+# A helper takes a second or two to start, and about 200 MB.
+BYTES_PER_HELPER = 2_000_000
+MOST_HELPERS = 4
+SHARES_PER_HELPER = 10
+
+
+def helpers_for(paths: Sequence[Path]) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(MOST_HELPERS, cores or 1, len(paths), sum(map(size_of, paths)) // BYTES_PER_HELPER)
+
+
+def run(
+    work: Callable[[list[Path]], T], paths: Sequence[Path], helpers: int
+) -> Iterator[tuple[T, int]]:
+    """Each share's result, with its size in bytes. A file is never split."""
+    shares = list(_shares(paths, sum(map(size_of, paths)) // (helpers * SHARES_PER_HELPER)))
+    # The project in the current folder must not shadow a helper's imports.
+    os.environ["PYTHONSAFEPATH"] = "1"
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    pool = ProcessPoolExecutor(helpers, multiprocessing.get_context("spawn"), _end_with_parent)
+    try:
+        for share, result in zip(shares, pool.map(work, shares), strict=True):
+            yield result, sum(map(size_of, share))
+    except BrokenProcessPool:
+        raise MemliteError(
+            "A process of the import was killed, perhaps for lack of memory. "
+            "Run the import again: it keeps what it has."
+        ) from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def size_of(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except OSError:
+        return 0
+
+
+def _shares(paths: Sequence[Path], size: int) -> Iterator[list[Path]]:
+    share: list[Path] = []
+    left = size
+    for path in paths:
+        share.append(path)
+        if (left := left - size_of(path)) <= 0:
+            yield share
+            share, left = [], size
+    if share:
+        yield share
+
+
+def _end_with_parent() -> None:
+    """Otherwise a helper of a killed import would wait for work for ever."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=watch, daemon=True).start()
