@@ -14,7 +14,7 @@ from unittest.mock import patch
 
 from benchmarks.data import Question, Row, Stores, source_of
 from memlite_hooks.recall import fitted, gate, injection, ranking, search, threads
-from memlite_hooks.recall.notes import render
+from memlite_hooks.recall.lines import render
 from memlite_hooks.store import projects, selection
 from memlite_hooks.store.selection import Filter
 from memlite_hooks.text.unicode import count_tokens
@@ -54,7 +54,7 @@ def searched(stores: Stores, question: Question, limit: int) -> list[str]:
 
 def ask(stores: Stores, question: Question) -> Row:
     notes = injection.choose(stores.db, question.label["prompt"], question.project, stores.settings)
-    shown = [(stores.exchange_of(note.id), note.line) for note in notes]
+    shown = [(stores.exchange_of(note.id), note.full) for note in notes]
     ranked = searched(stores, question, 5)
     return question.label | {"ranked": ranked, "shown": shown, "text": render(notes)}
 

@@ -11,7 +11,7 @@ from memlite_hooks.config import Settings
 from memlite_hooks.distill import drafts, entities
 from memlite_hooks.events import payload
 from memlite_hooks.privacy import redactor
-from memlite_hooks.records import Memory
+from memlite_hooks.records import MemoryRecord
 from memlite_hooks.text.words import terms_of
 
 CHARS = 10_000
@@ -63,7 +63,7 @@ def read_transcript(text: str) -> None:
 
 
 def distil(text: str) -> None:
-    memory = Memory(
+    memory = MemoryRecord(
         id="", timestamp=0, session_id="", project="", prompt=text, response=text, files=[]
     )
     drafts.facts_of(drafts.distil(memory, entities.NO_OWN_TYPES))

@@ -81,6 +81,14 @@ def _patterns(value: object) -> list[str]:
     return patterns
 
 
+def _note_folders(value: object) -> list[str]:
+    """A relative one lies in each project."""
+    folders = [os.path.normpath(os.path.expanduser(f)) for f in _texts(value)]
+    if any(not os.path.isabs(f) and f[0] in ".@" for f in folders):
+        raise ValueError("folders, each by its full path or a visible one inside the project")
+    return [f if os.path.isabs(f) else f.replace(os.sep, "/") for f in folders]
+
+
 def _entity_types(value: object) -> dict[str, list[str]]:
     """Each type's patterns. A word becomes a pattern for itself, whole and in any case."""
     import re
@@ -119,6 +127,7 @@ LISTS: dict[str, Callable[[object], object]] = {
     "redact_patterns": _patterns,
     "redact_allow": _patterns,
     "entity_types": _entity_types,
+    "note_folders": _note_folders,
 }
 CAPTURE_SETTINGS = ("filter_sensitive", "model", *LISTS)
 
@@ -154,6 +163,7 @@ class Settings:
         self.redact_patterns: list[str] = []
         self.redact_allow: list[str] = []
         self.entity_types: dict[str, list[str]] = {}
+        self.note_folders: list[str] = []
         self.problems: list[str] = []
         # True when the user wrote privacy rules that could not be read.
         self.privacy_unknown = False

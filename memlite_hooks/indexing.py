@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 from memlite_hooks.distill import cues, passages
 from memlite_hooks.embedding import identity
-from memlite_hooks.records import Memory
+from memlite_hooks.records import MemoryRecord
 from memlite_hooks.store import connection, index, memories
 from memlite_hooks.text import layout, words
 
 if TYPE_CHECKING:
     from memlite_hooks.embedding.model import Model
 
-Split = tuple[Memory, Sequence[passages.Passage]]
+Split = tuple[MemoryRecord, Sequence[passages.Passage]]
 
 
 def load_model(name: str) -> Model:
@@ -74,7 +74,9 @@ def _versions(model_name: str) -> dict[str, str]:
     }
 
 
-def _words_and_terms(memory: Memory, parts: Sequence[passages.Passage]) -> tuple[list[str], str]:
+def _words_and_terms(
+    memory: MemoryRecord, parts: Sequence[passages.Passage]
+) -> tuple[list[str], str]:
     spoken = [word for part in parts for word in part.words]
     spoken += memory.thematic_tags if memory.card_only else []
     lines = [part.terms if part.worth else [] for part in parts]

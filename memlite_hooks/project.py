@@ -37,6 +37,22 @@ class Project:
         return path
 
 
+class NamedProject(Project):
+    """One that a program knows only by a name."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__("")
+        self._name = name
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @property
+    def aliases(self) -> list[str]:
+        return [f"name:{self._name.lower()}"]
+
+
 def identify(folder: str, launch_folder: str = "") -> Project:
     """Outside a repository the project is the folder in which the session was started."""
     project = _enclosing(folder, launch_folder)

@@ -4,6 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, SkipValidation
 
+from memlite_hooks import limits
+
 # Until it is cleaned, text may hold half a surrogate pair, which pydantic refuses.
 AnyText = Annotated[str, SkipValidation]
 
@@ -13,7 +15,7 @@ class Exchange(BaseModel):
 
     id: str
     session_id: str
-    timestamp: int = Field(ge=0, lt=10**14)
+    timestamp: int = Field(ge=0, lt=limits.LATEST_MS)
     ended_at: int = 0
     # The id of the turn before it, where a transcript shows that.
     follows: str = ""
@@ -27,7 +29,7 @@ class Exchange(BaseModel):
     source_size: int
 
 
-class Memory(BaseModel):
+class MemoryRecord(BaseModel):
     """The public form of a memory, as `search --json`, `show --json` and `export` print it."""
 
     id: str
@@ -54,6 +56,8 @@ class Memory(BaseModel):
     prompt: str
     response: str
     files: list[str]
+    first_line: int | None = None
+    last_line: int | None = None
 
     slot: int = Field(default=0, exclude=True)
     source_size: int = Field(default=0, exclude=True)
@@ -63,6 +67,11 @@ class Memory(BaseModel):
     # The user wrote or changed it, so no capture or upkeep may.
     edited: bool = Field(default=False, exclude=True)
     card_only: bool = Field(default=False, exclude=True)
+
+    @property
+    def location(self) -> str:
+        """Of a note: its file and lines."""
+        return f"{self.files[0]}:{self.first_line}-{self.last_line}" if self.kind == "note" else ""
 
     @property
     def texts(self) -> tuple[str, str, str]:

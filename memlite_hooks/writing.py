@@ -12,7 +12,7 @@ from memlite_hooks.config import Settings
 from memlite_hooks.distill import drafts
 from memlite_hooks.distill.drafts import Draft
 from memlite_hooks.distill.entities import OwnTypes
-from memlite_hooks.records import Memory
+from memlite_hooks.records import MemoryRecord
 from memlite_hooks.store import (
     connection,
     entities,
@@ -38,8 +38,8 @@ class Writer:
         self.model_name = stored if model_name is None else model_name
         self._transaction = connection.Transaction(db)
         self._unindexed: dict[int, Draft] = {}
-        self._added: list[Memory] = []
-        self._removed: list[Memory] = []
+        self._added: list[MemoryRecord] = []
+        self._removed: list[MemoryRecord] = []
         self._touched = False
 
     @property
@@ -72,7 +72,7 @@ class Writer:
             raise
         self._transaction.__exit__(failure)
 
-    def insert(self, draft: Draft, shelf: int) -> Memory:
+    def insert(self, draft: Draft, shelf: int) -> MemoryRecord:
         self._before_change()
         memory = draft.memory
         memory.slot = memories.free_slot(self.db, shelf)
@@ -83,7 +83,7 @@ class Writer:
         self._attach(draft)
         return memory
 
-    def replace(self, draft: Draft, shelf: int | None = None) -> Memory:
+    def replace(self, draft: Draft, shelf: int | None = None) -> MemoryRecord:
         """Store the draft in place of the memory with its id, on another shelf if one is given."""
         memory = draft.memory
         memory.slot = self._detach(memory.id).slot
@@ -93,7 +93,7 @@ class Writer:
         self._attach(draft)
         return memory
 
-    def save(self, memory: Memory, shelf: int | None = None) -> Memory:
+    def save(self, memory: MemoryRecord, shelf: int | None = None) -> MemoryRecord:
         """Store a changed memory with the card that it has."""
         return self.replace(drafts.as_it_is(memory, self.own_types), shelf)
 
@@ -101,7 +101,7 @@ class Writer:
         self._detach(memory_id)
         memories.delete(self.db, memory_id)
 
-    def unindex(self, memory: Memory) -> None:
+    def unindex(self, memory: MemoryRecord) -> None:
         """For a folded duplicate, which search must not find a second time."""
         if self._unindexed.pop(memory.slot, None) is None:
             index.remove(self.db, memory.slot)
@@ -126,7 +126,7 @@ class Writer:
         if draft.memory.duplicate_of is None:
             self._unindexed[draft.memory.slot] = draft
 
-    def _detach(self, memory_id: str) -> Memory:
+    def _detach(self, memory_id: str) -> MemoryRecord:
         self._before_change()
         old = memories.with_id(self.db, memory_id)
         assert old is not None

@@ -14,7 +14,7 @@ from memlite_hooks.distill.drafts import Draft
 from memlite_hooks.lifecycle import facts
 from memlite_hooks.privacy import fast, masks, redactor
 from memlite_hooks.project import Project, identify
-from memlite_hooks.records import Exchange, Memory
+from memlite_hooks.records import Exchange, MemoryRecord
 from memlite_hooks.store import exclusions, memories, projects
 from memlite_hooks.text.unicode import keep_ends
 from memlite_hooks.writing import Writer
@@ -91,26 +91,29 @@ class Ingester:
             facts.settle(writer, unsettled)
         return outcomes
 
-    def written_by_hand(self, memory: Memory, writer: Writer) -> Draft:
+    def written_by_hand(self, memory: MemoryRecord, writer: Writer) -> Draft:
         """Redact and distil a memory whose text the user has given."""
         prompt, response = redactor.redact_together([memory.prompt, memory.response], self.settings)
         self.masked += response.count(masks.OPENING) > memory.response.count(masks.OPENING)
         fields = {
             "prompt": prompt.strip(),
             "response": response.strip(),
-            "branch": self._label(memory.branch),
+            "branch": self.label(memory.branch),
         }
-        state = {"edited": True, "rules_version": self._rules}
+        state = {"edited": True, "rules_version": self.rules_version}
         return drafts.distil(memory.model_copy(update=fields | state), writer.own_types)
+
+    def redact(self, text: str) -> str:
+        return redactor.redact(text, self.settings)
 
     def shelf_for(self, project: Project | None) -> int:
         """The front shelf of a project, which is added if it is new, or else the global one."""
         assert self.db is not None
-        number = projects.ensure(self.db, project, self._label) if project else projects.GLOBAL
+        number = projects.ensure(self.db, project, self.label) if project else projects.GLOBAL
         return projects.front_shelf(number)
 
     @property
-    def _rules(self) -> int:
+    def rules_version(self) -> int:
         return masks.RULES_VERSION if self.settings.filter_sensitive else 0
 
     def _nothing_new(self, exchange: Exchange) -> str | None:
@@ -119,7 +122,9 @@ class Ingester:
         trivial = importance.is_trivial(exchange.prompt, exchange.response, exchange.files)
         return TRIVIAL if trivial else None
 
-    def _redacted(self, db: Connection, exchange: Exchange, last: Memory | None) -> Memory:
+    def _redacted(
+        self, db: Connection, exchange: Exchange, last: MemoryRecord | None
+    ) -> MemoryRecord:
         project = self._project(exchange)
         brief = len(exchange.prompt) <= replies.LONGEST_REPLY
         earlier = _turn_before(db, exchange, last) if brief else None
@@ -132,19 +137,19 @@ class Ingester:
         paths = map(project.relative, edited[: limits.FILES_PER_MEMORY])
         quoted = earlier if replies.needs_context(prompt) else None
         in_reply_to = replies.context(prompt, quoted) if quoted else ""
-        return Memory(
+        return MemoryRecord(
             id=exchange.id,
             timestamp=exchange.timestamp,
             session_id=exchange.session_id,
             project=project.name,
-            branch=self._label(exchange.branch),
+            branch=self.label(exchange.branch),
             in_reply_to=in_reply_to,
             quotes=quoted.id if quoted and in_reply_to else None,
             prompt=keep_ends(prompt, limits.STORED_PROMPT_CHARS),
             response=keep_ends(response, limits.STORED_RESPONSE_CHARS),
-            files=list(dict.fromkeys(map(self._label, paths))),
+            files=list(dict.fromkeys(map(self.label, paths))),
             source_size=exchange.source_size,
-            rules_version=self._rules,
+            rules_version=self.rules_version,
         )
 
     def _secrets_so_far(self, exchange: Exchange) -> dict[str, str]:
@@ -165,14 +170,16 @@ class Ingester:
             self._projects[place] = identify(*place)
         return self._projects[place]
 
-    def _label(self, text: str) -> str:
+    def label(self, text: str) -> str:
         """Redact a path, a branch or a project's name."""
         if text not in self._labels:
             self._labels[text] = redactor.redact(text, self.settings)
         return self._labels[text]
 
 
-def _turn_before(db: Connection, exchange: Exchange, last: Memory | None) -> Memory | None:
+def _turn_before(
+    db: Connection, exchange: Exchange, last: MemoryRecord | None
+) -> MemoryRecord | None:
     """Only a stored turn is quoted, so nothing paused or forgotten comes in this way."""
     same_session = last and last.session_id == exchange.session_id
     for memory in (
@@ -189,7 +196,7 @@ def _is_as_complete(stored: memories.Version | None, exchange: Exchange) -> bool
     return bool(stored and (stored.edited or stored.source_size >= exchange.source_size))
 
 
-def _complete(writer: Writer, episode: Draft, old: Memory) -> None:
+def _complete(writer: Writer, episode: Draft, old: MemoryRecord) -> None:
     """Only the content changes. It is no longer the twin of what was folded into it."""
     for field in ("timestamp", "session_id", "pinned"):
         setattr(episode.memory, field, getattr(old, field))

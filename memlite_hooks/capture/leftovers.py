@@ -26,7 +26,8 @@ def settings_of(item: SpoolItem, settings: Settings) -> Settings:
     for name in ("exclude_paths", "redact_patterns"):
         carried[name] = list(dict.fromkeys([*carried.get(name, []), *getattr(current, name)]))
     # What deletes text goes by today's settings alone.
-    return Settings(db_path=settings.db_path, retention_days=current.retention_days, **carried)
+    carried |= {"retention_days": current.retention_days, "note_folders": current.note_folders}
+    return Settings(db_path=settings.db_path, **carried)
 
 
 def missed_events(db: Connection, settings: Settings) -> Iterator[SpoolItem]:

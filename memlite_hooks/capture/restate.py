@@ -9,7 +9,7 @@ from memlite_hooks.config import Settings
 from memlite_hooks.distill import drafts
 from memlite_hooks.lifecycle import facts
 from memlite_hooks.privacy import masks, redactor
-from memlite_hooks.records import Memory
+from memlite_hooks.records import MemoryRecord
 from memlite_hooks.store import connection, memories, projects
 from memlite_hooks.writing import Writer
 
@@ -48,7 +48,7 @@ def redact_stored(db: Connection, settings: Settings, *, dry_run: bool) -> Repor
     return report
 
 
-def _redacted(memory: Memory, settings: Settings) -> Memory:
+def _redacted(memory: MemoryRecord, settings: Settings) -> MemoryRecord:
     """A card is made anew from the text, unless the card is all that is left."""
     single = (*TEXTS, *CARD_TEXTS) if memory.card_only else TEXTS
     lists = ("files", *CARD_LISTS) if memory.card_only else ("files",)
@@ -62,7 +62,7 @@ def _redacted(memory: Memory, settings: Settings) -> Memory:
     return memory.model_copy(update=fields)
 
 
-def _replace(writer: Writer, memory: Memory) -> list[str]:
+def _replace(writer: Writer, memory: MemoryRecord) -> list[str]:
     """Returns the facts to settle. A fact alone may not show a secret, so all are made anew."""
     if not memories.version(writer.db, memory.id):
         return []

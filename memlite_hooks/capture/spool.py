@@ -41,7 +41,14 @@ def add(settings: Settings, item: dict[str, Any]) -> None:
 def start_worker(settings: Settings) -> None:
     """Detach it, with its streams closed, so that the client neither waits for it nor kills it."""
     # -P and -E keep the user's project, and its PYTHONPATH, from shadowing our imports.
-    command = [sys.executable, "-E", "-P", "-m", "memlite_hooks.capture.worker", settings.db_path]
+    command = [
+        sys.executable,
+        "-E",
+        "-P",
+        "-m",
+        "memlite_hooks.background.worker",
+        settings.db_path,
+    ]
     if sys.platform == "linux":
         streams = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
         try:

@@ -7,32 +7,27 @@ import math
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
-from pathlib import Path
+from collections.abc import Callable
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from memlite_hooks import config
-from memlite_hooks.config import Settings
-from memlite_hooks.errors import StoreError
+from memlite_hooks import access, config, limits
 from memlite_hooks.project import Project, identify
-from memlite_hooks.store import connection, projects
+from memlite_hooks.store import projects
 from memlite_hooks.text.kinds import FACT_TYPES
 from memlite_hooks.text.unicode import clean
 
 if TYPE_CHECKING:
     from memlite_hooks.capture import purging
-    from memlite_hooks.records import Memory
+    from memlite_hooks.records import MemoryRecord
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 all_projects_option = click.option("--all-projects", is_flag=True, help="Not just this project.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Answer yes to every question.")
 NO_ANSWER = "Nothing was changed, as there was no answer. Pass --yes to go ahead without asking."
-MOST_RESULTS = 10_000
 
 
 class FactType(click.Choice[str]):
@@ -54,40 +49,15 @@ FACT_TYPE, IMPORTANCE = FactType(list(FACT_TYPES), case_sensitive=False), Import
 
 
 def limit_option(default: int | None) -> Callable[[Command], Command]:
-    kind = click.IntRange(1, MOST_RESULTS)
+    kind = click.IntRange(1, limits.RESULTS)
     return click.option(
         "--limit", "-n", type=kind, default=default, show_default=True, help="Results, at most."
     )
 
 
-@contextmanager
-def reading(settings: Settings) -> Iterator[Connection | None]:
-    """The store, or None before its first use."""
-    db = connection.open_reader(settings.db_path)
-    if db is None and os.path.exists(settings.db_path):
-        connection.open_writer(settings.db_path).close()  # migrates it
-        db = connection.open_reader(settings.db_path)
-    if db is None:
-        yield None
-    else:
-        with closing(db):
-            yield db
-
-
 def this_project() -> Project:
-    here = identify(os.getcwd(), os.environ.get("CLAUDE_PROJECT_DIR", ""))
-    if os.path.exists(os.path.join(here.root, ".git")):
-        return here
-    # With no repository to mark its root, take the nearest folder in which sessions were started.
-    above = [Project(str(p)) for p in Path(here.root).parents if not Path.home().is_relative_to(p)]
-    try:
-        db = connection.open_reader(config.load_leniently().db_path)
-    except StoreError:
-        db = None
-    if db is None:
-        return here
-    with closing(db):
-        return next((p for p in (here, *above) if projects.find(db, p) is not None), here)
+    launch_folder = os.environ.get("CLAUDE_PROJECT_DIR", "")
+    return access.project_at(config.load_leniently(), os.getcwd(), launch_folder)[0]
 
 
 def project_at(folder: str) -> Project | None:
@@ -144,11 +114,11 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def headline(memory: Memory, *, name_project: bool = False, whole: bool = False) -> str:
+def headline(memory: MemoryRecord, *, name_project: bool = False, whole: bool = False) -> str:
     """`whole` gives a fact's statement in place of its card."""
     kinds = [
         memory.project * name_project,
-        memory.fact_type,
+        memory.fact_type or memory.location,
         "superseded" * bool(memory.superseded_by),
     ]
     about = ", ".join(filter(None, kinds))
@@ -168,10 +138,6 @@ def report_purge(report: purging.Report) -> None:
             "Another program is reading the store, so old text may remain in its files. "
             "Close it, and run `memlite vacuum`."
         )
-
-
-def now() -> int:
-    return time.time_ns() // 1_000_000
 
 
 def local_time(milliseconds: int, form: str = "%Y-%m-%d") -> str:

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import click
 
-from memlite_hooks import config, limits
+from memlite_hooks import access, config, limits
 from memlite_hooks.cli import common
 from memlite_hooks.errors import InputError
 from memlite_hooks.store import connection
@@ -50,7 +50,7 @@ def add(
             settings,
             project,
             _given(text),
-            common.now(),
+            access.now(),
             fact_type=fact_type,
             title=title or "",
             importance=importance,
@@ -104,7 +104,7 @@ def edit(
     from memlite_hooks.curation import editing, finding
 
     settings = config.load()
-    with common.reading(settings) as db:
+    with access.reading(settings) as db:
         old = finding.memory(db, memory_id)
     if words or text is not None:
         text = _given((*words, *([] if text is None else [text])))
@@ -116,7 +116,7 @@ def edit(
             db,
             settings,
             old.id,
-            common.now(),
+            access.now(),
             text=text,
             title=title,
             fact_type=fact_type,

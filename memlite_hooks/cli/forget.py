@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memlite_hooks import config, limits
+from memlite_hooks import access, config, limits
 from memlite_hooks.cli import common, periods
 from memlite_hooks.errors import InputError
 from memlite_hooks.recall.strength import DAY_MS
@@ -63,12 +63,12 @@ def forget(
       memlite forget k3xq7m2ab5cd
       memlite forget --entity Acme --days 7
     """
-    from memlite_hooks.capture import worker
+    from memlite_hooks.background import worker
     from memlite_hooks.curation import finding, forgetting
     from memlite_hooks.store import selection
 
     _check(ids, entity, session_id, days, older_than, project, all_projects)
-    settings, now = config.load(), common.now()
+    settings, now = config.load(), access.now()
     until = None if older_than is None else _moment(older_than, now)
     worker.run(settings)  # so that turns on their way in are seen too
     with closing(connection.open_writer(settings.db_path)) as db:
@@ -76,7 +76,7 @@ def forget(
         wanted = selection.Filter(
             scope=None if anywhere else _numbers(db, project or THIS_PROJECT),
             ids=[memory.id for memory in finding.every(db, ids)] if ids else None,
-            session_id=None if session_id is None else finding.session(db, session_id).id,
+            session_id=None if session_id is None else finding.session(db, session_id),
             entity=entity and common.argument(entity).strip(),
             since=days and now - days * DAY_MS,
             until=until,
@@ -159,11 +159,15 @@ def _preview(plan: Plan) -> None:
             f"...and {len(entries) - MOST_SHOWN:,} more, up to "
             f"{common.local_time(max(e.timestamp for e in entries))}."
         )
-    kinds = Counter("exchange" if entry.kind == "exchange" else "fact" for entry in entries)
+    kinds = Counter(
+        entry.kind if entry.kind in ("exchange", "note") else "fact" for entry in entries
+    )
     kinds["unsaved turn"] = len(plan.waiting)
     click.echo(
         f"To forget: {', '.join(common.counted(n, kind) for kind, n in kinds.items() if n)}."
     )
+    if any(entry.kind == "note" for entry in entries):
+        click.echo("The note files are not changed. Edit or delete those yourself.")
     if plan.trimmed:
         sources = ", ".join(f"[{source}]" for source in list(plan.trimmed)[:MOST_SHOWN])
         click.echo(f"The same sentences will be cut out of {sources}.")

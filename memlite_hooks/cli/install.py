@@ -7,8 +7,9 @@ import click
 
 from memlite_hooks import config, files
 from memlite_hooks.cli import common, transfer
+from memlite_hooks.errors import MemliteError
 from memlite_hooks.events.dispatch import EVENTS
-from memlite_hooks.setup import client_settings, installs
+from memlite_hooks.setup import client_settings, installs, mcp_registration
 from memlite_hooks.setup.client_settings import SettingsFile
 from memlite_hooks.store import connection
 
@@ -18,7 +19,7 @@ from memlite_hooks.store import connection
 @common.yes_option
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 def install(project: bool, yes: bool, dry_run: bool) -> None:
-    """Add memlite's hooks to Claude Code, and offer to import past sessions.
+    """Add the hooks and MCP server to Claude Code, and offer to import past sessions.
 
     \b
       memlite install
@@ -36,6 +37,7 @@ def install(project: bool, yes: bool, dry_run: bool) -> None:
     if dry_run and preview.changed:
         click.echo(f"Would add to {path}, for {', '.join(EVENTS)}:")
         click.echo(f"  {client_settings.hook_command()}")
+        click.echo(f"Would register the MCP server in {mcp_registration.state_file()}.")
         return
     if not dry_run:
         click.echo("Trying the hooks on a scratch store...")
@@ -49,6 +51,7 @@ def install(project: bool, yes: bool, dry_run: bool) -> None:
         click.echo("They will not run until you remove disableAllHooks from that file.")
     if dry_run:
         return
+    _register_server(here.root if project else None)
     click.echo(f"Memories are kept in {settings.db_path}.")
     history = transfer.history_folder()
     past = transcripts.find([history]) if history.is_dir() else []
@@ -61,23 +64,48 @@ def install(project: bool, yes: bool, dry_run: bool) -> None:
             click.echo("`memlite import` can do that later.")
 
 
+def _register_server(project_root: str | None) -> None:
+    """The hooks work without it, so a failure here only gives advice."""
+    try:
+        verb = (
+            "Registered the MCP server"
+            if mcp_registration.register(project_root)
+            else "The MCP server is already"
+        )
+        click.echo(f"{verb} in {mcp_registration.state_file()}.")
+    except MemliteError as error:
+        click.echo(
+            f"The MCP server is not registered. {error}\nOr run: "
+            f"{mcp_registration.by_hand(project_root)}"
+        )
+
+
 @click.command()
 @common.yes_option
 def uninstall(yes: bool) -> None:
-    """Remove the hooks from wherever they were installed. Memories stay.
+    """Remove the hooks and MCP server from wherever they were installed. Memories stay.
 
     \b
       memlite uninstall --yes
     """
     known = map(SettingsFile, installs.known_files(common.this_project().root))
     hooked = [file.path for file in known if file.handlers()]
-    if not hooked:
+    try:
+        has_server = bool(mcp_registration.programs())
+    except MemliteError as error:
+        has_server = False
+        click.echo(f"{error}\nIf the MCP server is registered, run: claude mcp remove memlite")
+    places = [*hooked, *[mcp_registration.state_file()] * has_server]
+    if not places:
         click.echo("No memlite hooks are installed.")
     elif not yes:
-        common.require_consent(f"Remove memlite's hooks from {', '.join(map(str, hooked))}?")
+        common.require_consent(f"Remove memlite from {', '.join(map(str, places))}?")
     for path in hooked:
         installs.uninstall(SettingsFile(path))
         click.echo(f"Removed the hooks from {path}.")
+    if has_server:
+        mcp_registration.unregister()
+        click.echo(f"Removed the MCP server from {mcp_registration.state_file()}.")
     store = config.load_leniently().db_path
     click.echo(
         f"Your memories stay in {store}. To erase them, delete it and the files named after it."

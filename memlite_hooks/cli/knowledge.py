@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from memlite_hooks import config
+from memlite_hooks import access, config
 from memlite_hooks.cli import common, periods
 from memlite_hooks.errors import InputError
 from memlite_hooks.store import connection
@@ -43,7 +43,7 @@ def journal(
         since = until = day or date.today()
     start, end = periods.between(since, until)
     pages, last = {}, None
-    with common.reading(config.load()) as db:
+    with access.reading(config.load()) as db:
         if db:
             scope = common.scope(db, all_projects)
             pages = dict(
@@ -96,7 +96,7 @@ def knowledge(
         raise click.UsageError("--out writes Markdown, so it cannot go with --json.")
     start, end = periods.between(since, until)
     found = []
-    with common.reading(config.load()) as db:
+    with access.reading(config.load()) as db:
         if db:
             wanted = Filter(
                 common.scope(db, all_projects),
@@ -105,7 +105,7 @@ def knowledge(
                 until=end,
                 without_superseded=not history,
             )
-            found = reports.facts(db, wanted, common.now(), limit)
+            found = reports.facts(db, wanted, access.now(), limit)
     if as_json:
         common.print_json([fact.model_dump() for fact in found])
         return
@@ -142,7 +142,7 @@ def entities(
     settings = config.load()
     if kind not in (None, *(known := [*TYPES, *settings.entity_types])):
         raise click.BadParameter(f"Use one of: {', '.join(known)}.", param_hint="--type")
-    with common.reading(settings) as db:
+    with access.reading(settings) as db:
         outdated = db and not naming.is_current(db, settings)
     if outdated:
         with closing(connection.open_writer(settings.db_path)) as db:
@@ -150,7 +150,7 @@ def entities(
     if name:
         _show_entity(common.argument(" ".join(name)).strip(), limit or 10, all_projects, as_json)
         return
-    with common.reading(settings) as db:
+    with access.reading(settings) as db:
         found = reports.listed(db, common.scope(db, all_projects), kind, limit or 40) if db else []
     if as_json:
         common.print_json([entity._asdict() for entity in found])
@@ -165,7 +165,7 @@ def entities(
 def _show_entity(name: str, limit: int, all_projects: bool, as_json: bool) -> None:
     from memlite_hooks.reports import entities as reports
 
-    with common.reading(config.load()) as db:
+    with access.reading(config.load()) as db:
         found = reports.details(db, common.scope(db, all_projects), name, limit) if db else None
     if not found or not (found.facts or found.exchanges):
         raise InputError(

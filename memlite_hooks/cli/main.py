@@ -15,6 +15,8 @@ from memlite_hooks.cli import (
     forget,
     install,
     knowledge,
+    mcp,
+    notes,
     redact,
     search,
     sessions,
@@ -82,6 +84,7 @@ for command in (
     *(sessions.sessions, sessions.timeline, sessions.summarize),
     *(knowledge.journal, knowledge.knowledge, knowledge.entities),
     *(curate.add, curate.edit, curate.pin, curate.unpin, forget.forget),
+    *(mcp.mcp, notes.notes),
     *(upkeep.consolidate, upkeep.vacuum),
     *(control.pause, control.resume, redact.redact),
 ):

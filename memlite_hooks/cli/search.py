@@ -4,7 +4,7 @@ from datetime import date
 
 import click
 
-from memlite_hooks import config
+from memlite_hooks import access, config
 from memlite_hooks.cli import common, periods
 
 SCOPES = {"episodes": "episode", "facts": "fact", "notes": "note", "all": None}
@@ -43,7 +43,7 @@ def search(
     settings = config.load()
     start, end = periods.between(since, until)
     hits = []
-    with common.reading(settings) as db:
+    with access.reading(settings) as db:
         if db:
             wanted = Filter(
                 common.scope(db, all_projects),
@@ -57,7 +57,7 @@ def search(
     if as_json:
         common.print_json([hit.memory.model_dump() for hit in hits])
         return
-    for memory, excerpt in hits:
+    for memory, excerpt, _ in hits:
         click.echo(common.headline(memory, name_project=all_projects))
         if excerpt and excerpt != memory.exchange_core:
             click.echo(f"    {excerpt}")
@@ -78,14 +78,13 @@ def show(memory_id: str, as_json: bool) -> None:
     from memlite_hooks.recall import strength
     from memlite_hooks.store import memories
 
-    settings, now = config.load(), common.now()
-    with common.reading(settings) as db:
+    settings, now = config.load(), access.now()
+    with access.reading(settings) as db:
         memory = finding.memory(db, memory_id)
         assert db is not None
         facts = memories.pointing_at(db, "source", memory.id)
         replaced = memories.pointing_at(db, "superseded_by", memory.id)
-    # A fact is recalled through its exchange, so that is used too.
-    finding.record_opened(settings, list(filter(None, [memory.id, memory.source])), now)
+    finding.record_opened(settings, [memory], now)
     if as_json:
         common.print_json(memory.model_dump())
         return
@@ -95,7 +94,7 @@ def show(memory_id: str, as_json: bool) -> None:
         "Date": common.local_time(memory.timestamp, "%Y-%m-%d %H:%M"),
         "Project": memory.project + (f" ({memory.branch})" if memory.branch else ""),
         "Session": memory.session_id,
-        "Source": memory.source,
+        "Source": memory.source or memory.location,
         "Replaced by": memory.superseded_by,
         "Replaces": ", ".join(old.id for old in replaced),
         "Folded into": memory.duplicate_of,
@@ -113,7 +112,7 @@ def show(memory_id: str, as_json: bool) -> None:
         if value:
             click.echo(f"{label:<11} {value}")
     labels = (
-        ("", "Title", "Text") if memory.kind == "fact" else ("In reply to", "Prompt", "Response")
+        ("", "Title", "Text") if memory.kind != "episode" else ("In reply to", "Prompt", "Response")
     )
     for label, text in zip(
         labels, (memory.in_reply_to, memory.prompt, memory.response), strict=True

@@ -5,7 +5,7 @@ from datetime import date
 
 import click
 
-from memlite_hooks import config
+from memlite_hooks import access, config
 from memlite_hooks.cli import common, periods
 from memlite_hooks.store import connection, projects
 
@@ -28,7 +28,7 @@ def sessions(
     from memlite_hooks.reports import sessions as reports
 
     period = periods.between(since, until)
-    with common.reading(config.load()) as db:
+    with access.reading(config.load()) as db:
         found = reports.latest(db, common.scope(db, all_projects), limit, *period) if db else []
     if as_json:
         common.print_json([session.model_dump() for session in found])
@@ -76,7 +76,7 @@ def timeline(
 
     start, end = periods.between(since, until)
     centre = None
-    with common.reading(config.load()) as db:
+    with access.reading(config.load()) as db:
         wanted = Filter(common.scope(db, all_projects) if db else [], since=start, until=end)
         named = finding.memory_or_session(db, anchor) if anchor is not None else None
         if db is None:
@@ -128,8 +128,7 @@ def summarize(session_id: str | None, as_json: bool) -> None:
     \b
       memlite summarize --session-id 5d1c09ae
     """
-    from memlite_hooks.capture import recovery
-    from memlite_hooks.curation import finding
+    from memlite_hooks.curation import finding, recovery
     from memlite_hooks.errors import InputError
     from memlite_hooks.reports import journal, markdown
     from memlite_hooks.reports import sessions as reports
@@ -142,8 +141,9 @@ def summarize(session_id: str | None, as_json: bool) -> None:
                 raise InputError("This project has no stored session. Give one with --session-id.")
             session_id = latest[0].id
         session_id = common.argument(session_id).strip("[] ")
-        recovered = recovery.recover(db, settings, session_id, common.now())
-        session = reports.whole(db, finding.session(db, session_id))
+        recovered = recovery.recover(db, settings, session_id, access.now())
+        session = reports.with_id(db, finding.session(db, session_id))
+        assert session is not None
     if recovered > 0:
         click.echo(f"Recovered {common.counted(recovered, 'exchange')}.", err=True)
     if as_json:

@@ -4,7 +4,7 @@ import os
 
 import click
 
-from memlite_hooks import config
+from memlite_hooks import access, config
 from memlite_hooks.capture import spool, switches
 from memlite_hooks.cli import common
 from memlite_hooks.store import statistics
@@ -21,7 +21,7 @@ def stats(as_json: bool) -> None:
     settings = config.load()
     # Counted first: an item leaves the spool only after its memory has been committed.
     pending = len(spool.items(settings))
-    with common.reading(settings) as db:
+    with access.reading(settings) as db:
         totals = statistics.totals(db) if db else dict(statistics.EMPTY)
     size = sum(os.path.getsize(p) for p in [settings.db_path] if os.path.exists(p))
     aside = len(spool.set_aside_items(settings))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from memlite_hooks import config
+from memlite_hooks import access, config
 from memlite_hooks.cli import common
 from memlite_hooks.config import Settings
 from memlite_hooks.setup import client_settings
@@ -62,7 +62,7 @@ def import_transcripts(settings: Settings, paths: Sequence[Path], *, dry_run: bo
     from memlite_hooks.transfer import transcripts
 
     store = (
-        common.reading(settings) if dry_run else closing(connection.open_writer(settings.db_path))
+        access.reading(settings) if dry_run else closing(connection.open_writer(settings.db_path))
     )
     bar = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
     with store as db, bar:
@@ -103,7 +103,7 @@ def export(all_projects: bool) -> None:
     """
     from memlite_hooks.store import memories
 
-    with common.reading(config.load()) as db:
+    with access.reading(config.load()) as db:
         if db:
             scope = common.scope(db, all_projects)
             for memory in memories.oldest_first(db, scope):

@@ -4,6 +4,7 @@ import re
 import secrets
 from collections.abc import Sequence
 from sqlite3 import Connection
+from typing import Literal
 
 from memlite_hooks import limits
 from memlite_hooks.capture import switches
@@ -15,9 +16,10 @@ from memlite_hooks.errors import InputError
 from memlite_hooks.lifecycle import facts as lifecycle
 from memlite_hooks.privacy import masks
 from memlite_hooks.project import Project
-from memlite_hooks.records import Memory
-from memlite_hooks.store import memories, projects
+from memlite_hooks.records import MemoryRecord
+from memlite_hooks.store import lookup, memories, projects
 from memlite_hooks.text.ids import short_id
+from memlite_hooks.text.kinds import FACT_TYPES
 from memlite_hooks.text.unicode import clean
 from memlite_hooks.writing import Writer
 
@@ -28,7 +30,7 @@ LONGEST_TITLE = 200
 def add(
     db: Connection,
     settings: Settings,
-    project: Project | None,
+    project: Project | int | None,
     text: str,
     now: int,
     *,
@@ -36,22 +38,30 @@ def add(
     title: str = "",
     importance: float | None = None,
     pinned: bool = False,
-) -> Memory:
-    """With no `project`, the fact is global."""
-    if project and switches.is_excluded(settings, project, project.root):
+    replaces: str | None = None,
+    session_id: str = "",
+    said_by: Literal["user", "assistant"] = "user",
+) -> MemoryRecord:
+    """With no `project`, the fact is global. A number names a project that is stored."""
+    if fact_type not in (None, *FACT_TYPES):
+        raise InputError(f"The type must be one of: {', '.join(FACT_TYPES)}.")
+    if importance is not None and not 0 <= importance <= 1:
+        raise InputError("The importance must be from 0 to 1.")
+    here = project if isinstance(project, Project) else None
+    if here and switches.is_excluded(settings, here, here.root):
         raise InputError(
             "This folder is in exclude_paths. Remove it there, or add the fact with --global."
         )
-    fact = Memory(
+    fact = MemoryRecord(
         id=short_id(secrets.token_hex(16)),
         kind="fact",
         fact_type=fact_type or _likely_type(_checked(text)),
-        said_by="user",
+        said_by=said_by,
         pinned=pinned,
         timestamp=now,
-        session_id="",
-        project=project.name if project else "global",
-        branch=project.branch if project else "",
+        session_id=session_id,
+        project="",
+        branch=here.branch if here else "",
         importance_score=IMPORTANCE if importance is None else importance,
         prompt=_checked_title(title),
         response=_checked(text),
@@ -61,7 +71,15 @@ def add(
     ingester, writer = Ingester(db, settings), Writer(db, settings, settings.model)
     writer.embed([draft := _redacted(ingester, fact, writer)])
     with writer:
-        writer.insert(draft, ingester.shelf_for(project))
+        old = None if replaces is None else _replaceable(db, replaces)
+        writer.insert(
+            draft,
+            projects.front_shelf(project)
+            if isinstance(project, int)
+            else ingester.shelf_for(project),
+        )
+        if old:
+            _supersede_by_hand(db, old, fact.id)
         lifecycle.settle(writer, [fact.id])
     return finding.memory(db, fact.id)
 
@@ -78,7 +96,7 @@ def edit(
     importance: float | None = None,
     move_to: Project | str | None = None,
     restore: bool = False,
-) -> Memory:
+) -> MemoryRecord:
     """`text` is a fact's statement, or an exchange's answer. `move_to` is a project or "global".
 
     `restore` makes a superseded memory current again, beside the one that had replaced it.
@@ -86,6 +104,8 @@ def edit(
     ingester = Ingester(db, settings)
     with Writer(db, settings) as writer:
         old = finding.memory(db, memory_id)
+        if old.kind == "note":
+            raise InputError(f"{old.id} is part of {old.files[0]}. Edit that file instead.")
         if old.kind != "fact" and (title is not None or fact_type or move_to):
             raise InputError(_only_for_facts(db, old))
         changes = {
@@ -123,7 +143,9 @@ def edit(
     return finding.memory(db, old.id)
 
 
-def pin(db: Connection, settings: Settings, typed_ids: Sequence[str], pinned: bool) -> list[Memory]:
+def pin(
+    db: Connection, settings: Settings, typed_ids: Sequence[str], pinned: bool
+) -> list[MemoryRecord]:
     """A pinned memory stands for itself: it is recalled on its own, and is nobody's duplicate."""
     with Writer(db, settings) as writer:
         found = finding.every(db, typed_ids)
@@ -138,12 +160,27 @@ def history_id(fact_id: str) -> str:
     return short_id(f"{fact_id}/as extracted")
 
 
-def _restore_source(writer: Writer, fact: Memory) -> None:
+def _replaceable(db: Connection, typed: str) -> MemoryRecord:
+    """The last word on it, as the id may be that of a duplicate or an older version."""
+    named = finding.memory(db, typed, "A search")
+    if named.kind == "note":
+        raise InputError(f"{named.id} is part of {named.files[0]}. Change that file instead.")
+    return memories.at_slot(db, lookup.current_slot(db, named.id) or named.slot)
+
+
+def _supersede_by_hand(db: Connection, old: MemoryRecord, new_id: str) -> None:
+    for memory in (old, *memories.pointing_at(db, "source", old.id)):
+        if not memory.superseded_by:
+            memories.supersede(db, memory.id, new_id)
+            memories.count_revision(db, memory.id)
+
+
+def _restore_source(writer: Writer, fact: MemoryRecord) -> None:
     if (source := memories.with_id(writer.db, fact.source)) and source.superseded_by:
         writer.save(source.model_copy(update={"superseded_by": None}))
 
 
-def _keep_as_history(writer: Writer, fact: Memory) -> None:
+def _keep_as_history(writer: Writer, fact: MemoryRecord) -> None:
     """Its exchange still has the first wording, which must not be injected as current."""
     source = memories.with_id(writer.db, fact.source)
     if source is None:
@@ -156,7 +193,7 @@ def _keep_as_history(writer: Writer, fact: Memory) -> None:
     writer.insert(copy, projects.back_shelf(projects.project_of(source.slot)))
 
 
-def _redacted(ingester: Ingester, memory: Memory, writer: Writer) -> drafts.Draft:
+def _redacted(ingester: Ingester, memory: MemoryRecord, writer: Writer) -> drafts.Draft:
     draft = ingester.written_by_hand(memory, writer)
     if memory.kind == "fact" and not any(
         map(str.isalnum, re.sub(masks.MASK, "", draft.memory.response))
@@ -193,7 +230,7 @@ def _checked_title(title: str) -> str:
     return " ".join(clean(title).split())
 
 
-def _only_for_facts(db: Connection, episode: Memory) -> str:
+def _only_for_facts(db: Connection, episode: MemoryRecord) -> str:
     ids = ", ".join(fact.id for fact in memories.pointing_at(db, "source", episode.id))
     advice = f"Edit one of its facts ({ids})" if ids else "State the fact with `memlite add`"
     return f"{episode.id} is an exchange. Only a fact has a title or type, or can move. {advice}."

@@ -7,20 +7,21 @@ from sqlite3 import Connection
 
 from memlite_hooks.config import Settings
 from memlite_hooks.errors import InputError, StoreError
-from memlite_hooks.records import Memory
+from memlite_hooks.records import MemoryRecord
 from memlite_hooks.store import connection, memories, sessions, usage
 from memlite_hooks.text.unicode import clean
 
 # Counting a use is not worth a wait.
 USE_WAIT_SECONDS = 0.5
+SEARCH = "`memlite search`"
 
 
-def memory(db: Connection | None, typed: str) -> Memory:
-    return every(db, [typed])[0]
+def memory(db: Connection | None, typed: str, lister: str = SEARCH) -> MemoryRecord:
+    return every(db, [typed], lister)[0]
 
 
-def every(db: Connection | None, typed: Sequence[str]) -> list[Memory]:
-    """All of them, or an error that names each one that is wrong."""
+def every(db: Connection | None, typed: Sequence[str], lister: str = SEARCH) -> list[MemoryRecord]:
+    """All of them, or an error that names each one that is wrong, and the `lister` of ids."""
     found, problems = {}, []
     for prefix in (clean(text).strip("[], ").lower() for text in typed):
         matches = memories.with_id_prefix(db, prefix) if db and prefix else []
@@ -30,30 +31,30 @@ def every(db: Connection | None, typed: Sequence[str]) -> list[Memory]:
             options = ", ".join(match.id for match in matches)
             problems.append(f"Several ids start with {prefix!r}. Use one of: {options}.")
         else:
-            problems.append(f"No memory has the id {prefix[:40]!r}. `memlite search` lists ids.")
+            problems.append(f"No memory has the id {prefix[:40]!r}. {lister} lists ids.")
     if problems:
         raise InputError("\n".join(problems))
     return list(found.values())
 
 
-def session(db: Connection | None, typed: str) -> sessions.Row:
+def session(db: Connection | None, typed: str, lister: str = "`memlite sessions`") -> str:
     prefix = clean(typed).strip("[] ")
     matches = sessions.with_id_prefix(db, prefix) if db and prefix else []
     if not matches:
-        raise InputError(f"No session has the id {prefix[:60]!r}. `memlite sessions` lists ids.")
+        raise InputError(f"No session has the id {prefix[:60]!r}. {lister} lists ids.")
     if len(matches) > 1:
-        options = ", ".join(match.id for match in matches)
+        options = ", ".join(matches)
         raise InputError(f"Several sessions start with {prefix!r}. Use one of: {options}.")
     return matches[0]
 
 
-def memory_or_session(db: Connection | None, typed: str) -> Memory | str:
+def memory_or_session(db: Connection | None, typed: str) -> MemoryRecord | str:
     """A memory, or the id of a session."""
     prefix = clean(typed).strip("[] ")
     in_sessions = sessions.with_id_prefix(db, prefix) if db and prefix else []
     in_memories = memories.with_id_prefix(db, prefix.lower()) if db and prefix else []
-    if in_sessions and (not in_memories or in_sessions[0].id == prefix):
-        return session(db, typed).id
+    if in_sessions and (not in_memories or in_sessions[0] == prefix):
+        return session(db, typed)
     if not in_memories:
         raise InputError(
             f"No memory or session has the id {prefix[:60]!r}. "
@@ -62,8 +63,10 @@ def memory_or_session(db: Connection | None, typed: str) -> Memory | str:
     return memory(db, typed)
 
 
-def record_opened(settings: Settings, ids: Sequence[str], now: int) -> None:
+def record_opened(settings: Settings, opened: Sequence[MemoryRecord], now: int) -> None:
     """Reading must work on a store that is locked or cannot be written."""
+    # A fact is recalled through its exchange, so that is used too.
+    ids = [i for one in opened for i in (one.id, one.source) if i]
     try:
         with closing(connection.open_writer(settings.db_path, USE_WAIT_SECONDS)) as db:
             usage.record_opened(db, ids, now)

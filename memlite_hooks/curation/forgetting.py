@@ -1,18 +1,20 @@
 """Forget memories for good: work out all that goes, show it, then delete every byte."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from memlite_hooks import files
-from memlite_hooks.capture import leftovers, purging, worker
+from memlite_hooks.background import worker
+from memlite_hooks.capture import leftovers, purging
 from memlite_hooks.config import Settings
-from memlite_hooks.curation import editing, quotations
+from memlite_hooks.curation import editing, finding, quotations
+from memlite_hooks.errors import StoreError
 from memlite_hooks.lifecycle import facts
 from memlite_hooks.project import identify
-from memlite_hooks.records import Memory, SpoolItem
+from memlite_hooks.records import MemoryRecord, SpoolItem
 from memlite_hooks.store import exclusions, memories, projects, selection, sessions, usage
 from memlite_hooks.store.selection import Filter
 from memlite_hooks.text import claims
@@ -85,6 +87,21 @@ def carry_out(db: Connection, settings: Settings, made: Plan, now: int) -> purgi
     return report
 
 
+def by_id(
+    db: Connection, settings: Settings, typed: Sequence[str], now: int, lister: str = finding.SEARCH
+) -> Plan:
+    """Without asking, for a program."""
+    made = plan(
+        db, settings, Filter(ids=[memory.id for memory in finding.every(db, typed, lister)])
+    )
+    if made and not carry_out(db, settings, made, now).complete:
+        raise StoreError(
+            "It is forgotten, but another program is reading the store, so the text may linger in "
+            "its files. Run `memlite vacuum` once that has ended."
+        )
+    return made
+
+
 def _delete(writer: Writer, made: Plan, now: int) -> None:
     db = writer.db
     # The worker may have drawn more facts since the plan was made.
@@ -108,7 +125,7 @@ def _delete(writer: Writer, made: Plan, now: int) -> None:
     usage.drop_injections(db, 0)
 
 
-def _with_copies(db: Connection, memory: Memory, *, by_name: bool) -> list[Memory]:
+def _with_copies(db: Connection, memory: MemoryRecord, *, by_name: bool) -> list[MemoryRecord]:
     """Whoever names a memory means what it says, and so its duplicates too."""
     history = memories.with_id(db, editing.history_id(memory.id)) if memory.source else None
     head = memories.with_id(db, memory.duplicate_of) or memory
@@ -116,7 +133,7 @@ def _with_copies(db: Connection, memory: Memory, *, by_name: bool) -> list[Memor
     return [memory, *copies, *([history] if history else [])]
 
 
-def _also_saying(db: Connection, fact: Memory) -> Iterator[str]:
+def _also_saying(db: Connection, fact: MemoryRecord) -> Iterator[str]:
     """The project's other exchanges that have one of the fact's sentences word for word."""
     for sentence in quotations.statements(fact.model_copy(update={"prompt": ""})):
         if len(terms_of(sentence)) >= FEWEST_TELLING_TERMS:
@@ -124,10 +141,13 @@ def _also_saying(db: Connection, fact: Memory) -> Iterator[str]:
             yield from (episode.id for episode in selection.oldest_first(db, wanted))
 
 
-def _take(db: Connection, made: Plan, memory: Memory) -> None:
+def _take(db: Connection, made: Plan, memory: MemoryRecord) -> None:
     for one in (memory, *memories.pointing_at(db, "source", memory.id)):
         made.gone[one.id] = Entry(
-            one.id, one.fact_type or "exchange", one.timestamp, one.exchange_core
+            one.id,
+            one.fact_type or one.kind.replace("episode", "exchange"),
+            one.timestamp,
+            one.exchange_core,
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from memlite_hooks.distill import drafts, passages
 from memlite_hooks.distill.facts import wording
-from memlite_hooks.records import Memory
+from memlite_hooks.records import MemoryRecord
 from memlite_hooks.store import memories
 from memlite_hooks.text import claims
 from memlite_hooks.text.words import terms_of
@@ -27,7 +27,7 @@ def clear(writer: Writer, memory_id: str) -> None:
             waiting.append(reply.id)
 
 
-def statements(fact: Memory) -> list[str]:
+def statements(fact: MemoryRecord) -> list[str]:
     """Its sentences, as its exchange has them."""
     lines = [fact.prompt.rstrip("…"), *claims.without_dates(fact.response).split("\n")]
     return [line.removeprefix("Cause: ").removeprefix("Fix: ") for line in lines if line]
@@ -38,7 +38,7 @@ def says(text: str, said: Sequence[str]) -> bool:
     return any(line in tidy or wording.repeats(text, line, ECHO_SHARE) for line in said)
 
 
-def cut(writer: Writer, episode: Memory, said: Sequence[str]) -> None:
+def cut(writer: Writer, episode: MemoryRecord, said: Sequence[str]) -> None:
     """Marked as edited, so that no import brings the sentences back."""
     episode.in_reply_to, episode.prompt, episode.response = (
         _without(text, said) for text in (episode.in_reply_to, episode.prompt, episode.response)

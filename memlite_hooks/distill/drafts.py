@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from memlite_hooks.distill import card, dates, entities, facts, importance, passages
 from memlite_hooks.distill.facts.wording import Found
 from memlite_hooks.distill.passages import Passage
-from memlite_hooks.records import Memory
+from memlite_hooks.records import MemoryRecord
 from memlite_hooks.text.ids import short_id
 
 if TYPE_CHECKING:
@@ -21,13 +21,13 @@ OTHER_FACT_IMPORTANCE = 0.6
 
 @dataclass
 class Draft:
-    memory: Memory
+    memory: MemoryRecord
     passages: list[Passage]
     entities: dict[str, str]
     entry: Entry | None = None
 
 
-def distil(memory: Memory, own_types: entities.OwnTypes) -> Draft:
+def distil(memory: MemoryRecord, own_types: entities.OwnTypes) -> Draft:
     """Make its card anew. Of a memory that is only its card, that would lose the rest."""
     parts = passages.split(*memory.texts)
     found = entities.extract(parts, memory.files)
@@ -47,7 +47,7 @@ def distil(memory: Memory, own_types: entities.OwnTypes) -> Draft:
     return Draft(memory, parts, _mentions(memory, parts, found, own_types))
 
 
-def as_it_is(memory: Memory, own_types: entities.OwnTypes) -> Draft:
+def as_it_is(memory: MemoryRecord, own_types: entities.OwnTypes) -> Draft:
     parts = passages.split(*memory.texts)
     found = entities.extract(parts, memory.files)
     return Draft(memory, parts, _mentions(memory, parts, found, own_types))
@@ -58,8 +58,8 @@ def facts_of(episode: Draft) -> list[Draft]:
     return [fact_from(episode.memory, one) for one in found]
 
 
-def fact_from(source: Memory, found: Found) -> Draft:
-    fact = Memory(
+def fact_from(source: MemoryRecord, found: Found) -> Draft:
+    fact = MemoryRecord(
         id=short_id(f"{source.id}/{found.place}"),
         kind="fact",
         fact_type=found.type,
@@ -78,12 +78,12 @@ def fact_from(source: Memory, found: Found) -> Draft:
     return distil(fact, entities.NO_OWN_TYPES)
 
 
-def day_of(memory: Memory) -> date:
+def day_of(memory: MemoryRecord) -> date:
     return date.fromtimestamp(memory.timestamp // 1000)
 
 
 def _mentions(
-    memory: Memory, parts: list[Passage], found: dict[str, str], own_types: entities.OwnTypes
+    memory: MemoryRecord, parts: list[Passage], found: dict[str, str], own_types: entities.OwnTypes
 ) -> dict[str, str]:
     """An extracted fact has none, as its source has them all."""
     if memory.source and not memory.edited:

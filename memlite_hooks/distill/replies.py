@@ -1,7 +1,7 @@
 """A prompt such as `yes` means nothing alone, so its memory quotes what it replied to."""
 
 from memlite_hooks.distill import cues, passages
-from memlite_hooks.records import Memory
+from memlite_hooks.records import MemoryRecord
 from memlite_hooks.text.words import terms_of
 
 AGREEMENT = frozenset(terms_of("do try retry implement apply option fix approved agreed 好的 同意"))
@@ -15,7 +15,7 @@ def needs_context(prompt: str) -> bool:
     return all(term in AGREEMENT or term.isdigit() for term in terms_of(prompt))
 
 
-def context(prompt: str, earlier: Memory) -> str:
+def context(prompt: str, earlier: MemoryRecord) -> str:
     """The question that the earlier turn ended on, or else what that turn was about."""
     closing = passages.split("", "", earlier.response)[-CLOSING_PASSAGES:] if prompt else []
     for number, passage in reversed(list(enumerate(closing))):

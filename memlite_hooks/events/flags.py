@@ -77,12 +77,12 @@ def _parse(arguments: list[str]) -> dict[str, str]:
 
 
 def _recall(query: str, project: Project, settings: Settings) -> tuple[str, list[str]]:
-    from memlite_hooks.recall import injection, notes
+    from memlite_hooks.recall import injection, lines
     from memlite_hooks.store import connection
 
     db = connection.open_reader(settings.db_path)
     chosen = injection.choose(db, query, project, settings) if db else []
-    return notes.render(chosen), [note.line for note in chosen]
+    return lines.render(chosen), [note.full for note in chosen]
 
 
 def _capture(flags: dict[str, str], project: Project, settings: Settings) -> tuple[int, int]:

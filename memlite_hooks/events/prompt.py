@@ -8,7 +8,7 @@ from memlite_hooks import files, log
 from memlite_hooks.capture import prompts, waiting
 from memlite_hooks.capture.state import SessionState, expect_another_start
 from memlite_hooks.events import notice, output
-from memlite_hooks.recall import injection, notes
+from memlite_hooks.recall import injection, lines
 from memlite_hooks.store import connection
 
 TYPE_CHECKING = False
@@ -58,13 +58,13 @@ def _inject(
             )
             chosen = injection.choose(db, words, project, settings, session, deadline)
     finally:
-        state.spend(context := notes.render(chosen))
+        state.spend(context := lines.render(chosen))
         if not state.told_of_budget and injection.is_nearly_spent(state.spent, settings):
             messages.append(BUDGET_NOTICE.format(settings.session_tokens))
             state.told_of_budget = True
         if chosen or messages:
             output.reply(event.name, context, " ".join(messages))
-            state.hold(ids := [note.id for note in chosen])
+            state.hold(ids := [line.id for line in chosen])
             state.injected = list(dict.fromkeys([*state.injected, *ids]))
             state.save()
     if state.context_since:

@@ -60,14 +60,14 @@ def _is_first_to_start(event: Event, settings: Settings) -> bool:
 def _brief(
     event: Event, project: Project, settings: Settings, state: session_state.SessionState
 ) -> str:
-    from memlite_hooks.recall import notes
+    from memlite_hooks.recall import lines
     from memlite_hooks.recall.brief import Brief
     from memlite_hooks.store import connection
 
     if not (db := connection.open_reader(settings.db_path, LOCK_WAIT_SECONDS)):
         return ""
     brief = Brief(db, project, event.launch_folder or event.cwd, event.session_id, settings)
-    context = notes.render(brief.notes)
+    context = lines.render(brief.lines)
     state.hold(brief.held)
     state.spend(context)
     return context

@@ -12,7 +12,7 @@ from memlite_hooks.distill import drafts
 from memlite_hooks.lifecycle import facts, naming, recurrence
 from memlite_hooks.recall import strength
 from memlite_hooks.recall.strength import DAY_MS
-from memlite_hooks.records import Memory
+from memlite_hooks.records import MemoryRecord
 from memlite_hooks.store import (
     connection,
     exclusions,
@@ -133,6 +133,6 @@ def _reduce(writer: Writer, memory_id: str) -> bool:
     return True
 
 
-def _card_of(episode: Memory) -> Memory:
+def _card_of(episode: MemoryRecord) -> MemoryRecord:
     emptied = dict.fromkeys(("in_reply_to", "prompt", "response"), "")
     return episode.model_copy(update={**emptied, "quotes": None, "card_only": True})

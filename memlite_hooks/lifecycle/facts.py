@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from memlite_hooks.distill.drafts import Draft
-from memlite_hooks.records import Memory
+from memlite_hooks.records import MemoryRecord
 from memlite_hooks.store import exclusions, memories, projects, upkeep, usage
-from memlite_hooks.text import claims, relations
+from memlite_hooks.text import claims, kinds, relations
 from memlite_hooks.writing import Writer
 
 FOLDED, SUPERSEDED = "folded", "superseded"
@@ -16,7 +16,9 @@ BRIEF_CLAIM = 10
 MOST_PER_TERM = 40
 
 
-def store(writer: Writer, source: Memory, drafts: Sequence[Draft], *, is_new: bool) -> list[str]:
+def store(
+    writer: Writer, source: MemoryRecord, drafts: Sequence[Draft], *, is_new: bool
+) -> list[str]:
     """Make these the exchange's extracted facts. Returns the ids that still have to be settled."""
     db = writer.db
     old = {} if is_new else {f.id: f for f in memories.pointing_at(db, "source", source.id)}
@@ -44,7 +46,7 @@ def store(writer: Writer, source: Memory, drafts: Sequence[Draft], *, is_new: bo
     return unsettled
 
 
-def release(writer: Writer, memory: Memory) -> list[str]:
+def release(writer: Writer, memory: MemoryRecord) -> list[str]:
     """Make current again what was folded into a memory or superseded by it. Returns the ids."""
     freed = []
     for pointer in ("duplicate_of", "superseded_by"):
@@ -68,7 +70,7 @@ def settle(writer: Writer, ids: Iterable[str]) -> Counter[str]:
     return outcomes
 
 
-def fold(writer: Writer, duplicate: Memory, head: Memory) -> None:
+def fold(writer: Writer, duplicate: MemoryRecord, head: MemoryRecord) -> None:
     """The duplicate stays as a record of when it was said, and is never found or injected."""
     usage.inherit(writer.db, head.id, duplicate.id)
     memories.fold(writer.db, duplicate.id, head.id)
@@ -81,9 +83,9 @@ class Matters:
         self.project = project
         self.outcomes: Counter[str] = Counter()
         self._holders: dict[str, list[int]] = defaultdict(list)
-        self._current: dict[int, Memory | None] = {}
+        self._current: dict[int, MemoryRecord | None] = {}
 
-    def settle(self, facts: Sequence[Memory]) -> Counter[str]:
+    def settle(self, facts: Sequence[MemoryRecord]) -> Counter[str]:
         wanted = {term for fact in facts for term in relations.related_terms(_claim(fact))}
         for slot, terms in upkeep.current_facts(self.writer.db, self.project):
             for term in wanted.intersection(terms.split()):
@@ -95,21 +97,21 @@ class Matters:
                     self._compare(*sorted((mine, other), key=_order))
         return self.outcomes
 
-    def _neighbours(self, fact: Memory) -> list[int]:
+    def _neighbours(self, fact: MemoryRecord) -> list[int]:
         claim = _claim(fact)
         terms = relations.related_terms(claim)
-        if len(claim.terms) > BRIEF_CLAIM or fact.fact_type == "troubleshooting":
+        if len(claim.terms) > BRIEF_CLAIM or fact.fact_type in kinds.EVENTS:
             rarest = min(sorted(claim.terms), key=lambda term: len(self._holders[term]), default="")
             terms = claim.rejected | {rarest}
         return sorted({slot for term in terms for slot in self._holders[term][:MOST_PER_TERM]})
 
-    def _load(self, slot: int) -> Memory | None:
+    def _load(self, slot: int) -> MemoryRecord | None:
         if slot not in self._current:
             fact = memories.at_slot(self.writer.db, slot)
             self._current[slot] = None if fact.superseded_by or fact.duplicate_of else fact
         return self._current[slot]
 
-    def _compare(self, older: Memory, newer: Memory) -> None:
+    def _compare(self, older: MemoryRecord, newer: MemoryRecord) -> None:
         relation = relations.between(_claim(newer), _claim(older))
         if relation == relations.REPEATS and not (older.pinned and newer.pinned):
             duplicate, head = sorted((older, newer), key=_standing)
@@ -122,24 +124,24 @@ class Matters:
             self.outcomes[SUPERSEDED] += 1
 
 
-def _claim(fact: Memory) -> claims.Claim:
-    """A cause and its fix say nothing without their problem."""
-    with_title = fact.fact_type == "troubleshooting"
+def _claim(fact: MemoryRecord) -> claims.Claim:
+    """A cause and its fix, or any other event, say little without their title."""
+    with_title = fact.fact_type in kinds.EVENTS
     return claims.read(
         f"{fact.prompt} {fact.response}" if with_title else fact.response, whole=with_title
     )
 
 
-def _order(fact: Memory) -> tuple[int, int]:
+def _order(fact: MemoryRecord) -> tuple[int, int]:
     return fact.timestamp, fact.slot
 
 
-def _standing(fact: Memory) -> tuple[object, ...]:
+def _standing(fact: MemoryRecord) -> tuple[object, ...]:
     return fact.pinned, fact.fact_type == "rule", fact.edited, fact.said_by == "user", *_order(fact)
 
 
-def _may_replace(newer: Memory, older: Memory) -> bool:
+def _may_replace(newer: MemoryRecord, older: MemoryRecord) -> bool:
     """The assistant cannot overrule the user, and two bugs can have like causes."""
     same_breath = newer.source is not None and newer.source == older.source
     outranked = older.said_by == "user" and newer.said_by != "user"
-    return not (same_breath or outranked or "troubleshooting" in (newer.fact_type, older.fact_type))
+    return not (same_breath or outranked or kinds.EVENTS & {newer.fact_type, older.fact_type})

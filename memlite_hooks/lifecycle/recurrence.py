@@ -8,7 +8,7 @@ from sqlite3 import Connection
 from memlite_hooks.distill import drafts, passages
 from memlite_hooks.distill.facts import stated, wording
 from memlite_hooks.distill.facts.reported import UNSETTLED
-from memlite_hooks.records import Memory
+from memlite_hooks.records import MemoryRecord
 from memlite_hooks.store import memories, upkeep
 from memlite_hooks.text import claims, layout, relations
 
@@ -28,7 +28,7 @@ INSTRUCTION = re.compile(
 )
 
 
-def duplicate_exchanges(db: Connection, project: int) -> Iterator[list[Memory]]:
+def duplicate_exchanges(db: Connection, project: int) -> Iterator[list[MemoryRecord]]:
     """Groups with the same words in the same order, oldest first. So opposites never meet."""
     by_terms = defaultdict(list)
     for slot, terms in upkeep.exchange_terms(db, project):
@@ -42,7 +42,7 @@ def duplicate_exchanges(db: Connection, project: int) -> Iterator[list[Memory]]:
             yield sorted(group, key=lambda memory: (memory.timestamp, memory.slot))
 
 
-def _wording(memory: Memory) -> tuple[str, ...]:
+def _wording(memory: MemoryRecord) -> tuple[str, ...]:
     words = re.findall(r"\w+|[<>=!+*/-](?=[\s\w=])", " \n".join(memory.texts).lower())
     return *(word for word in words if word not in PADDING), *memory.files
 
@@ -76,7 +76,7 @@ def _recurring_sentences(db: Connection, project: int) -> Iterator[list[tuple[in
     return (list(by.values()) for by in seen.values() if len(by) >= FEWEST_SESSIONS)
 
 
-def _as_fact(source: Memory, place: int) -> wording.Found | None:
+def _as_fact(source: MemoryRecord, place: int) -> wording.Found | None:
     parts = passages.split(*source.texts)
     if source.card_only or source.superseded_by or place >= len(parts):
         return None

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from memlite_hooks.recall import excerpt, notes, successors
-from memlite_hooks.recall.notes import Note
+from memlite_hooks.recall import excerpt, lines, successors
+from memlite_hooks.recall.lines import Line
 from memlite_hooks.recall.ranking import Candidate
 from memlite_hooks.store import lookup, projects
 from memlite_hooks.text.unicode import count_tokens, shorten
@@ -22,27 +22,35 @@ NO_BRANCH = ("", "HEAD")
 
 
 class Brief:
-    """`held` are the ids of the memories that it gives in full."""
+    """`held` are the ids of the memories that it gives in full.
+
+    `folder` is where to look for CLAUDE.md. With none, every rule is given.
+    """
 
     def __init__(
-        self, db: Connection, project: Project, folder: str, session_id: str, settings: Settings
+        self,
+        db: Connection,
+        project: Project | None,
+        folder: str,
+        session_id: str,
+        settings: Settings,
     ) -> None:
         self.held: list[str] = []
         self._db = db
         self._settings = settings
-        scope = projects.scope(db, project)
+        scope = projects.scope(db, project) if project else [projects.GLOBAL]
         budget = min(TOKENS, settings.session_tokens) if settings.max_injections else 0
-        last = self._last_stop(scope[0], project.branch, session_id)
+        last = self._last_stop(scope[0], project.branch, session_id) if project else None
         rules = self._rules(
-            scope, folder, budget - notes.FRAME_TOKENS - (last[0].tokens if last else 0)
+            scope, folder, budget - lines.FRAME_TOKENS - (last[0].tokens if last else 0)
         )
         if last and last[1] in self.held:
             last = None  # it did nothing but state one of these rules
-        self.notes = notes.within([*rules, *([last[0]] if last else [])], budget)
-        if last and last[2] and last[0] in self.notes:
+        self.lines = lines.within([*rules, *([last[0]] if last else [])], budget)
+        if last and last[2] and last[0] in self.lines:
             self.held.append(last[1])
 
-    def _rules(self, scope: list[int], folder: str, room: float) -> list[Note]:
+    def _rules(self, scope: list[int], folder: str, room: float) -> list[Line]:
         """The project's own come first, and overrule global ones."""
         threshold = self._settings.importance_threshold
         rows = [row for project in scope for row in lookup.rules(self._db, project, threshold)]
@@ -54,15 +62,15 @@ class Brief:
         instructions, kept = Instructions(folder), []
         own: list[claims.Claim] = []
         for rule_id, source, timestamp, text, is_global in rows:
-            note = Note(rule_id, timestamp, f"Rule: {shorten(text, RULE_TOKENS)}")
-            if note.tokens > room:
+            line = Line(rule_id, timestamp, f"Rule: {shorten(text, RULE_TOKENS)}")
+            if line.tokens > room:
                 continue
             claim = claims.read(text)
             overruled = is_global and any(relations.between(mine, claim) for mine in own)
             own += [] if is_global else [claim]
             if not overruled and not instructions.state(text):
-                room -= note.tokens
-                kept.append(note)
+                room -= line.tokens
+                kept.append(line)
                 self.held += [rule_id] if count_tokens(text) <= RULE_TOKENS else []
                 self.held += [source] if source and self._only_states(source, text) else []
         return kept
@@ -75,8 +83,8 @@ class Brief:
 
     def _last_stop(
         self, project: int, branch: str, session_id: str
-    ) -> tuple[Note, str, bool] | None:
-        """Its note, its id, and whether the note has all of it."""
+    ) -> tuple[Line, str, bool] | None:
+        """Its line, its id, and whether the line has all of it."""
         db, threshold = self._db, self._settings.importance_threshold
         latest = (
             lookup.last_on_branch(db, project, name, session_id, threshold)
@@ -94,4 +102,4 @@ class Brief:
             text += f" {excerpt.GAP} {shorten(question, QUESTION_TOKENS)}"
         place = f" on {shorten(branch, QUESTION_TOKENS)}" if branch else ""
         text = f"Where the last session{place} stopped: {successors.label(db, candidate)}{text}"
-        return Note(candidate.id, candidate.timestamp, text), candidate.id, whole
+        return Line(candidate.id, candidate.timestamp, text), candidate.id, whole

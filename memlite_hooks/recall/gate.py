@@ -58,6 +58,12 @@ def features(ranking: Ranking) -> dict[str, float]:
     }
 
 
+def quality(ranking: Ranking) -> float:
+    """How well the best memory matches, from 0 to 1."""
+    values = features(ranking)
+    return (values["coverage"] + min(1.0, values["likeness"])) / 2
+
+
 def _asks_about_past(text: str) -> bool:
     text = text.lower().replace("’", "'")
     words = [word.strip(",.?!") for word in text.split()]

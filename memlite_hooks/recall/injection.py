@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from memlite_hooks.recall import gate, notes, successors, threads
+from memlite_hooks.recall import gate, lines, successors, threads
 from memlite_hooks.recall.query import Query
 from memlite_hooks.recall.ranking import Ranking
 from memlite_hooks.store import lookup, projects
@@ -60,10 +60,10 @@ def choose(
     settings: Settings,
     session: Session | None = None,
     deadline: float = float("inf"),
-) -> list[notes.Note]:
+) -> list[lines.Line]:
     spent = session.spent if session else 0
     budget = min(settings.prompt_tokens, settings.session_tokens - spent)
-    if not settings.max_injections or budget <= notes.FRAME_TOKENS:
+    if not settings.max_injections or budget <= lines.FRAME_TOKENS:
         return []
     ranking = rank(db, prompt, project, settings, session, deadline)
     if not ranking.candidates:
@@ -79,14 +79,14 @@ def choose(
     if session:
         own = {c for c in chosen if c.session_id == session.id and c.timestamp >= session.since}
         chosen = [c for c in chosen if c.id not in session.held and c not in own]
-    written = notes.write(db, ranking.query.weights, chosen, budget)
-    for note in written:
-        note.text = labels.get(note.id, "") + note.text
-    return notes.within(written, budget)
+    written = lines.write(db, ranking.query.weights, chosen, budget)
+    for line in written:
+        line.text = labels.get(line.id, "") + line.text
+    return lines.within(written, budget)
 
 
 def is_nearly_spent(spent: float, settings: Settings) -> bool:
     left = settings.session_tokens - spent
     return spent > 0 and (
-        spent >= NEARLY_SPENT * settings.session_tokens or left < 2 * notes.FRAME_TOKENS
+        spent >= NEARLY_SPENT * settings.session_tokens or left < 2 * lines.FRAME_TOKENS
     )

@@ -18,7 +18,7 @@ MOST_BYTES, MOST_FILES = 400_000, 100
 class Instructions:
     def __init__(self, folder: str) -> None:
         self._sentences: list[tuple[set[str], str]] = []
-        paths, room = _files(folder), MOST_BYTES
+        paths, room = _files(folder) if folder else [], MOST_BYTES
         seen: set[str] = set()
         while paths and room > 0 and len(seen) < MOST_FILES:
             if (path := os.path.realpath(paths.pop(0))) not in seen and os.path.isfile(path):

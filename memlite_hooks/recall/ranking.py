@@ -40,7 +40,9 @@ class Candidate:
         self.slot, self.id, self.session_id, self.timestamp, self.importance = row[:5]
         self.muted, self.passages, self.terms = row[5:8]
         self.fact_type, self.source, self.superseded_by, self.pinned = row[8:12]
-        self.decay_rate, self.access_count, self.last_accessed = row[12:]
+        self.decay_rate, self.access_count, self.last_accessed = row[12:15]
+        # Only a note has these.
+        self.first_line, self.last_line = row[15:]
         # How often it holds each of the query's terms.
         self.matches: dict[str, int] = {}
         self.length = 0
@@ -89,6 +91,8 @@ class Ranking:
             by_keyword = {slot: value for slot, value in by_keyword.items() if slot in only}
             nearest = sorted(filter(self.scan.cosine, only), key=self.scan.cosine)[-size:]
         slots = self._shortlist(by_keyword, nearest, size, set(skip))
+        # Whether a larger `size` would find no more.
+        self.is_complete = len(slots) < size and postings >= sum(query.holders.values())
         self.candidates: list[Candidate] = []
         for start in range(0, len(slots), size):
             rows = lookup.candidates(db, slots[start : start + size])

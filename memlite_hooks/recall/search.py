@@ -1,29 +1,35 @@
 """Search as a person asks for it: the same ranking as the hook, with no gate."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from memlite_hooks.config import Settings
-from memlite_hooks.recall import excerpt
+from memlite_hooks.recall import excerpt, gate
 from memlite_hooks.recall.query import Query
 from memlite_hooks.recall.ranking import Candidate, Ranking
-from memlite_hooks.records import Memory
+from memlite_hooks.records import MemoryRecord
 from memlite_hooks.store import memories, projects, selection
 from memlite_hooks.store.selection import Filter
 from memlite_hooks.text.unicode import shorten
 
-FEWEST_CANDIDATES = 48
+FIRST_CANDIDATES, WIDENING = 48, 5
 PREVIEW_TOKENS = 45
 
 
 class Hit(NamedTuple):
-    memory: Memory
+    """`score` runs from 0 to 1, and says how good the match is whatever else was found."""
+
+    memory: MemoryRecord
     preview: str
+    score: float
 
 
-def search(db: Connection, text: str, wanted: Filter, limit: int, settings: Settings) -> list[Hit]:
+def search(
+    db: Connection, text: str, wanted: Filter, limit: int, settings: Settings, offset: int = 0
+) -> list[Hit]:
     scope = projects.scope(db, None) if wanted.scope is None else wanted.scope
     shelves = [projects.front_shelf(project) for project in scope]
     shelves += [projects.back_shelf(project) for project in scope if wanted.kind == "fact"]
@@ -34,22 +40,44 @@ def search(db: Connection, text: str, wanted: Filter, limit: int, settings: Sett
         found = (
             m for m in selection.newest_first(db, literal) if projects.shelf_of(m.slot) in shelves
         )
-        return [Hit(memory, memory.specific_context) for memory in islice(found, limit)]
+        return [Hit(m, m.specific_context, 1.0) for m in islice(found, offset, offset + limit)]
     only = set(selection.slots(db, wanted)) if wanted.narrows else None
-    size = max(FEWEST_CANDIDATES, 2 * limit)
-    ranking = Ranking(db, query, shelves, size, fusion=settings.fusion, only=only)
-    hits = []
-    for candidate in _successors_first(ranking.candidates)[:limit]:
-        memory = memories.at_slot(db, candidate.slot)
-        whole = "".join(memory.texts)
-        answers = [s for s in excerpt.sentences(whole, candidate, query.weights) if not s.in_prompt]
-        best = max(answers, key=lambda s: s.features["match"] * s.features["worth"], default=None)
-        matched = best and best.features["match"]
-        preview = (
-            shorten(best.text, PREVIEW_TOKENS) if best and matched else memory.specific_context
+    ranked = islice(_in_order(db, query, shelves, only, settings), offset, offset + limit)
+    return [_hit(db, query, candidate, score) for candidate, score in ranked]
+
+
+def _in_order(
+    db: Connection, query: Query, shelves: list[int], only: set[int] | None, settings: Settings
+) -> Iterator[tuple[Candidate, float]]:
+    """Ever wider rankings, each adding what the last lacked. So pages never overlap or skip."""
+    seen: set[str] = set()
+    size, ceiling = FIRST_CANDIDATES, 1.0
+    while True:
+        ranking = Ranking(db, query, shelves, size, fusion=settings.fusion, only=only)
+        best = ranking.candidates[:1]
+        scale = gate.quality(ranking) / best[0].score if best and best[0].score else 0
+        for candidate in _successors_first(ranking.candidates):
+            if candidate.id not in seen and candidate.source not in seen:
+                ceiling = min(ceiling, candidate.score * scale)
+                yield candidate, ceiling
+                seen.add(candidate.id)
+        # Only now, as one ranking may hold several facts of an exchange.
+        seen.update(
+            filter(None, (candidate.source for candidate in ranking.candidates if only is None))
         )
-        hits.append(Hit(memory, preview))
-    return hits
+        if ranking.is_complete:
+            return
+        size *= WIDENING
+
+
+def _hit(db: Connection, query: Query, candidate: Candidate, score: float) -> Hit:
+    memory = memories.at_slot(db, candidate.slot)
+    sentences = excerpt.sentences("".join(memory.texts), candidate, query.weights)
+    answers = [s for s in sentences if not s.in_prompt and s.features["match"]]
+    best = max(answers, key=lambda s: s.features["match"] * s.features["worth"], default=None)
+    return Hit(
+        memory, shorten(best.text, PREVIEW_TOKENS) if best else memory.specific_context, score
+    )
 
 
 def _successors_first(candidates: list[Candidate]) -> list[Candidate]:

@@ -6,7 +6,7 @@ from math import exp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memlite_hooks.records import Memory
+    from memlite_hooks.records import MemoryRecord
 
 DAY_MS = 86_400_000
 # At full importance a memory lasts this many times longer than at none.
@@ -20,7 +20,7 @@ def at(now: int, importance: float, decay_rate: float, access_count: int, last_u
     return exp(-decay_rate * max(0, now - last_use) / DAY_MS / stability)
 
 
-def of(memory: Memory, now: int) -> float:
+def of(memory: MemoryRecord, now: int) -> float:
     last_use = max(memory.timestamp, memory.last_accessed or 0)
     curve = (memory.importance_score, memory.decay_rate, memory.access_count, last_use)
     return 1.0 if lasts(memory.fact_type, memory.pinned) else at(now, *curve)

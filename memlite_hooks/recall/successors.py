@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memlite_hooks.recall.notes import day
+from memlite_hooks.recall.lines import day
 from memlite_hooks.recall.ranking import Candidate
 from memlite_hooks.store import lookup
 from memlite_hooks.text.unicode import shorten

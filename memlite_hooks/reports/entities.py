@@ -8,7 +8,7 @@ from sqlite3 import Connection
 from pydantic import BaseModel
 
 from memlite_hooks.distill.entities import NAME
-from memlite_hooks.records import Memory
+from memlite_hooks.records import MemoryRecord
 from memlite_hooks.store import entities, lookup, projects, selection
 from memlite_hooks.store.entities import Entity
 from memlite_hooks.store.selection import Filter
@@ -21,8 +21,8 @@ CAPITALISED_SHARE = 0.4
 class Details(BaseModel):
     name: str
     type: str | None
-    facts: list[Memory]
-    exchanges: list[Memory]
+    facts: list[MemoryRecord]
+    exchanges: list[MemoryRecord]
 
 
 def listed(db: Connection, scope: Sequence[int], kind: str | None, limit: int) -> list[Entity]:

@@ -7,7 +7,7 @@ from sqlite3 import Connection
 
 from memlite_hooks.distill import importance
 from memlite_hooks.distill.facts import wording
-from memlite_hooks.records import Memory
+from memlite_hooks.records import MemoryRecord
 from memlite_hooks.reports import markdown, sessions
 from memlite_hooks.store import selection
 from memlite_hooks.store.selection import Filter
@@ -38,12 +38,14 @@ def days(
             yield day, "\n\n".join([f"# {day}, {weekday}", *sections]) + "\n"
 
 
-def _sections(by_session: dict[str, list[Memory]], name_projects: bool) -> Iterator[str]:
+def _sections(by_session: dict[str, list[MemoryRecord]], name_projects: bool) -> Iterator[str]:
     chores, by_hand = 0, []
     for memories in by_session.values():
         episodes = [memory for memory in memories if memory.kind == "episode"]
         if not episodes:
-            by_hand += [memory for memory in memories if not memory.source]
+            by_hand += [
+                memory for memory in memories if memory.kind == "fact" and not memory.source
+            ]
         elif all(episode.importance_score <= importance.CHORE for episode in episodes):
             chores += 1
         else:
@@ -71,7 +73,11 @@ def _section(session: sessions.Session, name_project: bool) -> str:
 
 def points(session: sessions.Session, most_facts: int = MOST_FACTS) -> list[str]:
     """The bullets for one session."""
-    told = [f for f in session.facts if f.fact_type in FACT_LABELS and not f.superseded_by]
+    told = [
+        f
+        for f in session.facts
+        if (f.fact_type in FACT_LABELS or not f.source) and not f.superseded_by
+    ]
     rules = sum(fact.fact_type == "rule" for fact in told)
     told = sorted(
         sorted(
@@ -97,11 +103,12 @@ def points(session: sessions.Session, most_facts: int = MOST_FACTS) -> list[str]
     return lines
 
 
-def _fact_line(fact: Memory, heading: str = "") -> str:
+def _fact_line(fact: MemoryRecord, heading: str = "") -> str:
     """Its title is left out where the heading says it, or where it says little."""
     titled = wording.substance(fact.prompt) > 2 and not wording.repeats(
         heading, fact.prompt, SAID_SHARE
     )
     text = fact.response.removeprefix("Cause: ").removeprefix("Goal: ")
     text = f"{fact.prompt} — {text}" if titled or (fact.prompt and not fact.source) else text
-    return f"- {FACT_LABELS.get(fact.fact_type or '', 'Noted')}: {markdown.inline(text)}"
+    label = FACT_LABELS.get(kind := str(fact.fact_type), kind.capitalize())
+    return f"- {label}: {markdown.inline(text)}"

@@ -7,7 +7,7 @@ from sqlite3 import Connection
 from pydantic import BaseModel
 
 from memlite_hooks.recall import strength
-from memlite_hooks.records import Memory
+from memlite_hooks.records import MemoryRecord
 from memlite_hooks.reports import markdown
 from memlite_hooks.store import memories, selection
 from memlite_hooks.store.selection import Filter
@@ -23,7 +23,7 @@ class Source(BaseModel):
     timestamp: int
 
 
-class Fact(Memory):
+class Fact(MemoryRecord):
     """A memory with every exchange that said it, and the facts that it replaced."""
 
     sources: list[Source]
@@ -44,7 +44,7 @@ def pages(found: Sequence[Fact], *, name_projects: bool = False) -> Iterator[tup
             yield name, "\n".join([f"# {name.capitalize()}", "", *items]) + "\n"
 
 
-def _with_sources(db: Connection, fact: Memory) -> Fact:
+def _with_sources(db: Connection, fact: MemoryRecord) -> Fact:
     copies = [fact, *memories.pointing_at(db, "duplicate_of", fact.id)]
     sources = {copy.source: copy.timestamp for copy in sorted(copies, key=lambda c: c.timestamp)}
     replaced = memories.pointing_at(db, "superseded_by", fact.id)

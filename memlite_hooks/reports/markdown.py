@@ -3,7 +3,7 @@
 import re
 import time
 
-from memlite_hooks.records import Memory
+from memlite_hooks.records import MemoryRecord
 
 # A link's words, and emphasised ones, read better bare than escaped.
 DECORATION = (
@@ -29,7 +29,7 @@ def day(timestamp: int, form: str = "%Y-%m-%d") -> str:
     return time.strftime(form, time.localtime(timestamp // 1000))
 
 
-def sentence(fact: Memory) -> str:
+def sentence(fact: MemoryRecord) -> str:
     """A fact on one line."""
     text = inline(fact.response)
     return f"{inline(fact.prompt)} — {text}" if fact.prompt else text

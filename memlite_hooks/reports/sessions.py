@@ -8,9 +8,10 @@ from sqlite3 import Connection
 from pydantic import BaseModel
 
 from memlite_hooks.distill import importance, outcomes, passages
-from memlite_hooks.records import Memory
+from memlite_hooks.records import MemoryRecord
 from memlite_hooks.store import selection, sessions
 from memlite_hooks.store.selection import Filter
+from memlite_hooks.text.ids import short_id
 from memlite_hooks.text.stem import stem
 from memlite_hooks.text.unicode import shorten
 
@@ -18,6 +19,7 @@ MOST_STEPS, SUMMARY_STEPS = 4, 2
 # The exchanges of a long session that are read for its summary.
 MOST_READ = 40
 TITLE_EXCHANGES, TOPIC_TERMS, LATER_PENALTY = 4, 12, 1.5
+GIVEN_TOKENS = 200
 NO_END = 2**62
 
 
@@ -38,7 +40,7 @@ class Session(BaseModel):
     exchanges: int
     summary: str
     done: list[Step]
-    facts: list[Memory]
+    facts: list[MemoryRecord]
     open: str
     files: list[str]
 
@@ -47,17 +49,24 @@ def latest(
     db: Connection, scope: Sequence[int], limit: int, since: int | None, until: int | None
 ) -> list[Session]:
     rows = sessions.latest(db, scope, since or 0, NO_END if until is None else until, limit)
-    return [whole(db, row) for row in rows]
+    return [session for row in rows if (session := with_id(db, row))]
 
 
-def whole(db: Connection, row: sessions.Row) -> Session:
-    session = describe(list(selection.oldest_first(db, Filter(session_id=row.id))))
-    return session.model_copy(
-        update={"title": row.goal or session.title, "summary": row.summary or session.summary}
-    )
+def with_id(db: Connection, session_id: str) -> Session | None:
+    memories = list(selection.oldest_first(db, Filter(session_id=session_id)))
+    return describe(memories) if any(memory.kind == "episode" for memory in memories) else None
 
 
-def describe(memories: Sequence[Memory]) -> Session:
+# A goal or summary that a program gives is an exchange, to be found and forgotten like any other.
+def goal_id(session_id: str) -> str:
+    return short_id(f"goal/{session_id}")
+
+
+def summary_id(session_id: str) -> str:
+    return short_id(f"summary/{session_id}")
+
+
+def describe(memories: Sequence[MemoryRecord]) -> Session:
     """`memories` are exchanges of one session, at least one, and their facts, oldest first."""
     episodes = [memory for memory in memories if memory.kind == "episode"]
     facts = [memory for memory in memories if memory.kind == "fact"]
@@ -67,11 +76,19 @@ def describe(memories: Sequence[Memory]) -> Session:
     )
     read = (*ranked[:MOST_READ], *work[:TITLE_EXCHANGES], episodes[-1])
     parts = {episode.id: passages.split(*episode.texts) for episode in read}
-    heading = _title(work, parts)
-    steps: dict[str, Memory] = {}
+    goal, given = (
+        next((e for e in episodes if e.id == derive(e.session_id)), None)
+        for derive in (goal_id, summary_id)
+    )
+    heading = (
+        shorten(" ".join(goal.texts[1].split()), outcomes.LONGEST_TOKENS)
+        if goal
+        else _title(work, parts)
+    )
+    steps: dict[str, MemoryRecord] = {}
     for episode in ranked[:MOST_READ]:
         plan = outcomes.plan_title(parts[episode.id])
-        text = outcomes.done(parts[episode.id])
+        text = "" if episode in (goal, given) else outcomes.done(parts[episode.id])
         # Where nothing was edited, "added" is more likely part of an explanation.
         reported = episode.files or not ranked[0].files
         if (
@@ -81,6 +98,8 @@ def describe(memories: Sequence[Memory]) -> Session:
         ):
             steps.setdefault(text, episode)
     steps.pop(heading, None)
+    if given:
+        steps = {shorten(given.texts[2], GIVEN_TOKENS): given, **steps}
     if not (steps or facts) and (text := outcomes.answered(parts[ranked[0].id])):
         steps[text] = ranked[0]
 
@@ -98,16 +117,16 @@ def describe(memories: Sequence[Memory]) -> Session:
         branch=episodes[-1].branch,
         started_at=episodes[0].timestamp,
         ended_at=episodes[-1].timestamp,
-        exchanges=len(episodes),
-        summary=summary or ranked[0].specific_context,
+        exchanges=len(episodes) - bool(goal) - bool(given),
+        summary=given.texts[2] if given else summary or ranked[0].specific_context,
         done=in_order(list(steps)),
         facts=facts,
-        open=_left_open(episodes[-1], parts[episodes[-1].id]),
+        open="" if episodes[-1] is goal else _left_open(episodes[-1], parts[episodes[-1].id]),
         files=[path for path, _ in edits.most_common() if not os.path.isabs(path)],
     )
 
 
-def _title(work: Sequence[Memory], parts: dict[str, list[passages.Passage]]) -> str:
+def _title(work: Sequence[MemoryRecord], parts: dict[str, list[passages.Passage]]) -> str:
     """The request near the start that says most about what the session went on to do."""
     tags = Counter(stem(tag) for episode in work for tag in episode.thematic_tags)
     topic = [term for term, _ in tags.most_common(TOPIC_TERMS)]
@@ -120,7 +139,7 @@ def _title(work: Sequence[Memory], parts: dict[str, list[passages.Passage]]) -> 
     return max(options, key=lambda option: option[0], default=fallback)[1]
 
 
-def _left_open(last: Memory, parts: Sequence[passages.Passage]) -> str:
+def _left_open(last: MemoryRecord, parts: Sequence[passages.Passage]) -> str:
     if parts and not (last.response or last.files or last.card_only):
         return f"Not answered: {shorten(last.exchange_core, outcomes.LONGEST_TOKENS)}"
     return outcomes.left_open(parts)

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from memlite_hooks import files, indexing
-from memlite_hooks.capture import spool, worker
+from memlite_hooks.background import worker
+from memlite_hooks.capture import spool
 from memlite_hooks.config import Settings
 from memlite_hooks.errors import DamagedStoreError
 from memlite_hooks.lifecycle import naming

@@ -17,7 +17,7 @@ from memlite_hooks.config import Settings
 from memlite_hooks.errors import MemliteError, StoreError
 from memlite_hooks.events.dispatch import EVENTS
 from memlite_hooks.project import Project
-from memlite_hooks.setup import client_settings, installs, roundtrip
+from memlite_hooks.setup import client_settings, installs, mcp_registration, roundtrip
 from memlite_hooks.setup.client_settings import SettingsFile
 from memlite_hooks.store import connection, repair, statistics
 
@@ -40,6 +40,7 @@ class Finding:
 def examine(settings: Settings, project: Project) -> Iterator[Finding]:
     yield from _settings(settings, project)
     yield from _registration(project)
+    yield _server()
     yield _round_trip(settings)
     yield _store(settings)
     yield from _folder(settings)
@@ -104,6 +105,23 @@ def _registration(project: Project) -> Iterator[Finding]:
             )
         )
     yield from found or [Finding("hooks", f"Registered in {places}.")]
+
+
+def _server() -> Finding:
+    """Memory works without it, so only a registration that cannot start is a problem."""
+    try:
+        programs = mcp_registration.programs()
+    except MemliteError as error:
+        return Finding("mcp", str(error))
+    if gone := [program for program in programs if not shutil.which(program)]:
+        return Finding(
+            "mcp",
+            f"The server runs {gone[0]}, which no longer exists.",
+            "memlite uninstall && memlite install",
+        )
+    return Finding(
+        "mcp", "Registered." if programs else "Not registered. `memlite install` does that."
+    )
 
 
 def _round_trip(settings: Settings) -> Finding:

@@ -21,7 +21,11 @@ def active_files(project_root: str) -> list[Path]:
 def known_files(project_root: str) -> list[Path]:
     local = client_settings.project_file(project_root)
     return _existing(
-        [client_settings.user_file(), local, *map(Path, files.read_json(record_path()))]
+        [
+            client_settings.user_file(),
+            local,
+            *map(Path, filter(os.path.isabs, files.read_json(record_path()))),
+        ]
     )
 
 

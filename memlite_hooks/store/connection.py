@@ -53,6 +53,26 @@ def open_writer(path: str, wait: float = WRITE_WAIT_SECONDS) -> sqlite3.Connecti
     return db
 
 
+def open_empty() -> sqlite3.Connection:
+    """A store with nothing in it, in memory."""
+    db = sqlite3.connect(":memory:", isolation_level=None)
+    from memlite_hooks.store import migrations
+
+    migrations.migrate(db, "")
+    return db
+
+
+def open_anchor(path: str) -> sqlite3.Connection | None:
+    """A connection that only keeps the file open, and that any thread may close."""
+    db = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+    try:
+        db.execute("select 1 from sqlite_master").fetchall()
+    except sqlite3.Error:
+        db.close()
+        return None
+    return db
+
+
 def _prepare(db: sqlite3.Connection, path: str) -> None:
     version = stored_version(db, path)
     db.execute(f"pragma page_size = {PAGE_BYTES}")

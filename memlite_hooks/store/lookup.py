@@ -61,14 +61,15 @@ def token_vectors(db: Connection, tokens: Collection[str]) -> dict[str, bytes]:
 def candidates(db: Connection, slots: Sequence[int]) -> list[Any]:
     return db.execute(
         "select slot, id, session_id, timestamp, importance_score, muted, passages, terms, "
-        "fact_type, source, superseded_by, pinned, decay_rate, access_count, last_accessed "
-        f"from memories join indexed using (slot) where slot in ({marks(len(slots))})",
-        slots,
+        "fact_type, source, superseded_by, pinned, decay_rate, access_count, last_accessed, "
+        "first_line, last_line "
+        "from memories join indexed using (slot) where slot in (select value from json_each(?))",
+        [json.dumps(slots)],
     ).fetchall()
 
 
 def texts(db: Connection, slot: int) -> tuple[str, str, str]:
-    """As `Memory.texts`."""
+    """As `MemoryRecord.texts`."""
     query = (
         "select in_reply_to, iif(card_only, exchange_core, prompt), "
         "iif(card_only, specific_context, response) from memories where slot = ?"

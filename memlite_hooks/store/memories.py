@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
-from memlite_hooks.records import Memory
+from memlite_hooks.records import MemoryRecord
 from memlite_hooks.store.connection import marks
 from memlite_hooks.store.projects import SLOT_BITS, shelf_range
 
 LIST_FIELDS = ("thematic_tags", "entities_extracted", "files")
-FIELDS = [field for field in Memory.model_fields if field != "project"]
+FIELDS = [field for field in MemoryRecord.model_fields if field != "project"]
 # What the worker may change while a command holds an older copy of the memory.
 USE = ("access_count", "last_accessed", "decay_rate")
 POINTERS = ("source", "quotes", "superseded_by", "duplicate_of")
@@ -40,7 +40,7 @@ def free_slot(db: Connection, shelf: int) -> int:
     return first if taken is None else int(taken) + 1
 
 
-def insert(db: Connection, memory: Memory) -> None:
+def insert(db: Connection, memory: MemoryRecord) -> None:
     db.execute(
         f"insert into memories (updated_at, {', '.join(FIELDS)}, device, author) "
         f"values ({marks(1 + len(FIELDS))}, (select value from meta where key = 'device'), "
@@ -49,7 +49,7 @@ def insert(db: Connection, memory: Memory) -> None:
     )
 
 
-def update(db: Connection, memory: Memory) -> None:
+def update(db: Connection, memory: MemoryRecord) -> None:
     fields = [field for field in FIELDS if field not in (*USE, "id")]
     db.execute(
         f"update memories set (updated_at, {', '.join(fields)}) = ({marks(1 + len(fields))}) "
@@ -81,31 +81,36 @@ def fold(db: Connection, duplicate: str, head: str) -> None:
     db.execute(query, [head, duplicate])
 
 
+def set_lines(db: Connection, notes: Iterable[MemoryRecord]) -> None:
+    query = "update memories set first_line = ?, last_line = ? where id = ?"
+    db.executemany(query, [(note.first_line, note.last_line, note.id) for note in notes])
+
+
 def set_rules_version(db: Connection, slots: Iterable[int], rules: int) -> None:
     query = "update memories set rules_version = ?1 where slot = ?2 and rules_version != ?1"
     db.executemany(query, [(rules, slot) for slot in slots])
 
 
-def at_slot(db: Connection, slot: int) -> Memory:
+def at_slot(db: Connection, slot: int) -> MemoryRecord:
     return _memory(db.execute(f"{SELECT} where slot = ?", [slot]).fetchone())
 
 
-def with_id(db: Connection, memory_id: str | None) -> Memory | None:
+def with_id(db: Connection, memory_id: str | None) -> MemoryRecord | None:
     return next(where(db, "id = ?", [memory_id]), None)
 
 
-def with_id_prefix(db: Connection, prefix: str) -> list[Memory]:
+def with_id_prefix(db: Connection, prefix: str) -> list[MemoryRecord]:
     return list(where(db, "id >= ? and id < ? limit 5", [prefix, prefix + "\x7f"]))
 
 
-def pointing_at(db: Connection, pointer: str, memory_id: str) -> list[Memory]:
+def pointing_at(db: Connection, pointer: str, memory_id: str) -> list[MemoryRecord]:
     """The memories whose `pointer` names this one, oldest first."""
     assert pointer in POINTERS
     found = where(db, f"{pointer} = ?", [memory_id])
     return sorted(found, key=lambda memory: (memory.timestamp, memory.slot))
 
 
-def before(db: Connection, session_id: str, timestamp: int) -> Memory | None:
+def before(db: Connection, session_id: str, timestamp: int) -> MemoryRecord | None:
     condition = "session_id = ? and timestamp < ? and kind = 'episode' order by timestamp desc"
     return next(where(db, f"{condition} limit 1", [session_id, timestamp]), None)
 
@@ -114,11 +119,11 @@ def any_stored(db: Connection) -> bool:
     return db.execute("select 1 from memories limit 1").fetchone() is not None
 
 
-def oldest_first(db: Connection, scope: Sequence[int]) -> Iterator[Memory]:
+def oldest_first(db: Connection, scope: Sequence[int]) -> Iterator[MemoryRecord]:
     return where(db, f"number in ({marks(len(scope))}) order by timestamp, slot", scope)
 
 
-def in_batches(db: Connection, size: int = 500) -> Iterator[list[Memory]]:
+def in_batches(db: Connection, size: int = 500) -> Iterator[list[MemoryRecord]]:
     """Every memory. The caller may write between batches."""
     last = -1
     while batch := list(where(db, "slot > ? order by slot limit ?", [last, size])):
@@ -126,18 +131,18 @@ def in_batches(db: Connection, size: int = 500) -> Iterator[list[Memory]]:
         yield batch
 
 
-def where(db: Connection, condition: str, values: Sequence[Any]) -> Iterator[Memory]:
+def where(db: Connection, condition: str, values: Sequence[Any]) -> Iterator[MemoryRecord]:
     """For the store's own modules, which write the condition."""
     return map(_memory, db.execute(f"{SELECT} where {condition}", values))
 
 
-def _memory(row: Sequence[Any]) -> Memory:
+def _memory(row: Sequence[Any]) -> MemoryRecord:
     values = dict(zip(FIELDS, row[1:], strict=True))
     lists = {field: json.loads(values[field]) for field in LIST_FIELDS}
-    return Memory(project=row[0], **values | lists)
+    return MemoryRecord(project=row[0], **values | lists)
 
 
-def _values(memory: Memory, fields: Sequence[str]) -> list[Any]:
+def _values(memory: MemoryRecord, fields: Sequence[str]) -> list[Any]:
     values = [getattr(memory, field) for field in fields]
     return [json.dumps(v, ensure_ascii=False) if isinstance(v, list) else v for v in values]
 

@@ -25,7 +25,6 @@ create table project_aliases (
 ) without rowid;
 create table sessions (
   id text primary key, project integer not null,
-  goal text not null default '', summary text not null default '',
   started_at integer not null, ended_at integer not null
 );
 create table memories (
@@ -36,6 +35,7 @@ create table memories (
   decay_rate real not null default 0.1, last_accessed integer,
   pinned integer not null default 0, muted integer not null default 0,
   edited integer not null default 0, card_only integer not null default 0,
+  first_line integer, last_line integer,
   revision integer not null default 0, updated_at integer not null, device text not null,
   author text not null, rules_version integer not null, source_size integer not null,
   branch text not null, exchange_core text not null, specific_context text not null,
@@ -67,6 +67,10 @@ create table pauses (scope text not null, started_at integer not null, ended_at 
 create table transcripts (
   path text primary key, session_id text not null, launch_folder text not null,
   offset integer not null, turn text not null, size integer not null
+) without rowid;
+create table note_files (
+  project integer not null, key text not null, stamp text not null, digest text not null,
+  ids text not null, shared integer not null, primary key (project, key)
 ) without rowid;
 create table indexed (slot integer primary key, passages blob not null, terms text not null);
 create virtual table keywords using fts5(

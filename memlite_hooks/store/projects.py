@@ -39,6 +39,10 @@ def back_shelf(project: int) -> int:
     return 2 * project + 1
 
 
+def project_of_shelf(shelf: int) -> int:
+    return shelf // 2
+
+
 def shelf_range(shelf: int) -> tuple[int, int]:
     return shelf << SHELF_BITS, ((shelf + 1) << SHELF_BITS) - 1
 
@@ -94,6 +98,7 @@ def named(db: Connection, name: str) -> list[int]:
 def drop_if_empty(db: Connection, number: int) -> None:
     held = db.execute("select 1 from memories where slot between ? and ?", slot_range(number))
     if number != GLOBAL and held.fetchone() is None:
+        db.execute("delete from note_files where project = ?", [number])
         db.execute("delete from project_aliases where project = ?", [number])
         db.execute("delete from projects where number = ?", [number])
 

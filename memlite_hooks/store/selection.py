@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sqlite3 import Connection
 from typing import Any
 
-from memlite_hooks.records import Memory
+from memlite_hooks.records import MemoryRecord
 from memlite_hooks.store import memories
 from memlite_hooks.store.connection import marks
 from memlite_hooks.store.projects import SLOT_BITS
@@ -57,18 +57,18 @@ def slots(db: Connection, wanted: Filter) -> list[int]:
     return [slot for (slot,) in db.execute(f"select slot from memories where {condition}", values)]
 
 
-def oldest_first(db: Connection, wanted: Filter, limit: int = -1) -> Iterator[Memory]:
+def oldest_first(db: Connection, wanted: Filter, limit: int = -1) -> Iterator[MemoryRecord]:
     condition, values = _condition(db, wanted)
     return memories.where(db, f"{condition} order by timestamp, slot limit ?", [*values, limit])
 
 
-def newest_first(db: Connection, wanted: Filter, limit: int = -1) -> Iterator[Memory]:
+def newest_first(db: Connection, wanted: Filter, limit: int = -1) -> Iterator[MemoryRecord]:
     condition, values = _condition(db, wanted)
     order = "order by timestamp desc, slot desc limit ?"
     return memories.where(db, f"{condition} {order}", [*values, limit])
 
 
-def beside(db: Connection, memory: Memory, count: int) -> list[Memory]:
+def beside(db: Connection, memory: MemoryRecord, count: int) -> list[MemoryRecord]:
     """The project's next exchanges, or with a negative count its previous ones, nearest first."""
     sign, order = (">", "asc") if count > 0 else ("<", "desc")
     condition = (

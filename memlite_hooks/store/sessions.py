@@ -1,20 +1,10 @@
-"""Sessions. Only a goal or summary that someone gave is kept: the rest is made when read."""
+"""Where and when each session was. All else about one is made from its memories when read."""
 
 from collections.abc import Sequence
 from sqlite3 import Connection
-from typing import NamedTuple
 
 from memlite_hooks.store.connection import marks
 from memlite_hooks.store.projects import SLOT_BITS
-
-SELECT = "select id, name, goal, summary from sessions join projects on number = project"
-
-
-class Row(NamedTuple):
-    id: str
-    project: str
-    goal: str
-    summary: str
 
 
 def extend(db: Connection, session_id: str, project: int, timestamp: int) -> None:
@@ -39,17 +29,20 @@ def fit_to_memories(db: Connection, session_id: str) -> None:
         db.execute(query, [slot >> SLOT_BITS, first, last, session_id])
 
 
-def latest(db: Connection, scope: Sequence[int], since: int, until: int, limit: int) -> list[Row]:
+def latest(db: Connection, scope: Sequence[int], since: int, until: int, limit: int) -> list[str]:
     rows = db.execute(
-        f"{SELECT} where project in ({marks(len(scope))}) and ended_at >= ? and started_at < ? "
+        f"select id from sessions where project in ({marks(len(scope))}) and ended_at >= ? and "
+        "started_at < ? "
         "order by ended_at desc limit ?",
         [*scope, since, until, limit],
     )
-    return list(map(Row._make, rows))
+    return [session_id for (session_id,) in rows]
 
 
-def with_id_prefix(db: Connection, prefix: str) -> list[Row]:
+def with_id_prefix(db: Connection, prefix: str) -> list[str]:
     """Only the session with exactly this id, if there is one."""
-    query = f"{SELECT} where id >= ?1 and id < ?1 || char(1114111) order by id limit 5"
-    rows = list(map(Row._make, db.execute(query, [prefix])))
-    return rows[:1] if rows and rows[0].id == prefix else rows
+    query = (
+        "select id from sessions where id >= ?1 and id < ?1 || char(1114111) order by id limit 5"
+    )
+    rows = [session_id for (session_id,) in db.execute(query, [prefix])]
+    return rows[:1] if rows and rows[0] == prefix else rows

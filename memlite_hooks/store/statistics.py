@@ -11,7 +11,7 @@ from memlite_hooks.store.projects import GLOBAL
 from memlite_hooks.text.unicode import count_tokens
 
 if TYPE_CHECKING:
-    from memlite_hooks.records import Memory
+    from memlite_hooks.records import MemoryRecord
 
 EMPTY: dict[str, Any] = {
     **dict.fromkeys(("memories", "facts", "sessions", "projects"), 0),
@@ -39,7 +39,9 @@ def totals(db: Connection) -> dict[str, Any]:
     }
 
 
-def count_sizes(db: Connection, added: Iterable[Memory], removed: Iterable[Memory]) -> None:
+def count_sizes(
+    db: Connection, added: Iterable[MemoryRecord], removed: Iterable[MemoryRecord]
+) -> None:
     text, cards = _sizes(db)
     for sign, memory in [*((1, m) for m in added), *((-1, m) for m in removed)]:
         if memory.kind != "episode" or memory.card_only:

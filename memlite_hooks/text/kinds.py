@@ -7,4 +7,12 @@ FACT_TYPES = {
     "troubleshooting": "troubleshooting",
     "insight": "insights",
     "architecture": "architecture",
+    # Never extracted. These are the TypeScript MemLite's, for those who save a fact themselves.
+    "discovery": "discoveries",
+    "bugfix": "bugfixes",
+    "feature": "features",
+    "refactor": "refactors",
+    "change": "changes",
 }
+# These tell what happened once, which nothing later makes untrue.
+EVENTS = frozenset(("troubleshooting", "bugfix", "feature", "refactor", "change"))

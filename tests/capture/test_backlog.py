@@ -1,6 +1,7 @@
 """Several events waiting at once, as after a lock or an outage."""
 
-from memlite_hooks.capture import spool, worker
+from memlite_hooks.background import worker
+from memlite_hooks.capture import spool
 from memlite_hooks.privacy import personal
 from tests.support import fakes
 from tests.support.machine import ANSWER, QUESTION

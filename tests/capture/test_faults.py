@@ -13,7 +13,8 @@ from contextlib import closing
 
 import pytest
 
-from memlite_hooks.capture import spool, worker
+from memlite_hooks.background import worker
+from memlite_hooks.capture import spool
 from memlite_hooks.store import connection, repair
 from tests.support import claude
 from tests.support.machine import ANSWER, QUESTION

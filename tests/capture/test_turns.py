@@ -7,7 +7,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from memlite_hooks.capture import catchup, ingest, jsonl, spool, worker
+from memlite_hooks.background import worker
+from memlite_hooks.capture import catchup, ingest, jsonl, spool
 from tests.support import fakes
 from tests.support.machine import ANSWER, QUESTION
 

@@ -9,7 +9,8 @@ from contextlib import closing
 import pytest
 
 from memlite_hooks import limits
-from memlite_hooks.capture import spool, worker
+from memlite_hooks.background import worker
+from memlite_hooks.capture import spool
 from memlite_hooks.privacy import personal
 from tests.support import fakes
 from tests.support.machine import ANSWER, QUESTION
@@ -111,7 +112,7 @@ def test_no_socket_is_opened(machine):
             payload = machine.payload(event, prompt=text, last_assistant_message=text)
             assert socket_events("memlite_hooks", "hook", stdin=payload) == []
         machine.wait_for_workers()
-    assert socket_events("memlite_hooks.capture.worker", machine.store) == []
+    assert socket_events("memlite_hooks.background.worker", machine.store) == []
     machine.transcript("s2").turn(text, ANSWER)
     assert socket_events("memlite_hooks", "import") == []
     assert [memory.prompt.count("[REDACTED") for memory in machine.memories()] == [3, 3]

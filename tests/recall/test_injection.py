@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from memlite_hooks import config
 from memlite_hooks.project import identify
 from memlite_hooks.recall import injection
-from memlite_hooks.recall.notes import Note, render
+from memlite_hooks.recall.lines import Line, render
 from memlite_hooks.store import connection
 from tests.support.machine import ANSWER, QUESTION
 
@@ -98,7 +98,7 @@ def test_the_limit_and_the_threshold(machine):
     )
     prompt = "Which ports do the workers listen on?"
     assert [len(ids(machine, prompt, max_injections=n)) for n in (5, 2, 0)] == [5, 2, 0]
-    assert "Worker 3 " in notes(machine, "Which port does worker 3 listen on?")[0].line
+    assert "Worker 3 " in notes(machine, "Which port does worker 3 listen on?")[0].full
     assert ids(machine, prompt, importance_threshold=0.9) == []
     assert len(machine.search(prompt, MEMLITE_IMPORTANCE_THRESHOLD=0.9)) == 8
 
@@ -119,7 +119,7 @@ def test_three_wordings_take_one_slot_but_opposites_take_two(machine):
 def test_after_a_change_the_newer_leads_and_both_are_dated(machine):
     machine.remember(("the port is now 9100", "Noted, I updated the config."), days_ago=1)
     machine.remember(("the port is 8000", "Noted."), days_ago=30)
-    newer, older = (note.line.split(maxsplit=2) for note in notes(machine, "what is the port?"))
+    newer, older = (note.full.split(maxsplit=2) for note in notes(machine, "what is the port?"))
     assert "9100" in newer[2]
     assert "8000" in older[2]
     assert newer[1] > older[1]
@@ -197,7 +197,7 @@ HOSTILE = [
 
 @given(st.lists(st.sampled_from(HOSTILE) | st.text(max_size=5)).map("".join))
 def test_a_memory_cannot_close_the_block_or_pose_as_another(text):
-    lines = render([Note("aaaaaaaaaaaa", 0, text)]).splitlines()
+    lines = render([Line("aaaaaaaaaaaa", 0, text)]).splitlines()
     assert len(lines) == 4
     assert "</memlite-notes" not in lines[2].lower()
     assert re.findall(r"\[[a-z2-7]{12}\]|\[[\w-]+\](?= \d{4}-)", lines[2]) == ["[aaaaaaaaaaaa]"]

@@ -10,7 +10,8 @@ from contextlib import closing
 from pathlib import Path
 
 from memlite_hooks import config, files
-from memlite_hooks.capture import spool, worker
+from memlite_hooks.background import worker
+from memlite_hooks.capture import spool
 from memlite_hooks.capture.ingest import Ingester
 from memlite_hooks.records import Exchange
 from memlite_hooks.store import connection, repair, selection

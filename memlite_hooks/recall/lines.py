@@ -34,19 +34,19 @@ FEWEST_USEFUL_TOKENS = 12
 MOST_FILES = 3
 
 
-class Note:
+class Line:
     def __init__(self, memory_id: str, timestamp: int, text: str) -> None:
         self.id = memory_id
         self.head = f"[{memory_id}] {day(timestamp)} "
-        self.text = _inert(text)
+        self.text = inert(text)
 
     @property
-    def line(self) -> str:
+    def full(self) -> str:
         return self.head + self.text
 
     @property
     def tokens(self) -> float:
-        return count_tokens(f"{self.line}\n")
+        return count_tokens(f"{self.full}\n")
 
 
 def day(timestamp: int) -> str:
@@ -55,7 +55,7 @@ def day(timestamp: int) -> str:
 
 def write(
     db: Connection, weights: dict[str, float], chosen: Sequence[Candidate], budget: float
-) -> list[Note]:
+) -> list[Line]:
     """Share the room among the memories. What a short one leaves goes to the longer ones."""
     texts = {candidate: lookup.texts(db, candidate.slot) for candidate in chosen}
     found = {c: excerpt.sentences("".join(texts[c]), c, weights) for c in chosen}
@@ -67,45 +67,52 @@ def write(
             sizes[candidate] + 1, max(FEWEST_TOKENS, room / (len(chosen) - len(shares)))
         )
         room -= shares[candidate]
-    notes = []
+    lines = []
     shown: set[str] = set()
     for candidate in chosen:
         sentences = excerpt.choose(found[candidate], shares[candidate], shown)
-        if candidate.fact_type:
+        if candidate.fact_type or candidate.first_line:
             _, title, text = texts[candidate]
-            whole = f"{title} — {text}" if title else text
+            whole = f"{title} — {text}" if title and candidate.fact_type else text
             fits = count_tokens(whole) <= max(FEWEST_TOKENS, shares[candidate] * 1.2)
             text = whole if fits else excerpt.join(sentences, speakers=False)
-            text = f"{candidate.fact_type.capitalize()}: {text}"
+            text = f"{_label(db, candidate)}: {text}"
         else:
             text = excerpt.join(sentences)
             for dated in lookup.dated_facts(db, candidate.id):
                 text = text.replace(re.sub(layout.PINNED_DATE, "", dated), dated)
             text += _edited(db, candidate.slot, text)
         if text:
-            notes.append(Note(candidate.id, candidate.timestamp, text))
-    return notes
+            lines.append(Line(candidate.id, candidate.timestamp, text))
+    return lines
 
 
-def within(notes: Sequence[Note], budget: float) -> list[Note]:
+def within(lines: Sequence[Line], budget: float) -> list[Line]:
     """The first that fit, the last of them cut short if need be."""
     kept, units = [], limits.INJECTION_UNITS
     budget -= FRAME_TOKENS
-    for note in notes:
-        if note.tokens > budget:
-            room = budget - count_tokens(note.head) - 1
+    for line in lines:
+        if line.tokens > budget:
+            room = budget - count_tokens(line.head) - 1
             if room < FEWEST_USEFUL_TOKENS:
                 break
-            note.text = shorten(note.text, room)
-        budget -= note.tokens
-        units -= len(note.line.encode("utf-16-le")) // 2 + 1
+            line.text = shorten(line.text, room)
+        budget -= line.tokens
+        units -= len(line.full.encode("utf-16-le")) // 2 + 1
         if units >= 0:
-            kept.append(note)
+            kept.append(line)
     return kept
 
 
-def render(notes: Sequence[Note]) -> str:
-    return "\n".join([OPENING, *(note.line for note in notes), CLOSING]) if notes else ""
+def render(lines: Sequence[Line]) -> str:
+    return "\n".join([OPENING, *(line.full for line in lines), CLOSING]) if lines else ""
+
+
+def _label(db: Connection, candidate: Candidate) -> str:
+    if candidate.fact_type:
+        return str(candidate.fact_type).capitalize()
+    [path] = lookup.files(db, candidate.slot)
+    return f"From {path}, lines {candidate.first_line}-{candidate.last_line}"
 
 
 def _edited(db: Connection, slot: int, text: str) -> str:
@@ -114,7 +121,7 @@ def _edited(db: Connection, slot: int, text: str) -> str:
     return f" Edited: {', '.join(unnamed)}" if 0 < len(unnamed) <= MOST_FILES else ""
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """Keep a memory on its own line, unable to close our block or pose as another memory."""
     text = " ".join(text.split())
     lowered = text.lower()

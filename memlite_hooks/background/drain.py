@@ -6,11 +6,14 @@ import time
 from contextlib import closing
 
 from memlite_hooks import files, indexing, log
-from memlite_hooks.capture import catchup, leftovers, spool
+from memlite_hooks.capture import catchup, leftovers, spool, switches
 from memlite_hooks.capture.state import SessionState
 from memlite_hooks.config import Settings
 from memlite_hooks.errors import ModelError, StoreError
 from memlite_hooks.lifecycle import consolidation
+from memlite_hooks.notes import syncing
+from memlite_hooks.notes.workspace import Workspace
+from memlite_hooks.project import identify
 from memlite_hooks.records import SpoolItem
 from memlite_hooks.store import connection, memories, usage
 
@@ -59,6 +62,7 @@ def _try_item(db: sqlite3.Connection, path: str, item: SpoolItem, settings: Sett
         try:
             _process(db, item, settings)
             _count_injections(db, item, settings)
+            _follow_notes(db, item, settings)
             break
         except Exception as error:
             if isinstance(error, sqlite3.Error) and connection.is_unavailable(error):
@@ -96,6 +100,16 @@ def _count_injections(db: sqlite3.Connection, item: SpoolItem, settings: Setting
     if injected := SessionState(settings, item.session_id).injected:
         with connection.Transaction(db):
             usage.record_injected(db, item.session_id, injected, item.timestamp)
+
+
+def _follow_notes(db: sqlite3.Connection, item: SpoolItem, settings: Settings) -> None:
+    """A note that cannot be read must not set the turn aside. `memlite notes sync` names it."""
+    project = identify(item.cwd, item.launch_folder)
+    try:
+        if os.path.isdir(project.root) and not switches.is_off(settings, project, item.cwd):
+            syncing.sync(db, settings, Workspace.of(project, settings))
+    except Exception as error:
+        log.failure(settings.log_path, "worker: notes", error)
 
 
 def _consolidate_if_due(db: sqlite3.Connection, settings: Settings) -> None:

@@ -6,7 +6,8 @@ from sqlite3 import Connection
 from typing import Any
 
 from memlite_hooks import config
-from memlite_hooks.capture import catchup, leftovers, waiting, worker
+from memlite_hooks.background import worker
+from memlite_hooks.capture import catchup, leftovers, waiting
 from memlite_hooks.capture.transcript import Reader
 from memlite_hooks.config import Settings
 from memlite_hooks.records import SpoolItem
@@ -21,7 +22,7 @@ def recover(db: Connection, settings: Settings, typed_id: str, now: int) -> int:
     stored = _exchanges(db)
     worker.run(settings)
     known = sessions.with_id_prefix(db, typed_id)
-    session_id = known[0].id if len(known) == 1 else typed_id
+    session_id = known[0] if len(known) == 1 else typed_id
     unanswered = [
         item for _, item in leftovers.read_items(waiting.of_session(settings, session_id))
     ]

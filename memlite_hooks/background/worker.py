@@ -21,7 +21,7 @@ def run(settings: Settings) -> None:
         if lock is None:
             return
         try:
-            from memlite_hooks.capture import drain
+            from memlite_hooks.background import drain
 
             if not drain.drain(settings):
                 return

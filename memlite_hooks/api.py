@@ -1,0 +1,243 @@
+"""The Python API. docs/api.md describes it, and all that it lists is public."""
+
+import os
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Literal
+
+from memlite_hooks import access, config, limits, moments
+from memlite_hooks.capture.ingest import Ingester
+from memlite_hooks.curation import editing, finding, forgetting
+from memlite_hooks.errors import InputError
+from memlite_hooks.moments import Moment
+from memlite_hooks.recall import injection, lines, search
+from memlite_hooks.recall.brief import Brief
+from memlite_hooks.records import Exchange, MemoryRecord
+from memlite_hooks.reports import journal, knowledge, sessions, timeline
+from memlite_hooks.reports.knowledge import Fact
+from memlite_hooks.reports.sessions import Session
+from memlite_hooks.store import memories
+from memlite_hooks.store.selection import Filter
+from memlite_hooks.text.ids import short_id
+from memlite_hooks.text.unicode import clean
+
+__all__ = ["Fact", "Memory", "MemoryRecord", "Overview", "Session"]
+
+
+@dataclass(frozen=True)
+class Overview:
+    """`journals` has a page of Markdown for each recent day with work, by its ISO date."""
+
+    brief: str
+    knowledge: list[Fact]
+    journals: dict[str, str]
+
+
+class Memory:
+    """The memory of one project. It holds nothing open, and every failure is a `MemliteError`."""
+
+    def __init__(
+        self,
+        project: str | os.PathLike[str] = ".",
+        *,
+        db_path: str | os.PathLike[str] | None = None,
+    ) -> None:
+        settings = config.load()
+        if db_path is not None:
+            settings.db_path = os.path.abspath(os.path.expanduser(db_path))
+        self._folder = os.path.abspath(os.path.expanduser(project))
+        if not os.path.isdir(self._folder):
+            raise InputError(f"{self._folder} is not a folder. Pass the project's folder.")
+        self._project, _ = access.project_at(settings, self._folder)
+        self._access = access.Access(settings, self._project)
+        self._session_id, self._goal, self._last_time = str(uuid.uuid4()), "", 0
+
+    def record(
+        self,
+        prompt: str,
+        response: str,
+        *,
+        files: Sequence[str | os.PathLike[str]] = (),
+        key: str | None = None,
+        time: Moment | None = None,
+    ) -> MemoryRecord | None:
+        """Store an exchange. None if it is too slight, was forgotten, or memlite is paused.
+
+        Recording the same `key` again stores nothing twice.
+        """
+        memory_id = short_id(f"api/{self._project.aliases[0]}/{key}" if key else str(uuid.uuid4()))
+        paths = [
+            os.path.join(self._folder, path)
+            for path in ([files] if isinstance(files, str) else files)
+        ]
+        return self._store(memory_id, prompt, response, paths, time)
+
+    def record_event(
+        self,
+        text: str,
+        *,
+        type: str | None = None,
+        title: str = "",
+        importance: float | None = None,
+        replaces: str | None = None,
+    ) -> MemoryRecord:
+        """Store a fact. `replaces` is the id of a memory that it supersedes."""
+        self._access.refuse_if_paused()
+        with self._access.writing() as db:
+            return editing.add(
+                db,
+                self._access.settings,
+                self._project,
+                text,
+                self._now(),
+                fact_type=type,
+                title=title,
+                importance=importance,
+                replaces=replaces,
+                session_id=self._session_id,
+            )
+
+    def start_session(self, goal: str = "") -> str:
+        """What is recorded from now on belongs to a new session. Returns its id."""
+        self._session_id, self._goal = str(uuid.uuid4()), goal
+        if goal:
+            self._store(sessions.goal_id(self._session_id), goal, "")
+        return self._session_id
+
+    def end_session(self, summary: str = "") -> Session | None:
+        """Returns the session summed up, or None if nothing of it is stored."""
+        ended = self._session_id
+        if summary:
+            self._store(sessions.summary_id(ended), self._goal, summary)
+        self.start_session()
+        with self._access.reading() as db:
+            return sessions.with_id(db, ended)
+
+    def search(
+        self,
+        query: str = "",
+        *,
+        limit: int = 10,
+        offset: int = 0,
+        kind: Literal["episode", "fact", "note"] | None = None,
+        entity: str | None = None,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        min_importance: float | None = None,
+        all_projects: bool = False,
+    ) -> list[MemoryRecord]:
+        """Best first. With no query, the newest."""
+        _check_counts(limit=limit, offset=offset)
+        if kind not in (None, "episode", "fact", "note"):
+            raise InputError("kind must be 'episode', 'fact', 'note' or None.")
+        start, end = moments.period(since, until)
+        with self._access.reading() as db:
+            scope = None if all_projects else self._access.scope(db)
+            wanted = Filter(
+                scope,
+                kind=kind,
+                entity=entity and clean(entity),
+                since=start,
+                until=end,
+                min_importance=min_importance,
+            )
+            hits = search.search(db, clean(query), wanted, limit, self._access.settings, offset)
+        return [hit.memory for hit in hits]
+
+    def recall(self, prompt: str) -> str:
+        """What the prompt hook would tell the model, or "" if nothing helps."""
+        if self._access.is_paused():
+            return ""
+        with self._access.reading() as db:
+            return lines.render(
+                injection.choose(db, clean(prompt), self._project, self._access.settings)
+            )
+
+    def timeline(
+        self,
+        anchor: str | None = None,
+        *,
+        before: int = 5,
+        after: int = 5,
+        since: Moment | None = None,
+        until: Moment | None = None,
+    ) -> list[MemoryRecord]:
+        """Oldest first: those around a memory, or else the latest."""
+        _check_counts(before=before, after=after)
+        start, end = moments.period(since, until)
+        with self._access.reading() as db:
+            if anchor is not None:
+                return timeline.around(db, finding.memory(db, anchor), before, after)
+            return timeline.latest(
+                db, Filter(self._access.scope(db), since=start, until=end), before + after + 1
+            )
+
+    def get(self, memory_id: str) -> MemoryRecord:
+        """This counts as using the memory. The start of an id is enough."""
+        with self._access.reading() as db:
+            found = finding.memory(db, memory_id)
+        finding.record_opened(self._access.settings, [found], access.now())
+        return found
+
+    def forget(self, *ids: str) -> list[str]:
+        """As `memlite forget --yes`. Returns the ids of all that went, derived facts among them."""
+        with self._access.writing() as db:
+            return list(forgetting.by_id(db, self._access.settings, ids, access.now()).gone)
+
+    def overview(self, days: int = 7) -> Overview:
+        """The brief, the facts that still hold, and the journal of the last `days`."""
+        _check_counts(days=days)
+        since, _ = moments.span(date.today() - timedelta(days - 1))
+        with self._access.reading() as db:
+            scope = self._access.scope(db)
+            brief = Brief(db, self._project, self._folder, self._session_id, self._access.settings)
+            return Overview(
+                lines.render(brief.lines),
+                knowledge.facts(db, Filter(scope, without_superseded=True), access.now()),
+                dict(journal.days(db, Filter(scope, since=since))),
+            )
+
+    def _store(
+        self,
+        memory_id: str,
+        prompt: str,
+        response: str,
+        files: Sequence[str] = (),
+        time: Moment | None = None,
+    ) -> MemoryRecord | None:
+        if max(len(prompt), len(response)) > limits.TEXT_CHARS:
+            raise InputError(
+                f"A text is over the limit of {limits.TEXT_CHARS:,} characters. Split it."
+            )
+        timestamp = self._now() if time is None else moments.span(time)[0]
+        if not 0 <= timestamp < limits.LATEST_MS:
+            raise InputError("The time is out of range. Pass Unix milliseconds, or a datetime.")
+        exchange = Exchange(
+            id=memory_id,
+            session_id=self._session_id,
+            timestamp=timestamp,
+            cwd=self._project.root,
+            branch=self._project.branch,
+            prompt=prompt.strip(),
+            response=response.strip(),
+            files=list(map(clean, files)),
+            source_size=len(prompt) + len(response) + len(files),
+        )
+        if self._access.is_paused():
+            return None
+        with self._access.writing() as db:
+            Ingester(db, self._access.settings).ingest([exchange])
+            return memories.with_id(db, memory_id)
+
+    def _now(self) -> int:
+        """Never the same twice, so that what is recorded keeps its order."""
+        self._last_time = max(access.now(), self._last_time + 1)
+        return self._last_time
+
+
+def _check_counts(**counts: int) -> None:
+    for name, count in counts.items():
+        if not 0 <= count <= limits.RESULTS:
+            raise InputError(f"{name} must be from 0 to {limits.RESULTS:,}.")

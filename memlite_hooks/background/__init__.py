@@ -1,0 +1,1 @@
+"""The worker: what runs after a hook has returned."""

@@ -1,0 +1,64 @@
+"""Read, write and delete note files for another program."""
+
+from pathlib import Path
+from sqlite3 import Connection
+
+from memlite_hooks import files, limits
+from memlite_hooks.capture.ingest import Ingester
+from memlite_hooks.config import Settings
+from memlite_hooks.errors import InputError
+from memlite_hooks.notes import syncing
+from memlite_hooks.notes.workspace import SHARED, Workspace
+from memlite_hooks.store import exclusions, note_files, projects, repair
+from memlite_hooks.text.unicode import clean
+
+
+def lines_of(workspace: Workspace, path: str) -> list[str]:
+    try:
+        return syncing.read(_existing(workspace, path)).removesuffix("\n").split("\n")
+    except OSError as error:
+        raise InputError(f"Cannot read {path!r}: {error.strerror}.") from None
+
+
+def store(
+    db: Connection, settings: Settings, workspace: Workspace, path: str, content: str
+) -> bool:
+    """Create or replace the file, redacted. Returns whether anything was masked."""
+    file = workspace.locate(path)
+    if len(content) > limits.TEXT_CHARS:
+        raise InputError(
+            f"content is over the limit of {limits.TEXT_CHARS:,} characters. Split it."
+        )
+    text = Ingester(db, settings).redact(content)
+    try:
+        mode = file.stat().st_mode & 0o777 if file.exists() else 0o600
+        files.write_atomically(str(file), text.encode(), durable=True, mode=mode)
+    except OSError as error:
+        raise InputError(f"Cannot write {path!r}: {error.strerror}. Pass another path.") from None
+    _revive(db, workspace, path)
+    syncing.sync(db, settings, workspace)
+    return text != clean(content)
+
+
+def delete(db: Connection, settings: Settings, workspace: Workspace, path: str) -> None:
+    try:
+        _existing(workspace, path).unlink()
+    except OSError as error:
+        raise InputError(f"Cannot delete {path!r}: {error.strerror}.") from None
+    _revive(db, workspace, path)
+    syncing.sync(db, settings, workspace)
+    repair.purge_deleted(db)
+
+
+def _existing(workspace: Workspace, path: str) -> Path:
+    if not (file := workspace.locate(path)).is_file():
+        raise InputError(f"There is no note {path!r}. Pass a path that memory_search gave.")
+    return file
+
+
+def _revive(db: Connection, workspace: Workspace, path: str) -> None:
+    """A chunk that was forgotten must not keep out what is now written in its place."""
+    project = None if path.startswith(SHARED) else workspace.project
+    number = projects.find(db, project) if project else projects.GLOBAL
+    if number is not None and (known := note_files.get(db, number, note_files.key_of(path))):
+        exclusions.drop_tombstones(db, known.ids)

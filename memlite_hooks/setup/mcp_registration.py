@@ -1,0 +1,90 @@
+"""Register the MCP server in Claude Code's .claude.json, as `claude mcp add` does."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+from typing import Any
+
+from memlite_hooks import files
+from memlite_hooks.setup import client_settings, installs
+from memlite_hooks.setup.json_file import JsonFile
+
+NAME, SERVERS = "memlite", "mcpServers"
+ARGUMENTS = [*client_settings.ARGUMENTS[:-1], "mcp"]
+# In installs.json: the objects that we added to hold our entry, and [] for the file itself.
+RECORD = "mcp"
+
+
+def state_file() -> Path:
+    folder = client_settings.config_folder() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
+    return folder / ".claude.json"
+
+
+def by_hand(project_root: str | None) -> str:
+    scope = "local" if project_root else "user"
+    return shlex.join(["claude", "mcp", "add", "-s", scope, NAME, "--", _program(), *ARGUMENTS])
+
+
+def register(project_root: str | None) -> bool:
+    """For one project, or for all. Returns whether anything changed."""
+    file = JsonFile(state_file())
+    keys = [*(["projects", Path(project_root).as_posix()] if project_root else []), SERVERS]
+    added: list[list[str]] = [] if file.existed else [[]]
+    holder = file.content
+    for depth, key in enumerate(keys, 1):
+        added += [] if key in holder else [keys[:depth]]
+        if not isinstance(holder := holder.setdefault(key, {}), dict):
+            raise file.refusal(f'"{key}" must be a JSON object')
+    if NAME in holder and not _is_ours(holder[NAME]):
+        raise file.refusal(f"it has another server called {NAME}")
+    if (
+        not _is_ours(entry := holder.setdefault(NAME, {"type": "stdio"}))
+        or entry["command"] != _program()
+    ):
+        entry.update(command=_program(), args=ARGUMENTS)
+    if not file.changed:
+        return False
+    records = files.read_json(installs.record_path())
+    files.write_json(installs.record_path(), records | {RECORD: [*records.get(RECORD, []), *added]})
+    file.save()
+    return True
+
+
+def programs() -> list[str]:
+    """The program of each registration of ours."""
+    return [holder[NAME]["command"] for holder in _holders(JsonFile(state_file()))]
+
+
+def unregister() -> None:
+    file, records = JsonFile(state_file()), files.read_json(installs.record_path())
+    for holder in _holders(file):
+        del holder[NAME]
+    added = sorted(records.pop(RECORD, []), key=len, reverse=True)
+    for *parents, key in filter(None, added):
+        holder = file.content
+        for parent in parents:
+            holder = holder.get(parent, {})
+        if holder.get(key) == {}:
+            del holder[key]
+    if [] in added and not file.content:
+        file.path.unlink(missing_ok=True)
+    elif file.changed:
+        file.save()
+    if added:
+        files.write_json(installs.record_path(), records)
+
+
+def _holders(file: JsonFile) -> list[dict[str, Any]]:
+    projects = file.content.get("projects")
+    places = [file.content, *(projects.values() if isinstance(projects, dict) else ())]
+    holders = (place.get(SERVERS) for place in places if isinstance(place, dict))
+    return [h for h in holders if isinstance(h, dict) and _is_ours(h.get(NAME))]
+
+
+def _is_ours(entry: object) -> bool:
+    return isinstance(entry, dict) and "command" in entry and entry.get("args") == ARGUMENTS
+
+
+def _program() -> str:
+    return Path(sys.executable).as_posix()

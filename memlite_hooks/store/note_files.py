@@ -1,0 +1,45 @@
+"""The Markdown files that have been indexed, as they were then."""
+
+import json
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from memlite_hooks.text.ids import short_id
+
+
+class NoteFile(NamedTuple):
+    """`stamp` is its size and times, which spare reading it. `ids` are those of its chunks."""
+
+    stamp: str
+    digest: str
+    ids: list[str]
+    is_shared: bool
+
+
+def key_of(path: str) -> str:
+    """A file's name may be sensitive too, and only its chunks hold it, redacted."""
+    return short_id(path)
+
+
+def of_project(db: Connection, project: int) -> dict[str, NoteFile]:
+    query = "select key, stamp, digest, ids, shared from note_files where project = ?"
+    return {key: _file(*row) for key, *row in db.execute(query, [project])}
+
+
+def save(db: Connection, project: int, key: str, file: NoteFile) -> None:
+    values = [project, key, file.stamp, file.digest, json.dumps(file.ids), file.is_shared]
+    db.execute("insert or replace into note_files values (?, ?, ?, ?, ?, ?)", values)
+
+
+def drop(db: Connection, project: int, key: str) -> None:
+    db.execute("delete from note_files where project = ? and key = ?", [project, key])
+
+
+def get(db: Connection, project: int, key: str) -> NoteFile | None:
+    query = "select stamp, digest, ids, shared from note_files where project = ? and key = ?"
+    row = db.execute(query, [project, key]).fetchone()
+    return _file(*row) if row else None
+
+
+def _file(stamp: str, digest: str, ids: str, shared: int) -> NoteFile:
+    return NoteFile(stamp, digest, json.loads(ids), bool(shared))
