@@ -64,7 +64,7 @@ def done(parts: Sequence[Passage]) -> str:
     """The sentence that best reports a change, or else the order that was given. Or nothing."""
     asked = {term for p in parts if p.in_prompt for term in p.terms} - card.GENERIC
     answer = [p for p in parts if not p.in_prompt]
-    start = _start_of_report(answer)
+    start = wording.start_of_report(answer)
     best = (GOOD_REPORT, "")
     for place, passage in enumerate(answer):
         announced = place > 0 and FINISHED.fullmatch(answer[place - 1].text) is not None
@@ -88,17 +88,9 @@ def done(parts: Sequence[Passage]) -> str:
 def answered(parts: Sequence[Passage]) -> str:
     """How the final answer opens."""
     answer = [p for p in parts if not p.in_prompt]
-    opening = filter(None, map(_readable, answer[_start_of_report(answer) :]))
+    opening = filter(None, map(_readable, answer[wording.start_of_report(answer) :]))
     telling = (text for text in opening if not BOOKKEEPING.search(wording.lowered(text)))
     return shorten(next(telling, ""), LONGEST_TOKENS)
-
-
-def _start_of_report(answer: Sequence[Passage]) -> int:
-    """It follows the last "Let me...", and says first what matters most."""
-    steps = [
-        n for n, p in enumerate(answer[:-1]) if not p.worth and "here" not in p.text[:8].lower()
-    ]
-    return steps[-1] + 1 if steps else 0
 
 
 def _readable(passage: Passage) -> str:

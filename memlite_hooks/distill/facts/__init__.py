@@ -14,7 +14,7 @@ def extract(passages: Sequence[Passage], quoted_chars: int = 0) -> list[Found]:
     asked = [p for p in passages if p.in_prompt and p.start >= quoted_chars]
     answer = [p for p in passages if not p.in_prompt]
     if plans.is_plan(asked):
-        found = [plan] if answer and (plan := plans.find(asked)) else []
+        found = plans.find(asked) if answer else []
         trouble = (
             None
             if found and found[0].type == "troubleshooting"

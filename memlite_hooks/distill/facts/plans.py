@@ -1,22 +1,32 @@
 """A plan that the user approved in Claude Code's plan mode is a decision."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
 
+from memlite_hooks.distill.card import GENERIC
 from memlite_hooks.distill.facts import troubles, wording
 from memlite_hooks.distill.facts.wording import Found
 from memlite_hooks.distill.passages import Passage
+from memlite_hooks.text.words import terms_of
 
 OPENING = "Implement the following plan:"
 AIM = re.compile(
     r"(?i)^(?:goal: |(?:the )?goal(?: of this \w+)? is(?: to|:) |this (?:change|feature|plan"
     r"|pr) (?=\w+s )"
+    r"|we(?:'ll| need to) (?=add|move|replace)|the redesign (?=\w+s )"
     r"|we want (?:to )?|the user wants (?:to )?|目[标標][是：:])"
 )
 AIM_HEADING = re.compile(r"(?i)^(?:goal|approach|solution|decision|目[标標]|方案)[:：]")
 # The aim stands near the top, before the steps.
 AIM_REACH = 14
-FEWEST_TERMS = 4
+FEWEST_TERMS = 5
+MOST_CHOICES = 3
+CHOICES_HEADING = re.compile(
+    r"(?i)(?:key |design |user |architecture )*decisions(?: \(.*\))?:?|.{0,4}[决決][策定]"
+)
+# What such a plan decides is plain to see in its result.
+CHORE = re.compile(r"(?i)\b(?:readme|documentation|changelog|logos?|labels|colou?r)\b")
 
 
 def is_plan(asked: Sequence[Passage]) -> bool:
@@ -27,16 +37,40 @@ def title(asked: Sequence[Passage]) -> str:
     return re.sub(r"(?i)^(?:implementation )?plan[:：]\s*", "", wording.tidy(asked[1].text))
 
 
-def find(asked: Sequence[Passage]) -> Found | None:
-    top = asked[: AIM_REACH + troubles.LABELLED_REACH]
-    trouble = troubles.last_in(top, [], "asked", title(asked))
+def find(asked: Sequence[Passage]) -> list[Found]:
+    if CHORE.search(heading := title(asked)):
+        return []
+    return [*filter(None, [_aim(asked, heading)]), *islice(_choices(asked, heading), MOST_CHOICES)]
+
+
+def _aim(asked: Sequence[Passage], heading: str) -> Found | None:
+    trouble = troubles.last_in(asked[: AIM_REACH + troubles.LABELLED_REACH], [], "asked", heading)
     if trouble and "\nFix: " in trouble.text:
         return trouble
     for place, passage in enumerate(asked[:AIM_REACH]):
         text = wording.assertion(passage)
         aimed = AIM.match(text) or wording.is_headed(asked, place, AIM_HEADING)
-        if aimed and wording.substance(text) >= FEWEST_TERMS:
+        if aimed and _adds_to(heading, text):
             if trouble:
                 return trouble._replace(text=f"{trouble.text}\nFix: {text}")
-            return Found(f"asked/{place}", "decision", text, title(asked))
+            return Found(f"asked/{place}", "decision", text, heading)
     return trouble
+
+
+def _choices(asked: Sequence[Passage], heading: str) -> Iterator[Found]:
+    """The first sentence of each item under a heading such as "Design decisions"."""
+    listed = False
+    for place, (before, passage) in enumerate(pairwise(asked), 1):
+        if passage.form == "heading":
+            listed = bool(CHOICES_HEADING.fullmatch(wording.tidy(passage.text)))
+        elif (
+            listed
+            and passage.start > before.end
+            and _adds_to(heading, text := wording.assertion(passage))
+        ):
+            yield Found(f"asked/{place}", "decision", text, heading)
+
+
+def _adds_to(heading: str, text: str) -> bool:
+    news = set(terms_of(text)) - set(terms_of(heading)) - GENERIC
+    return len(news) >= FEWEST_TERMS and not re.search(r"\b(?:these|those)\b", text)

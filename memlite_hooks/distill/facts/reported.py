@@ -79,5 +79,9 @@ def find(answer: Sequence[Passage]) -> Iterator[Found]:
         ) or UNSETTLED.search(plain):
             continue
         kind = next((name for name in hinted if _PATTERNS[name].search(plain)), None)
+        # On the way to a change, how things are is about to be how they were.
+        in_flux = kind == "architecture" or "insight" in plain
+        if in_flux and place < wording.start_of_report(answer):
+            continue
         if kind and wording.substance(text) >= FEWEST_TERMS:
             yield Found(f"answer/{place}", kind, text)

@@ -82,13 +82,16 @@ CURED = re.compile(
 PLAIN_SENTENCES = 6
 # With no complaint behind it, this is a check that the assistant's own change broke a minute ago.
 ROUTINE_FAILURE = re.compile(
-    r"(?i)^(?:one|the|\d+) tests? |test cases|\btyped?\b|\blint|biome|eslint"
+    r"(?i)^(?:one|the|\d+) tests? |test cases|\btyped?\b|\blint|biome|eslint|current code|\byet\b"
+    r"|[还還]沒|还没"
 )
+SECOND_THOUGHT = re.compile(r"(?i)\W*(?:but )?(?:wait|actually|hmm|no[,.]|oh\b)")
 ONLY_A_PLACE = re.compile(
     r"(?i)(?:file: |(?:the )?[\w ]{3,10} is (?:in|at|on) )[^ ]+(?:,? (?:at )?lines? [\d–-]+)?\.?"
 )
 # Telling terms in a cause that has its problem or fix beside it, and in one that stands alone.
-FEWEST_TERMS, FEWEST_ALONE = 2, 5
+FEWEST_TERMS, FEWEST_ALONE = 2, 7
+RESTATED_SHARE = 0.5
 # How far below its cause a fix may stand, in sentences, without and with a label.
 FIX_REACH, LABELLED_REACH = 4, 14
 PROBLEM_TOKENS = 30
@@ -109,8 +112,13 @@ def last_in(
                 return Found(
                     f"{side}/{place}", "troubleshooting", f"Cause: {cause}\nFix: {fix}", problem
                 )
-            own_slip = not problem and ROUTINE_FAILURE.search(cause)
-            if terms >= (FEWEST_TERMS + 1 if problem else FEWEST_ALONE) and not own_slip:
+            alone = "`" in cause and not ROUTINE_FAILURE.search(cause)
+            restated = problem and wording.repeats(problem, cause, RESTATED_SHARE)
+            if (
+                terms >= (FEWEST_TERMS + 1 if problem else FEWEST_ALONE)
+                and (problem or alone)
+                and not restated
+            ):
                 unfixed = unfixed or Found(
                     f"{side}/{place}", "troubleshooting", f"Cause: {cause}", problem
                 )
@@ -146,7 +154,12 @@ def _cause(passages: Sequence[Passage], place: int) -> str:
         return ""
     if not (text := wording.assertion(passage)):
         return ""
-    if ONLY_A_PLACE.fullmatch(text):
+    after = [later.text for later in passages[place + 1 : place + 3]]
+    if (
+        ONLY_A_PLACE.fullmatch(text)
+        or "should have" in text
+        or any(map(SECOND_THOUGHT.match, after))
+    ):
         return ""
     if label := CAUSE_LABEL.match(text):
         return text[label.end() :]

@@ -109,3 +109,11 @@ def is_headed(passages: Sequence[Passage], place: int, label: re.Pattern[str]) -
 def substance(text: str) -> int:
     """How many of its terms are about something."""
     return len(set(terms_of(text)) - GENERIC - ROUTINE)
+
+
+def start_of_report(answer: Sequence[Passage]) -> int:
+    """It follows the last "Let me...", and says first what matters most."""
+    steps = [
+        n for n, p in enumerate(answer[:-1]) if not p.worth and "here" not in p.text[:8].lower()
+    ]
+    return steps[-1] + 1 if steps else 0
