@@ -51,3 +51,13 @@ def machine(tmp_path, rule_cache, monkeypatch):
     monkeypatch.chdir(machine.project)
     yield machine
     machine.wait_for_workers()
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture
+def manual():
+    return lambda page: (Path(__file__).parents[1] / "docs" / f"{page}.md").read_text("utf-8")

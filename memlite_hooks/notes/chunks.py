@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from memlite_hooks.privacy.masks import OPENING
@@ -53,9 +53,9 @@ def _numbered(redacted: list[str], original: list[str]) -> Iterator[Line]:
         yield Line(place + offset + 1, text)
         if offset < swallowed and OPENING in text:
             following = redacted[place + 1 : place + 1 + LOOKAHEAD_LINES]
-            known = [
-                (n, line) for n, line in enumerate(following, place + 1) if OPENING not in line
-            ]
+            known = list(
+                enumerate(takewhile(lambda line: OPENING not in line, following), place + 1)
+            )
             fitting = (
                 shift
                 for shift in range(offset, swallowed + 1)

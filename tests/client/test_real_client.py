@@ -120,3 +120,33 @@ def test_a_turn_that_ends_in_an_api_error_is_kept_without_the_error(client, mach
     assert [(m.prompt, m.response) for m in machine.memories()] == [
         ("Always round VAT per line item.", "")
     ]
+
+
+@pytest.mark.parametrize("flags", [[], ["--project"]])
+def test_the_model_follows_a_lead_through_the_mcp_tools(machine, session, flags):
+    machine.run("install", "--yes", *flags)
+    detail = "The broker redelivers after thirty seconds."
+    before, known = machine.remember(
+        ("Label font?", "Inter."), ("Webhooks come twice.", f"{FIX} {detail}")
+    )
+    calls = {
+        "search": {"query": "webhooks"},
+        "timeline": {"anchor": known},
+        "get_observations": {"ids": [known]},
+        "save_memory": {"text": "Always ack a webhook first."},
+    }
+    replies = [claude.tool(f"mcp__memlite__{name}", **given) for name, given in calls.items()]
+    result = session(
+        "Good morning",
+        [*replies, claude.text("I saved the webhook rule.")],
+        "--allowedTools",
+        "mcp__memlite",
+    )
+    expected = [f"[{known}]", f"[{before}]", detail, "Saved ["]
+    for number, text in enumerate(expected):
+        assert result.model_input(number + 1).count(text) > result.model_input(number).count(text)
+    assert (machine.facts()[-1].response, machine.facts()[-1].project) == (
+        "Always ack a webhook first.",
+        "shop",
+    )
+    assert machine.memories()[-1].response == "I saved the webhook rule."

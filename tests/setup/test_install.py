@@ -70,7 +70,11 @@ def test_a_failed_trial_installs_nothing(machine):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [('{"model":"x",}', "line 1, column 1"), ("[]", "objects"), ('{"hooks":{"Stop":{}}}', "list")],
+    [
+        ('{"model":"x",}', "line 1, column 1"),
+        ("[]", "JSON object"),
+        ('{"hooks":{"Stop":{}}}', "list"),
+    ],
 )
 def test_broken_settings_are_refused_and_left_alone(machine, path, text, cause):
     path.write_text(text)
@@ -134,3 +138,28 @@ def test_a_removed_package_never_exits_2(machine, monkeypatch):
     )
     assert run_as_client(machine, machine.root / "bare/bin/python", monkeypatch).returncode == 1
     assert run_as_client(machine, machine.root / "gone/bin/python", monkeypatch).returncode == 127
+
+
+@pytest.mark.parametrize("flags", [[], ["--project"]])
+def test_the_mcp_server_is_registered_and_removed_exactly(machine, path, flags):
+    state = machine.claude / ".claude.json"
+    original = json.dumps({"theme": "dark", "mcpServers": {"other": {"command": "x"}}}, indent=2)
+    state.write_text(original)
+    assert "Registered the MCP server" in machine.run("install", *flags).stdout
+    content = json.loads(state.read_text())
+    servers = (content["projects"][str(machine.project)] if flags else content)["mcpServers"]
+    assert (servers["memlite"]["command"], servers["memlite"]["args"][-1]) == (
+        sys.executable,
+        "mcp",
+    )
+    machine.run("uninstall", "--yes")
+    assert state.read_text() == original
+
+
+@pytest.mark.parametrize("text", ['{"mcpServers": {"memlite": {"command": "theirs"}}}', "{torn"])
+def test_install_says_how_to_register_the_server_if_it_cannot(machine, path, text):
+    (state := machine.claude / ".claude.json").write_text(text)
+    assert "claude mcp add -s user memlite -- " in machine.run("install").stdout
+    assert SettingsFile(path).handlers()
+    machine.run("uninstall", "--yes")
+    assert state.read_text() == text
