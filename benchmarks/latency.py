@@ -93,7 +93,7 @@ def measure(memories: int, runs: int, folder: Path) -> dict[str, float]:
         ids = {"session_id": str(uuid.uuid4()), "prompt_id": str(uuid.uuid4())}
         started = time.perf_counter()
         db = connection.open_reader(stores.settings.db_path)
-        injection.choose(db, prompt, project, stores.settings)
+        injection.decide(db, prompt, project, stores.settings).lines
         db.close()
         seconds["retrieval"].append(time.perf_counter() - started)
         run("floor", FLOOR)

@@ -53,7 +53,9 @@ def searched(stores: Stores, question: Question, limit: int) -> list[str]:
 
 
 def ask(stores: Stores, question: Question) -> Row:
-    notes = injection.choose(stores.db, question.label["prompt"], question.project, stores.settings)
+    notes = injection.decide(
+        stores.db, question.label["prompt"], question.project, stores.settings
+    ).lines
     shown = [(stores.exchange_of(note.id), note.full) for note in notes]
     ranked = searched(stores, question, 5)
     return question.label | {"ranked": ranked, "shown": shown, "text": render(notes)}

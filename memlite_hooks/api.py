@@ -152,7 +152,7 @@ class Memory:
             return ""
         with self._access.reading() as db:
             return lines.render(
-                injection.choose(db, clean(prompt), self._project, self._access.settings)
+                injection.decide(db, clean(prompt), self._project, self._access.settings).lines
             )
 
     def timeline(

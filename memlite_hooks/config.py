@@ -112,6 +112,7 @@ SCALARS: dict[str, Callable[[object], object]] = {
     "enabled": _boolean,
     "capture": _boolean,
     "recall": _boolean,
+    "notify": _boolean,
     "filter_sensitive": _boolean,
     "importance_threshold": _number(float, 1, "a number"),
     "max_injections": _number(int, limits.INJECTIONS, "a whole number"),
@@ -150,6 +151,7 @@ class Settings:
         self.enabled = True
         self.capture = True
         self.recall = True
+        self.notify = False
         self.filter_sensitive = True
         self.importance_threshold = 0.3
         self.max_injections = 5

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from memlite_hooks.distill import cues, passages
 from memlite_hooks.embedding import identity
 from memlite_hooks.records import MemoryRecord
-from memlite_hooks.store import connection, index, memories
+from memlite_hooks.store import connection, index, memories, statistics
 from memlite_hooks.text import layout, words
 
 if TYPE_CHECKING:
@@ -52,6 +52,7 @@ def rebuild(db: Connection, model: Model) -> None:
     from memlite_hooks.embedding import calibration
 
     index.clear(db)
+    statistics.clear(db)
     index.replace_model_tokens(db, model.token_rows())
     unrelated, related = calibration.measure(model)
     connection.set_meta(
@@ -63,6 +64,7 @@ def rebuild(db: Connection, model: Model) -> None:
     )
     for batch in memories.in_batches(db):
         items = [(m, passages.split(*m.texts)) for m in batch if m.duplicate_of is None]
+        statistics.count(db, batch)
         index.add(db, analyse(model, items) if items else [])
 
 

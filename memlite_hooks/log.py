@@ -36,6 +36,17 @@ def failure(path: str, doing: str, error: BaseException) -> None:
     write(path, f"{doing}: {describe(error)}{location}")
 
 
+def recent(path: str) -> list[str]:
+    """The last week's lines."""
+    try:
+        with open(path, encoding="utf-8", errors="replace") as file:
+            lines = file.read().splitlines()
+    except OSError:
+        return []
+    since = time.strftime(TIME_FORMAT, time.gmtime(time.time() - 7 * 86_400))
+    return [line for line in lines if line >= since]
+
+
 def write(path: str, message: str) -> None:
     line = f"{time.strftime(TIME_FORMAT, time.gmtime())} {' '.join(message.split())}\n"
     try:

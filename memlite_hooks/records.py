@@ -40,6 +40,7 @@ class MemoryRecord(BaseModel):
     superseded_by: str | None = None
     duplicate_of: str | None = None
     pinned: bool = False
+    muted: bool = False
     timestamp: int
     session_id: str
     project: str

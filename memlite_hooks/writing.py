@@ -112,7 +112,7 @@ class Writer:
         entries = [d.entry._replace(slot=slot) for slot, d in self._unindexed.items() if d.entry]
         index.add(self.db, entries)
         if self._added or self._removed:
-            statistics.count_sizes(self.db, self._added, self._removed)
+            statistics.count(self.db, self._added, self._removed)
         self._unindexed, self._added, self._removed = {}, [], []
 
     def _before_change(self) -> None:
@@ -122,7 +122,7 @@ class Writer:
 
     def _attach(self, draft: Draft) -> None:
         entities.add(self.db, draft.memory.slot, draft.entities)
-        self._added.append(draft.memory)
+        self._added.append(draft.memory.model_copy())
         if draft.memory.duplicate_of is None:
             self._unindexed[draft.memory.slot] = draft
 

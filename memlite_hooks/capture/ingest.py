@@ -198,7 +198,7 @@ def _is_as_complete(stored: memories.Version | None, exchange: Exchange) -> bool
 
 def _complete(writer: Writer, episode: Draft, old: MemoryRecord) -> None:
     """Only the content changes. It is no longer the twin of what was folded into it."""
-    for field in ("timestamp", "session_id", "pinned"):
+    for field in ("timestamp", "session_id", "pinned", "muted"):
         setattr(episode.memory, field, getattr(old, field))
     facts.release(writer, old)
     writer.replace(episode)

@@ -7,6 +7,7 @@ from sqlite3 import Connection
 from memlite_hooks import files
 from memlite_hooks.capture import leftovers, spool, waiting
 from memlite_hooks.config import Settings
+from memlite_hooks.reports import injections
 from memlite_hooks.store import repair
 
 
@@ -22,6 +23,7 @@ class Report:
 def purge(db: Connection, settings: Settings) -> Report:
     prefix = glob.escape(settings.db_path)
     report = Report(glob.glob(f"{prefix}.backup-format-*"), glob.glob(f"{prefix}.damaged-*"))
+    injections.purge(db, settings)
     report.complete = repair.purge_deleted(db)
     for path in report.removed_backups:
         files.remove(path)

@@ -120,6 +120,7 @@ def headline(memory: MemoryRecord, *, name_project: bool = False, whole: bool = 
         memory.project * name_project,
         memory.fact_type or memory.location,
         "superseded" * bool(memory.superseded_by),
+        "muted" * memory.muted,
     ]
     about = ", ".join(filter(None, kinds))
     statement = " — ".join(filter(None, (memory.prompt, memory.response)))

@@ -1,4 +1,4 @@
-"""add, edit, pin and unpin."""
+"""add, edit, pin, mute and their reverses."""
 
 import sys
 from contextlib import closing
@@ -150,6 +150,37 @@ def unpin(ids: tuple[str, ...]) -> None:
       memlite unpin k3xq7m2ab5cd
     """
     _set_pinned(ids, False)
+
+
+@click.command()
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+def mute(ids: tuple[str, ...]) -> None:
+    """Keep memories searchable, but never inject them.
+
+    \b
+      memlite mute k3xq7m2ab5cd
+    """
+    _set_muted(ids, True)
+
+
+@click.command()
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+def unmute(ids: tuple[str, ...]) -> None:
+    """Let muted memories be injected again.
+
+    \b
+      memlite unmute k3xq7m2ab5cd
+    """
+    _set_muted(ids, False)
+
+
+def _set_muted(ids: tuple[str, ...], muted: bool) -> None:
+    from memlite_hooks.curation import editing
+
+    with closing(connection.open_writer(config.load().db_path)) as db:
+        for memory in editing.mute(db, ids, muted):
+            memory.muted = False  # the line's first word says it
+            click.echo(f"{'Muted' if muted else 'Unmuted'} {common.headline(memory)}")
 
 
 def _set_pinned(ids: tuple[str, ...], pinned: bool) -> None:

@@ -84,7 +84,7 @@ def forget(
         plan = forgetting.plan(db, settings, wanted)
         _preview(plan)
         if entity and wanted.scope is not None and project is None:
-            everywhere = selection.slots(db, replace(wanted, scope=None))
+            everywhere = (m.slot for m in selection.oldest_first(db, replace(wanted, scope=None)))
             if others := [
                 slot for slot in everywhere if projects.project_of(slot) not in wanted.scope
             ]:

@@ -1,6 +1,7 @@
 """The command group, and the one place where failures become messages."""
 
 import io
+import os
 import sqlite3
 import sys
 from typing import Any
@@ -9,6 +10,7 @@ import click
 
 from memlite_hooks import __version__, config, log
 from memlite_hooks.cli import (
+    browser,
     control,
     curate,
     doctor,
@@ -23,6 +25,7 @@ from memlite_hooks.cli import (
     stats,
     transfer,
     upkeep,
+    why,
 )
 from memlite_hooks.errors import MemliteError
 from memlite_hooks.store import connection
@@ -85,6 +88,7 @@ for command in (
     *(knowledge.journal, knowledge.knowledge, knowledge.entities),
     *(curate.add, curate.edit, curate.pin, curate.unpin, forget.forget),
     *(mcp.mcp, notes.notes),
+    *(why.why, curate.mute, curate.unmute, browser.browser),
     *(upkeep.consolidate, upkeep.vacuum),
     *(control.pause, control.resume, redact.redact),
 ):
@@ -95,4 +99,4 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    cli(prog_name="memlite")
+    cli(prog_name="memlite", color=False if os.environ.get("NO_COLOR") else None)

@@ -99,7 +99,9 @@ def show(memory_id: str, as_json: bool) -> None:
         "Replaces": ", ".join(old.id for old in replaced),
         "Folded into": memory.duplicate_of,
         "Importance": str(memory.importance_score),
-        "Strength": f"{strength.of(memory, now):.2f}" + " (pinned)" * memory.pinned,
+        "Strength": f"{strength.of(memory, now):.2f}"
+        + " (pinned)" * memory.pinned
+        + " (muted)" * memory.muted,
         "Core": memory.exchange_core,
         "Context": memory.specific_context,
         "Tags": ", ".join(memory.thematic_tags),

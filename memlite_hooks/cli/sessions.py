@@ -84,9 +84,7 @@ def timeline(
         elif named is None:
             found = reports.latest(db, wanted, limit or reports.LATEST)
         elif isinstance(named, str):
-            found = reports.latest(
-                db, Filter(session_id=named, since=start, until=end), limit or -1
-            )
+            found = reports.latest(db, Filter(session_id=named, since=start, until=end), limit)
         else:
             centre, depth = named.source or named.id, (limit or 2 * reports.DEPTH + 1) // 2
             found = reports.around(db, named, depth, depth)

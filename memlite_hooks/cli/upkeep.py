@@ -55,14 +55,17 @@ def vacuum() -> None:
       memlite vacuum
     """
     from memlite_hooks.capture import purging
+    from memlite_hooks.reports import injections
     from memlite_hooks.store import repair
 
-    path = config.load().db_path
+    settings = config.load()
+    path = settings.db_path
     if not os.path.exists(path):
         click.echo(f"There is no store at {path} yet.")
         return
     before = os.path.getsize(path)
     with closing(connection.open_writer(path)) as db:
+        injections.purge(db, settings)
         complete = repair.purge_deleted(db)
     click.echo(f"{path}: {before / 1e6:.1f} MB, now {os.path.getsize(path) / 1e6:.1f} MB.")
     common.report_purge(purging.Report(complete=complete))

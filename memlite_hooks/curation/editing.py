@@ -1,4 +1,4 @@
-"""Add a fact, change a memory, or pin one."""
+"""Add a fact, change a memory, or pin or mute one."""
 
 import re
 import secrets
@@ -17,7 +17,8 @@ from memlite_hooks.lifecycle import facts as lifecycle
 from memlite_hooks.privacy import masks
 from memlite_hooks.project import Project
 from memlite_hooks.records import MemoryRecord
-from memlite_hooks.store import lookup, memories, projects
+from memlite_hooks.store import connection, lookup, memories, projects
+from memlite_hooks.text import claims
 from memlite_hooks.text.ids import short_id
 from memlite_hooks.text.kinds import FACT_TYPES
 from memlite_hooks.text.unicode import clean
@@ -43,10 +44,7 @@ def add(
     said_by: Literal["user", "assistant"] = "user",
 ) -> MemoryRecord:
     """With no `project`, the fact is global. A number names a project that is stored."""
-    if fact_type not in (None, *FACT_TYPES):
-        raise InputError(f"The type must be one of: {', '.join(FACT_TYPES)}.")
-    if importance is not None and not 0 <= importance <= 1:
-        raise InputError("The importance must be from 0 to 1.")
+    _check(fact_type, importance)
     here = project if isinstance(project, Project) else None
     if here and switches.is_excluded(settings, here, here.root):
         raise InputError(
@@ -101,6 +99,7 @@ def edit(
 
     `restore` makes a superseded memory current again, beside the one that had replaced it.
     """
+    _check(fact_type, importance)
     ingester = Ingester(db, settings)
     with Writer(db, settings) as writer:
         old = finding.memory(db, memory_id)
@@ -153,6 +152,23 @@ def pin(
             memory.pinned, memory.duplicate_of = pinned, None
             writer.save(memory, projects.front_shelf(projects.project_of(memory.slot)))
             memories.count_revision(db, memory.id)
+    return found
+
+
+def mute(db: Connection, typed_ids: Sequence[str], muted: bool) -> list[MemoryRecord]:
+    """A fact takes along an exchange that says nothing else."""
+    with connection.Transaction(db):
+        found = finding.every(db, typed_ids)
+        for memory in found:
+            head = memories.with_id(db, memory.duplicate_of) or memory
+            for copy in (head, *memories.pointing_at(db, "duplicate_of", head.id)):
+                source = memories.with_id(db, copy.source)
+                if source and claims.says_only(
+                    " ".join(source.texts), f"{copy.prompt} {copy.response}"
+                ):
+                    memories.set_muted(db, source.id, muted)
+            memories.set_muted(db, head.id, muted)
+            memories.count_revision(db, head.id)
     return found
 
 
@@ -210,6 +226,13 @@ def _likely_type(text: str) -> str:
         if found := facts.extract(passages.split("", prompt, response)):
             return found[0].type
     return "insight"
+
+
+def _check(fact_type: str | None, importance: float | None) -> None:
+    if fact_type not in (None, *FACT_TYPES):
+        raise InputError(f"The type must be one of: {', '.join(FACT_TYPES)}.")
+    if importance is not None and not 0 <= importance <= 1:
+        raise InputError("The importance must be from 0 to 1.")
 
 
 def _checked(text: str) -> str:

@@ -16,13 +16,13 @@ from memlite_hooks.lifecycle import facts
 from memlite_hooks.project import identify
 from memlite_hooks.records import MemoryRecord, SpoolItem
 from memlite_hooks.store import exclusions, memories, projects, selection, sessions, usage
+from memlite_hooks.store.exclusions import FORGOTTEN
 from memlite_hooks.store.selection import Filter
 from memlite_hooks.text import claims
 from memlite_hooks.text.ids import short_id
 from memlite_hooks.text.words import terms_of
 from memlite_hooks.writing import Writer
 
-FORGOTTEN = "forgotten"
 FEWEST_TELLING_TERMS = 3
 
 

@@ -19,7 +19,7 @@ SHORTEST_PREFIX = 6
 
 def recover(db: Connection, settings: Settings, typed_id: str, now: int) -> int:
     """Returns how many exchanges came in. Those paused, excluded or forgotten stay out."""
-    stored = _exchanges(db)
+    stored = statistics.memories(db, "episode")
     worker.run(settings)
     known = sessions.with_id_prefix(db, typed_id)
     session_id = known[0] if len(known) == 1 else typed_id
@@ -42,12 +42,7 @@ def recover(db: Connection, settings: Settings, typed_id: str, now: int) -> int:
             catchup.process(
                 db, item.model_copy(update={"event": "Stop"}), leftovers.settings_of(item, settings)
             )
-    return _exchanges(db) - stored
-
-
-def _exchanges(db: Connection) -> int:
-    totals = statistics.totals(db)
-    return int(totals["memories"] - totals["facts"])
+    return statistics.memories(db, "episode") - stored
 
 
 def _in_client_folder(session_id: str) -> list[str]:

@@ -64,6 +64,7 @@ def fact_from(source: MemoryRecord, found: Found) -> Draft:
         kind="fact",
         fact_type=found.type,
         source=source.id,
+        muted=source.muted,
         said_by="user" if found.place.startswith("asked") else "assistant",
         timestamp=source.timestamp,
         session_id=source.session_id,

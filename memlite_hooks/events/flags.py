@@ -81,7 +81,7 @@ def _recall(query: str, project: Project, settings: Settings) -> tuple[str, list
     from memlite_hooks.store import connection
 
     db = connection.open_reader(settings.db_path)
-    chosen = injection.choose(db, query, project, settings) if db else []
+    chosen = injection.decide(db, query, project, settings).lines if db else []
     return lines.render(chosen), [note.full for note in chosen]
 
 

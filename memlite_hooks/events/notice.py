@@ -1,4 +1,4 @@
-"""Tell the user, once a session, when turns have been failing to reach the store."""
+"""The lines that a hook shows the user."""
 
 from __future__ import annotations
 
@@ -7,10 +7,14 @@ import time
 
 from memlite_hooks import files
 from memlite_hooks.capture import spool
+from memlite_hooks.text.unicode import count_tokens
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from memlite_hooks.config import Settings
+    from memlite_hooks.recall.lines import Line
 
 STUCK_SECONDS = 3_600
 DAY = 86_400
@@ -32,6 +36,12 @@ def about_failing_writes(settings: Settings, *, at_start: bool = False) -> str:
     # Where nothing can be written, no state can say "already told", so only the start tells.
     unwritable = at_start and now - written > DAY and not _can_write(settings)
     return MESSAGE if stuck or broken or unwritable or settings.privacy_unknown else ""
+
+
+def about_injection(shown: Sequence[Line], context: str) -> str:
+    noun = "memory" if len(shown) == 1 else "memories"
+    size = f"{len(shown)} {noun}, {count_tokens(context):.0f} tokens"
+    return f"memlite added {size}, first [{shown[0].id}]. `memlite why` explains."
 
 
 def _can_write(settings: Settings) -> bool:

@@ -30,6 +30,8 @@ class Event:
         self.source = text("source")
         # After an API error this field holds the error's text.
         self.answer = text("last_assistant_message").strip() if self.name == "Stop" else ""
+        # On the monotonic clock. So far the process has only computed, and not waited.
+        self.process_started = time.monotonic() - time.process_time()
         self.timestamp = time.time_ns() // 1_000_000
         idle = fields.get("seconds_since_last_response")
         self.answered_at = 0.0

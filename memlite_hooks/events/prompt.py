@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
+import time
 
 from memlite_hooks import files, log
 from memlite_hooks.capture import prompts, waiting
 from memlite_hooks.capture.state import SessionState, expect_another_start
 from memlite_hooks.events import notice, output
-from memlite_hooks.recall import injection, lines
+from memlite_hooks.recall import injection, lines, recording
 from memlite_hooks.store import connection
+from memlite_hooks.text.ids import short_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,39 +38,64 @@ def handle(event: Event, project: Project, settings: Settings, deadline: float) 
             _keep(words, path, event, settings)
     except Exception as error:
         log.failure(settings.log_path, "cannot keep the prompt", error)
-    _inject(words, event, project, settings, deadline)
-
-
-def _inject(
-    words: str, event: Event, project: Project, settings: Settings, deadline: float
-) -> None:
     state = SessionState(settings, event.session_id)
+    decision = injection.Decision("failed")
+    try:
+        decision = _decide(words, event, project, settings, state, deadline)
+    finally:
+        _reply(decision.lines, event, settings, state)
+        if settings.recall:
+            _record(decision, event, project, settings, time.monotonic() > deadline)
+
+
+def _decide(
+    words: str,
+    event: Event,
+    project: Project,
+    settings: Settings,
+    state: SessionState,
+    deadline: float,
+) -> injection.Decision:
     if state.inherits and os.path.isfile(event.transcript):
         from memlite_hooks.events import forks
 
         state.hold(forks.held_in(event.transcript))
         state.inherits = False
+    if not settings.recall or not (
+        db := connection.open_reader(settings.db_path, LOCK_WAIT_SECONDS)
+    ):
+        return injection.Decision()
+    session = injection.Session(event.session_id, state.context_since, state.held, state.spent)
+    return injection.decide(db, words, project, settings, session, deadline)
+
+
+def _reply(chosen: list[lines.Line], event: Event, settings: Settings, state: SessionState) -> None:
     messages = [] if state.warned else list(filter(None, [notice.about_failing_writes(settings)]))
     state.warned |= bool(messages)
-    chosen = []
-    try:
-        if settings.recall and (db := connection.open_reader(settings.db_path, LOCK_WAIT_SECONDS)):
-            session = injection.Session(
-                event.session_id, state.context_since, state.held, state.spent
-            )
-            chosen = injection.choose(db, words, project, settings, session, deadline)
-    finally:
-        state.spend(context := lines.render(chosen))
-        if not state.told_of_budget and injection.is_nearly_spent(state.spent, settings):
-            messages.append(BUDGET_NOTICE.format(settings.session_tokens))
-            state.told_of_budget = True
-        if chosen or messages:
-            output.reply(event.name, context, " ".join(messages))
-            state.hold(ids := [line.id for line in chosen])
-            state.injected = list(dict.fromkeys([*state.injected, *ids]))
-            state.save()
+    state.spend(context := lines.render(chosen))
+    if chosen and settings.notify:
+        messages.append(notice.about_injection(chosen, context))
+    if not state.told_of_budget and injection.is_nearly_spent(state.spent, settings):
+        messages.append(BUDGET_NOTICE.format(settings.session_tokens))
+        state.told_of_budget = True
+    if chosen or messages:
+        output.reply(event.name, context, " ".join(messages))
+        state.hold(ids := [line.id for line in chosen])
+        state.injected = list(dict.fromkeys([*state.injected, *ids]))
+        state.save()
     if state.context_since:
         expect_another_start(settings, event.session_id)
+
+
+def _record(
+    decision: injection.Decision, event: Event, project: Project, settings: Settings, late: bool
+) -> None:
+    entry = recording.entry(project, event.timestamp, decision.lines) | recording.reasoning(
+        decision
+    )
+    entry |= {"turn": short_id(event.turn) if event.turn else "", "late": late}
+    entry["milliseconds"] = round(1000 * (time.monotonic() - event.process_started))
+    recording.append(settings, entry)
 
 
 def _keep(words: str, path: str, event: Event, settings: Settings) -> None:

@@ -42,7 +42,8 @@ def _start(event: Event, project: Project, settings: Settings) -> None:
     context = ""
     try:
         if event.source in FRESH_CONTEXT and settings.recall:
-            context = _brief(event, project, settings, state)
+            context, remark = _brief(event, project, settings, state)
+            message = f"{message} {remark}".strip()
     finally:
         if context or message:
             output.reply(event.name, context, message)
@@ -59,15 +60,26 @@ def _is_first_to_start(event: Event, settings: Settings) -> bool:
 
 def _brief(
     event: Event, project: Project, settings: Settings, state: session_state.SessionState
-) -> str:
-    from memlite_hooks.recall import lines
+) -> tuple[str, str]:
+    """What the model is told, and what the user is."""
+    from memlite_hooks.recall import lines, recording
     from memlite_hooks.recall.brief import Brief
     from memlite_hooks.store import connection
 
     if not (db := connection.open_reader(settings.db_path, LOCK_WAIT_SECONDS)):
-        return ""
+        return "", ""
     brief = Brief(db, project, event.launch_folder or event.cwd, event.session_id, settings)
     context = lines.render(brief.lines)
     state.hold(brief.held)
     state.spend(context)
-    return context
+    try:
+        if context:
+            recording.append(
+                settings,
+                recording.entry(project, event.timestamp, brief.lines) | {"verdict": "brief"},
+            )
+    except OSError as error:
+        log.failure(settings.log_path, "cannot record the brief", error)
+    return context, notice.about_injection(
+        brief.lines, context
+    ) if context and settings.notify else ""

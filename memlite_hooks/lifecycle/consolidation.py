@@ -13,6 +13,7 @@ from memlite_hooks.lifecycle import facts, naming, recurrence
 from memlite_hooks.recall import strength
 from memlite_hooks.recall.strength import DAY_MS
 from memlite_hooks.records import MemoryRecord
+from memlite_hooks.reports import injections
 from memlite_hooks.store import (
     connection,
     exclusions,
@@ -75,6 +76,7 @@ def run(db: Connection, settings: Settings, now: int, *, dry_run: bool = False) 
         report.reduced = apply(_expired(db, settings.retention_days, now), _reduce)
     if report.reduced and not dry_run:
         repair.compact_index(db)
+        injections.purge(db, settings)
     return report
 
 

@@ -26,6 +26,7 @@ def store(
     for draft in drafts:
         fact, before = draft.memory, old.pop(draft.memory.id, None)
         fact.timestamp, fact.session_id = source.timestamp, source.session_id
+        fact.muted = (before or source).muted
         if before and (before.edited or before.texts == fact.texts):
             continue
         if before:
@@ -72,6 +73,8 @@ def settle(writer: Writer, ids: Iterable[str]) -> Counter[str]:
 
 def fold(writer: Writer, duplicate: MemoryRecord, head: MemoryRecord) -> None:
     """The duplicate stays as a record of when it was said, and is never found or injected."""
+    if duplicate.muted and not head.edited:
+        memories.set_muted(writer.db, head.id, True)
     usage.inherit(writer.db, head.id, duplicate.id)
     memories.fold(writer.db, duplicate.id, head.id)
     writer.unindex(duplicate)

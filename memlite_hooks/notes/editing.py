@@ -4,12 +4,13 @@ from pathlib import Path
 from sqlite3 import Connection
 
 from memlite_hooks import files, limits
+from memlite_hooks.capture import purging
 from memlite_hooks.capture.ingest import Ingester
 from memlite_hooks.config import Settings
 from memlite_hooks.errors import InputError
 from memlite_hooks.notes import syncing
 from memlite_hooks.notes.workspace import SHARED, Workspace
-from memlite_hooks.store import exclusions, note_files, projects, repair
+from memlite_hooks.store import exclusions, note_files, projects
 from memlite_hooks.text.unicode import clean
 
 
@@ -47,7 +48,7 @@ def delete(db: Connection, settings: Settings, workspace: Workspace, path: str) 
         raise InputError(f"Cannot delete {path!r}: {error.strerror}.") from None
     _revive(db, workspace, path)
     syncing.sync(db, settings, workspace)
-    repair.purge_deleted(db)
+    purging.purge(db, settings)
 
 
 def _existing(workspace: Workspace, path: str) -> Path:

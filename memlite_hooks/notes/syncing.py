@@ -109,7 +109,7 @@ class Syncer:
             self._delete(writer, [i for i in (before.ids if before else []) if i not in stored])
             for draft in changed:
                 if old := memories.with_id(self.db, draft.memory.id):
-                    draft.memory.pinned = old.pinned
+                    draft.memory.pinned, draft.memory.muted = old.pinned, old.muted
                     writer.replace(draft, shelf)
                 else:
                     writer.insert(draft, shelf)

@@ -94,7 +94,7 @@ class Brief:
             return None
         [candidate] = map(Candidate, lookup.candidates(db, [found[1]]))
         texts = lookup.texts(db, candidate.slot)
-        sentences = excerpt.sentences("".join(texts), candidate, {})
+        sentences = lines.unmuted(db, candidate, excerpt.sentences("".join(texts), candidate, {}))
         whole = sum(sentence.tokens for sentence in sentences) <= LAST_STOP_TOKENS
         text = excerpt.join(excerpt.choose(sentences, LAST_STOP_TOKENS, set()))
         question = excerpt.closing_question("".join(texts), candidate)

@@ -58,6 +58,13 @@ def features(ranking: Ranking) -> dict[str, float]:
     }
 
 
+def contributions(ranking: Ranking) -> dict[str, float]:
+    """What each piece of evidence adds to the confidence."""
+    values = features(ranking)
+    parts = {name: round(weight * values[name], 2) for name, weight in fitted.GATE.items()}
+    return {name: part for name, part in parts.items() if part} | {"bias": fitted.GATE_BIAS}
+
+
 def quality(ranking: Ranking) -> float:
     """How well the best memory matches, from 0 to 1."""
     values = features(ranking)

@@ -1,4 +1,4 @@
-"""Which memories the prompt hook shows the model."""
+"""Which memories the prompt hook shows the model, and why."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from memlite_hooks.config import Settings
     from memlite_hooks.project import Project
+    from memlite_hooks.recall.ranking import Candidate
 
 CANDIDATES = 24
 # From this share of a session's budget on, a match needs this much more of the gate's confidence.
@@ -30,6 +31,28 @@ class Session:
         self.since = since
         self.held = held
         self.spent = spent
+
+    def holds(self, candidate: Candidate) -> bool:
+        is_own = candidate.session_id == self.id and candidate.timestamp >= self.since
+        return bool(is_own or candidate.id in self.held)
+
+
+class Decision:
+    """`verdict` and the `reasons`, by id, are keys of the wordings in `reports.why`."""
+
+    def __init__(self, verdict: str = "nothing") -> None:
+        self.verdict = verdict
+        self.lines: list[lines.Line] = []
+        self.ranking: Ranking | None = None
+        self.confidence = 0.0
+        self.reasons: dict[str, str] = {}
+
+    def keep(
+        self, before: Sequence[Candidate], after: list[Candidate], reason: str
+    ) -> list[Candidate]:
+        """Note why the others dropped out at this step."""
+        self.reasons |= {candidate.id: reason for candidate in before if candidate not in after}
+        return after
 
 
 def rank(
@@ -53,36 +76,57 @@ def rank(
     )
 
 
-def choose(
+def decide(
     db: Connection,
     prompt: str,
     project: Project,
     settings: Settings,
     session: Session | None = None,
     deadline: float = float("inf"),
-) -> list[lines.Line]:
+) -> Decision:
     spent = session.spent if session else 0
     budget = min(settings.prompt_tokens, settings.session_tokens - spent)
     if not settings.max_injections or budget <= lines.FRAME_TOKENS:
-        return []
-    ranking = rank(db, prompt, project, settings, session, deadline)
+        return Decision("budget")
+    decision = Decision()
+    decision.ranking = ranking = rank(db, prompt, project, settings, session, deadline)
+    decision.reasons = {c.id: "muted" if c.muted else "importance" for c in ranking.barred}
     if not ranking.candidates:
-        return []
-    margin = gate.confidence(ranking) - STRONGEST * is_nearly_spent(spent, settings)
+        return decision
+    decision.confidence = gate.confidence(ranking)
+    margin = decision.confidence - STRONGEST * is_nearly_spent(spent, settings)
     if margin <= 0:
-        return []
-    now = time.time_ns() // 1_000_000
+        weak = "weak" if ranking.query.subject_terms else "small talk"
+        decision.verdict = weak if decision.confidence <= 0 else "nearly spent"
+        decision.keep(ranking.candidates, [], "gate")
+        return decision
+    chosen = _pick(db, decision, ranking, settings, margin)
+    led, labels = successors.bring_in(db, ranking.query, chosen, settings)
+    decision.reasons |= {c.id: "successor" for c in led if c not in chosen}
+    chosen = decision.keep(chosen, led, "superseded")
     # Held memories compete, and only then drop out, or asking twice would bring the runners-up.
-    chosen = threads.select(db, ranking, settings.max_injections)
-    chosen = [c for c in chosen if margin > gate.fading(db, ranking, c, now)]
-    chosen, labels = successors.bring_in(db, ranking.query, chosen, settings)
-    if session:
-        own = {c for c in chosen if c.session_id == session.id and c.timestamp >= session.since}
-        chosen = [c for c in chosen if c.id not in session.held and c not in own]
+    chosen = decision.keep(
+        chosen, [c for c in chosen if not (session and session.holds(c))], "held"
+    )
     written = lines.write(db, ranking.query.weights, chosen, budget)
     for line in written:
         line.text = labels.get(line.id, "") + line.text
-    return lines.within(written, budget)
+    decision.lines = lines.within(written, budget)
+    shown = {line.id for line in decision.lines}
+    decision.keep(chosen, [c for c in chosen if c.id in shown], "room")
+    decision.verdict = "injected" if shown else "held back"
+    return decision
+
+
+def _pick(
+    db: Connection, decision: Decision, ranking: Ranking, settings: Settings, margin: float
+) -> list[Candidate]:
+    chosen, reasons = threads.select(db, ranking, settings.max_injections)
+    decision.reasons |= reasons
+    now = time.time_ns() // 1_000_000
+    return decision.keep(
+        chosen, [c for c in chosen if margin > gate.fading(db, ranking, c, now)], "faded"
+    )
 
 
 def is_nearly_spent(spent: float, settings: Settings) -> bool:

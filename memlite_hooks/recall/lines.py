@@ -12,6 +12,7 @@ from memlite_hooks.store import lookup
 from memlite_hooks.text import layout
 from memlite_hooks.text.ids import LENGTH
 from memlite_hooks.text.unicode import count_tokens, shorten
+from memlite_hooks.text.words import terms_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ def write(
 ) -> list[Line]:
     """Share the room among the memories. What a short one leaves goes to the longer ones."""
     texts = {candidate: lookup.texts(db, candidate.slot) for candidate in chosen}
-    found = {c: excerpt.sentences("".join(texts[c]), c, weights) for c in chosen}
+    found = {c: unmuted(db, c, excerpt.sentences("".join(texts[c]), c, weights)) for c in chosen}
     sizes = {c: sum(sentence.tokens for sentence in found[c]) for c in chosen}
     room = (budget - FRAME_TOKENS - LINE_TOKENS * len(chosen)) * SENTENCE_SHARE
     shares: dict[Candidate, float] = {}
@@ -106,6 +107,20 @@ def within(lines: Sequence[Line], budget: float) -> list[Line]:
 
 def render(lines: Sequence[Line]) -> str:
     return "\n".join([OPENING, *(line.full for line in lines), CLOSING]) if lines else ""
+
+
+def unmuted(
+    db: Connection, candidate: Candidate, sentences: list[excerpt.Sentence]
+) -> list[excerpt.Sentence]:
+    """A muted fact must not come in through the exchange that it quotes."""
+    for text in lookup.muted_facts(db, candidate.id):
+        said = set(terms_of(text))
+        sentences = [s for s in sentences if not _is_mostly(set(terms_of(s.text)), said)]
+    return sentences
+
+
+def _is_mostly(terms: set[str], others: set[str]) -> bool:
+    return 2 * len(terms & others) > len(terms)
 
 
 def _label(db: Connection, candidate: Candidate) -> str:

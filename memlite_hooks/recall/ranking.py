@@ -32,6 +32,7 @@ RRF_OFFSET = 10
 POSTINGS = 3_000
 FEWEST_TERMS = 3
 SPARE_CANDIDATES = 8
+MOST_DILUTION, MOST_BARRED = 20, 3
 BRIEF_TERMS = 24
 
 
@@ -81,27 +82,33 @@ class Ranking:
         self.dimensions = int(meta.get("dimensions", 0))
         self._unrelated = float(meta.get("unrelated_cosine", 0))
         self._span = max(0.05, float(meta.get("related_cosine", 1)) - self._unrelated)
-        # Most postings may be filtered out, so with a filter there is no saving on them.
-        postings = max(POSTINGS, 20 * size, 0 if only is None else 4 * query.memories)
+        # As much more is gathered as the filter is likely to throw away.
+        dilution = 1 if only is None else max(1, query.memories // max(1, len(only)))
+        postings = max(POSTINGS, 20 * size) * min(dilution, MOST_DILUTION)
         by_keyword = _keyword_evidence(db, query, shelves, postings, deadline)
         self.scan = Scan(db, shelves, query.vector, deadline)
         if only is None:
             nearest = self.scan.nearest(size + len(skip))
         else:
             by_keyword = {slot: value for slot, value in by_keyword.items() if slot in only}
-            nearest = sorted(filter(self.scan.cosine, only), key=self.scan.cosine)[-size:]
+            nearest = self.scan.nearest_among(only, size, dilution)
         slots = self._shortlist(by_keyword, nearest, size, set(skip))
         # Whether a larger `size` would find no more.
         self.is_complete = len(slots) < size and postings >= sum(query.holders.values())
         self.candidates: list[Candidate] = []
+        # Those that would have been candidates, if they were `allowed`.
+        self.barred: list[Candidate] = []
         for start in range(0, len(slots), size):
-            rows = lookup.candidates(db, slots[start : start + size])
-            self.candidates += filter(allowed, map(Candidate, rows))
+            for candidate in map(Candidate, lookup.candidates(db, slots[start : start + size])):
+                (self.candidates if allowed(candidate) else self.barred).append(candidate)
             if len(self.candidates) >= size / 2 or time.monotonic() > deadline:
                 break
         for candidate in self.candidates:
             _match(candidate, query)
             candidate.signals["vector"] = max(0.0, self.likeness(self.scan.cosine(candidate.slot)))
+        self.barred = sorted(self.barred, key=lambda c: slots.index(c.slot))[:MOST_BARRED]
+        for candidate in self.barred:
+            _match(candidate, query)
         self._fuse(fusion)
         self._give_facts_and_sources_one_place()
 

@@ -41,9 +41,12 @@ def search(
             m for m in selection.newest_first(db, literal) if projects.shelf_of(m.slot) in shelves
         )
         return [Hit(m, m.specific_context, 1.0) for m in islice(found, offset, offset + limit)]
-    only = set(selection.slots(db, wanted)) if wanted.narrows else None
-    ranked = islice(_in_order(db, query, shelves, only, settings), offset, offset + limit)
-    return [_hit(db, query, candidate, score) for candidate, score in ranked]
+    only = selection.slots(db, wanted) if wanted.narrows else None
+    ranked = _in_order(db, query, shelves, only, settings)
+    if wanted.entity is not None:
+        has_entity = selection.has_entity(wanted)
+        ranked = (pair for pair in ranked if has_entity(memories.at_slot(db, pair[0].slot)))
+    return [_hit(db, query, *pair) for pair in islice(ranked, offset, offset + limit)]
 
 
 def _in_order(

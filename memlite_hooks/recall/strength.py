@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import exp
+from math import exp, log
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 DAY_MS = 86_400_000
 # At full importance a memory lasts this many times longer than at none.
 IMPORTANCE_SPAN = 16
-FADED = 0.2
+FRESH, FADED = 0.6, 0.2
 
 
 def at(now: int, importance: float, decay_rate: float, access_count: int, last_use: int) -> float:
@@ -24,6 +24,15 @@ def of(memory: MemoryRecord, now: int) -> float:
     last_use = max(memory.timestamp, memory.last_accessed or 0)
     curve = (memory.importance_score, memory.decay_rate, memory.access_count, last_use)
     return 1.0 if lasts(memory.fact_type, memory.pinned) else at(now, *curve)
+
+
+def as_sql(now: int, least: float) -> str:
+    """The condition that a row of `memories` is at least this strong."""
+    idle_days = f"({now} - max(timestamp, ifnull(last_accessed, 0))) / {float(DAY_MS)}"
+    stability = f"(1 + {IMPORTANCE_SPAN - 1} * importance_score) * (1 + access_count)"
+    return (
+        f"pinned or fact_type = 'rule' or decay_rate * {idle_days} <= {-log(least)} * {stability}"
+    )
 
 
 def lasts(fact_type: str | None, pinned: bool) -> bool:

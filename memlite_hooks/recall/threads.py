@@ -73,7 +73,8 @@ class Matters:
         )
 
 
-def select(db: Connection, ranking: Ranking, limit: int) -> list[Candidate]:
+def select(db: Connection, ranking: Ranking, limit: int) -> tuple[list[Candidate], dict[str, str]]:
+    """Those to show, and by id the reason for each candidate's fate."""
     best, matters = ranking.candidates[0], Matters(db, ranking)
     thread = [c for c in ranking.candidates if c is best or matters.continues(c, best)]
     thread.sort(key=lambda candidate: (candidate.timestamp, candidate.slot), reverse=True)
@@ -89,7 +90,14 @@ def select(db: Connection, ranking: Ranking, limit: int) -> list[Candidate]:
     # A tight limit must not leave only later memories that matched less well.
     if len(chosen) == limit > 1 and best in wanted[wanted.index(chosen[-1]) + 1 :]:
         chosen[-1] = best
-    return chosen
+    reasons = {c.id: "earlier" if c in thread else "weaker" for c in ranking.candidates}
+    reasons |= {c.id: "repeat" if len(chosen) < limit else "limit" for c in wanted}
+    for candidate in chosen:
+        in_thread = "later" if candidate.timestamp > best.timestamp else "thread"
+        reasons[candidate.id] = (
+            "best" if candidate is best else in_thread if candidate in thread else "as good"
+        )
+    return chosen, reasons
 
 
 def _is_change_of_mind(candidate: Candidate, best: Candidate) -> bool:

@@ -10,12 +10,13 @@ from memlite_hooks.store import lookup
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Collection, Sequence
     from sqlite3 import Connection
     from typing import Any
 
 BLOCK = 1 << lookup.BLOCK_BITS
 SAMPLE = 500
+FEW_SLOTS = 5_000
 
 
 class Scan:
@@ -56,6 +57,14 @@ class Scan:
             if distance <= bound
         ]
         return [-slot for _, slot in sorted(near)[:count]]
+
+    def nearest_among(self, slots: Collection[int], count: int, dilution: int) -> list[int]:
+        """The slots are about one in `dilution` of all."""
+        if len(slots) > FEW_SLOTS:
+            near = [slot for slot in self.nearest(3 * count * dilution) if slot in slots]
+            if len(near) >= count:
+                return near[:count]
+        return sorted(filter(self.cosine, slots), key=self.cosine)[-count:]
 
 
 def cosine(first: bytes, second: bytes) -> float:

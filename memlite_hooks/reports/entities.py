@@ -1,8 +1,9 @@
 """The things that a project talks about, and what is known about one of them."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import combinations, islice
 from sqlite3 import Connection
 
 from pydantic import BaseModel
@@ -16,6 +17,9 @@ from memlite_hooks.text.words import terms_of
 
 # A name has its capital in at least this share of the memories that hold its word.
 CAPITALISED_SHARE = 0.4
+SPARE_ROWS = 1_000
+# Memories of each project that are looked at for names that occur together.
+RECENT_MEMORIES = 3_000
 
 
 class Details(BaseModel):
@@ -27,7 +31,7 @@ class Details(BaseModel):
 
 def listed(db: Connection, scope: Sequence[int], kind: str | None, limit: int) -> list[Entity]:
     """The most mentioned first."""
-    return sorted(islice(_real(db, scope, kind), limit), key=lambda entity: -entity.mentions)
+    return sorted(islice(_real(db, scope, kind, limit), limit), key=lambda entity: -entity.mentions)
 
 
 def details(db: Connection, scope: Sequence[int], name: str, limit: int) -> Details:
@@ -43,9 +47,22 @@ def details(db: Connection, scope: Sequence[int], name: str, limit: int) -> Deta
     )
 
 
-def _real(db: Connection, scope: Sequence[int], kind: str | None) -> Iterator[Entity]:
+def pairs(db: Connection, scope: Sequence[int], names: Sequence[str]) -> Counter[tuple[int, int]]:
+    """How often two of the names, given by their places, occur in one memory."""
+    places = {name.lower(): place for place, name in enumerate(names)}
+    groups = (
+        g for project in scope for g in entities.together(db, project, names, RECENT_MEMORIES)
+    )
+    return Counter(
+        pair
+        for g in groups
+        for pair in combinations(sorted({places[name.lower()] for name in g}), 2)
+    )
+
+
+def _real(db: Connection, scope: Sequence[int], kind: str | None, limit: int) -> Iterator[Entity]:
     shelves = [projects.front_shelf(project) for project in scope]
-    for entity in entities.most_mentioned(db, scope, kind):
+    for entity in entities.most_mentioned(db, scope, kind, SPARE_ROWS + 5 * limit):
         if entity.type != NAME:
             yield entity
         elif mentions := _times_a_name(db, scope, shelves, entity):

@@ -1,7 +1,7 @@
 """Each day's work, as Markdown that can be read out."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from sqlite3 import Connection
 
@@ -29,31 +29,30 @@ def days(
     for day, group in groupby(
         selection.oldest_first(db, wanted), lambda m: markdown.day(m.timestamp)
     ):
-        by_session = defaultdict(list)
-        for memory in group:
-            # Those of one script's calls, or written by hand, belong to no session.
-            by_session[memory.session_id].append(memory)
-        if sections := list(_sections(by_session, name_projects)):
-            weekday = markdown.day(next(iter(by_session.values()))[0].timestamp, "%A")
+        memories = list(group)
+        worked = worked_sessions(memories)
+        sections = [_section(sessions.describe(one), name_projects) for one in worked]
+        told = {one[0].session_id for one in worked}
+        rest = [memory for memory in memories if memory.session_id not in told]
+        if by_hand := [memory for memory in rest if memory.kind == "fact" and not memory.source]:
+            sections.append("\n".join(["## Noted by hand", "", *map(_fact_line, by_hand)]))
+        if chores := {memory.session_id for memory in rest if memory.kind == "episode"}:
+            sections.append(f"Sessions of chores only, such as commits: {len(chores)}.")
+        if sections:
+            weekday = markdown.day(memories[0].timestamp, "%A")
             yield day, "\n\n".join([f"# {day}, {weekday}", *sections]) + "\n"
 
 
-def _sections(by_session: dict[str, list[MemoryRecord]], name_projects: bool) -> Iterator[str]:
-    chores, by_hand = 0, []
-    for memories in by_session.values():
-        episodes = [memory for memory in memories if memory.kind == "episode"]
-        if not episodes:
-            by_hand += [
-                memory for memory in memories if memory.kind == "fact" and not memory.source
-            ]
-        elif all(episode.importance_score <= importance.CHORE for episode in episodes):
-            chores += 1
-        else:
-            yield _section(sessions.describe(memories), name_projects)
-    if by_hand:
-        yield "\n".join(["## Noted by hand", "", *map(_fact_line, by_hand)])
-    if chores:
-        yield f"Sessions of chores only, such as commits: {chores}."
+def worked_sessions(memories: Iterable[MemoryRecord]) -> list[list[MemoryRecord]]:
+    """The memories by session, for each that did more than chores."""
+    by_session = defaultdict(list)
+    for memory in memories:
+        by_session[memory.session_id].append(memory)
+    return [
+        group
+        for group in by_session.values()
+        if any(m.kind == "episode" and m.importance_score > importance.CHORE for m in group)
+    ]
 
 
 def _section(session: sessions.Session, name_project: bool) -> str:

@@ -33,7 +33,7 @@ class Fact(MemoryRecord):
 def facts(db: Connection, wanted: Filter, now: int, limit: int | None = None) -> list[Fact]:
     """The weightiest first."""
     current = replace(wanted, kind="fact", without_duplicates=True)
-    found = [_with_sources(db, memory) for memory in selection.newest_first(db, current)]
+    found = [with_sources(db, memory) for memory in selection.newest_first(db, current)]
     return sorted(found, key=lambda fact: _weight(fact, now), reverse=True)[:limit]
 
 
@@ -44,7 +44,7 @@ def pages(found: Sequence[Fact], *, name_projects: bool = False) -> Iterator[tup
             yield name, "\n".join([f"# {name.capitalize()}", "", *items]) + "\n"
 
 
-def _with_sources(db: Connection, fact: MemoryRecord) -> Fact:
+def with_sources(db: Connection, fact: MemoryRecord) -> Fact:
     copies = [fact, *memories.pointing_at(db, "duplicate_of", fact.id)]
     sources = {copy.source: copy.timestamp for copy in sorted(copies, key=lambda c: c.timestamp)}
     replaced = memories.pointing_at(db, "superseded_by", fact.id)
@@ -53,6 +53,19 @@ def _with_sources(db: Connection, fact: MemoryRecord) -> Fact:
         sources=[Source(id=source, timestamp=time) for source, time in sources.items() if source],
         supersedes=[old.id for old in replaced if old.kind == "fact" and not old.duplicate_of],
     )
+
+
+def history(db: Connection, memory: MemoryRecord) -> list[MemoryRecord]:
+    """All versions of its matter, oldest first. Empty if it has only ever had one."""
+    versions, waiting = {}, [memory]
+    while waiting:
+        if (one := waiting.pop()).id not in versions:
+            versions[one.id] = one
+            earlier = memories.pointing_at(db, "superseded_by", one.id)
+            waiting += [old for old in earlier if old.kind == one.kind and not old.duplicate_of]
+            waiting += filter(None, [memories.with_id(db, one.superseded_by)])
+    in_order = sorted(versions.values(), key=lambda one: (one.timestamp, not one.superseded_by))
+    return in_order if len(in_order) > 1 else []
 
 
 def _weight(fact: Fact, now: int) -> tuple[bool, bool, float]:

@@ -20,6 +20,8 @@ MOST_STEPS, SUMMARY_STEPS = 4, 2
 MOST_READ = 40
 TITLE_EXCHANGES, TOPIC_TERMS, LATER_PENALTY = 4, 12, 1.5
 GIVEN_TOKENS = 200
+# A request is looked for in this much of a prompt.
+OPENING_CHARS = 1_500
 NO_END = 2**62
 
 
@@ -52,9 +54,13 @@ def latest(
     return [session for row in rows if (session := with_id(db, row))]
 
 
-def with_id(db: Connection, session_id: str) -> Session | None:
+def with_id(db: Connection, session_id: str, most_read: int = MOST_READ) -> Session | None:
     memories = list(selection.oldest_first(db, Filter(session_id=session_id)))
-    return describe(memories) if any(memory.kind == "episode" for memory in memories) else None
+    return (
+        describe(memories, most_read)
+        if any(memory.kind == "episode" for memory in memories)
+        else None
+    )
 
 
 # A goal or summary that a program gives is an exchange, to be found and forgotten like any other.
@@ -66,41 +72,23 @@ def summary_id(session_id: str) -> str:
     return short_id(f"summary/{session_id}")
 
 
-def describe(memories: Sequence[MemoryRecord]) -> Session:
+def describe(memories: Sequence[MemoryRecord], most_read: int = MOST_READ) -> Session:
     """`memories` are exchanges of one session, at least one, and their facts, oldest first."""
     episodes = [memory for memory in memories if memory.kind == "episode"]
     facts = [memory for memory in memories if memory.kind == "fact"]
-    work = [e for e in episodes if e.importance_score > importance.CHORE] or episodes
+    by_id, last = {episode.id: episode for episode in episodes}, episodes[-1]
+    goal, given = (by_id.pop(derive(last.session_id), None) for derive in (goal_id, summary_id))
+    work = [e for e in by_id.values() if e.importance_score > importance.CHORE] or episodes
     ranked = sorted(
         work, key=lambda e: (bool(e.files), e.importance_score, e.timestamp), reverse=True
     )
-    read = (*ranked[:MOST_READ], *work[:TITLE_EXCHANGES], episodes[-1])
-    parts = {episode.id: passages.split(*episode.texts) for episode in read}
-    goal, given = (
-        next((e for e in episodes if e.id == derive(e.session_id)), None)
-        for derive in (goal_id, summary_id)
+    title = (
+        shorten(" ".join(goal.texts[1].split()), outcomes.LONGEST_TOKENS) if goal else _title(work)
     )
-    heading = (
-        shorten(" ".join(goal.texts[1].split()), outcomes.LONGEST_TOKENS)
-        if goal
-        else _title(work, parts)
-    )
-    steps: dict[str, MemoryRecord] = {}
-    for episode in ranked[:MOST_READ]:
-        plan = outcomes.plan_title(parts[episode.id])
-        text = "" if episode in (goal, given) else outcomes.done(parts[episode.id])
-        # Where nothing was edited, "added" is more likely part of an explanation.
-        reported = episode.files or not ranked[0].files
-        if (
-            (text := plan if plan not in ("", heading) else text)
-            and reported
-            and len(steps) < MOST_STEPS
-        ):
-            steps.setdefault(text, episode)
-    steps.pop(heading, None)
+    steps = _steps([e for e in ranked[:most_read] if e.id in by_id], title)
     if given:
         steps = {shorten(given.texts[2], GIVEN_TOKENS): given, **steps}
-    if not (steps or facts) and (text := outcomes.answered(parts[ranked[0].id])):
+    if not (steps or facts) and (text := outcomes.answered(passages.split(*ranked[0].texts))):
         steps[text] = ranked[0]
 
     def in_order(texts: list[str]) -> list[Step]:
@@ -111,38 +99,54 @@ def describe(memories: Sequence[MemoryRecord]) -> Session:
     summary = " ".join(_ended(step.text) for step in in_order(list(steps)[:SUMMARY_STEPS]))
     edits = Counter(path for episode in episodes for path in episode.files)
     return Session(
-        id=episodes[0].session_id,
+        id=last.session_id,
         project=episodes[0].project,
-        title=heading,
-        branch=episodes[-1].branch,
+        title=title,
+        branch=last.branch,
         started_at=episodes[0].timestamp,
-        ended_at=episodes[-1].timestamp,
-        exchanges=len(episodes) - bool(goal) - bool(given),
+        ended_at=last.timestamp,
+        exchanges=len(by_id),
         summary=given.texts[2] if given else summary or ranked[0].specific_context,
         done=in_order(list(steps)),
         facts=facts,
-        open="" if episodes[-1] is goal else _left_open(episodes[-1], parts[episodes[-1].id]),
+        open="" if last is goal else _left_open(last),
         files=[path for path, _ in edits.most_common() if not os.path.isabs(path)],
     )
 
 
-def _title(work: Sequence[MemoryRecord], parts: dict[str, list[passages.Passage]]) -> str:
+def _steps(ranked: Sequence[MemoryRecord], title: str) -> dict[str, MemoryRecord]:
+    steps: dict[str, MemoryRecord] = {}
+    # Where nothing was edited, "added" is more likely part of an explanation.
+    for episode in (e for e in ranked if e.files or not ranked[0].files):
+        parts = passages.split(*episode.texts)
+        plan = outcomes.plan_title(parts)
+        if (text := plan if plan not in ("", title) else outcomes.done(parts)) not in ("", title):
+            steps.setdefault(text, episode)
+        if len(steps) == MOST_STEPS:
+            break
+    return steps
+
+
+def _title(work: Sequence[MemoryRecord]) -> str:
     """The request near the start that says most about what the session went on to do."""
     tags = Counter(stem(tag) for episode in work for tag in episode.thematic_tags)
     topic = [term for term, _ in tags.most_common(TOPIC_TERMS)]
     options = [
         (merit - LATER_PENALTY * place, text)
         for place, episode in enumerate(work[:TITLE_EXCHANGES])
-        for merit, text in outcomes.requests(parts[episode.id], topic)
+        for merit, text in outcomes.requests(
+            passages.split("", episode.texts[1][:OPENING_CHARS], ""), topic
+        )
     ]
     fallback = (0.0, work[0].exchange_core or work[0].specific_context)
     return max(options, key=lambda option: option[0], default=fallback)[1]
 
 
-def _left_open(last: MemoryRecord, parts: Sequence[passages.Passage]) -> str:
-    if parts and not (last.response or last.files or last.card_only):
-        return f"Not answered: {shorten(last.exchange_core, outcomes.LONGEST_TOKENS)}"
-    return outcomes.left_open(parts)
+def _left_open(last: MemoryRecord) -> str:
+    if last.exchange_core and not (last.response or last.files or last.card_only):
+        return f"Not answered: {last.exchange_core}"
+    ending = last.response.rpartition("```")[2].rstrip().rpartition("\n\n")[2]
+    return outcomes.left_open(passages.split("", "", ending))
 
 
 def _ended(sentence: str) -> str:

@@ -10,7 +10,7 @@ from memlite_hooks.store.selection import Filter
 LATEST, DEPTH = 20, 5
 
 
-def latest(db: Connection, wanted: Filter, limit: int) -> list[MemoryRecord]:
+def latest(db: Connection, wanted: Filter, limit: int | None) -> list[MemoryRecord]:
     return list(selection.newest_first(db, replace(wanted, kind="episode"), limit))[::-1]
 
 

@@ -40,7 +40,7 @@ def _repair_store(settings: Settings) -> Iterator[str]:
         yield "`memlite import` restores any lost turn whose transcript still exists."
     with closing(connection.open_writer(settings.db_path)) as db, connection.Transaction(db):
         indexing.rebuild(db, indexing.load_model(settings.model))
-        count = statistics.totals(db)["memories"]
+        count = statistics.memories(db)
     with closing(connection.open_writer(settings.db_path)) as db:
         naming.refresh(db, settings)
     yield f"Rebuilt the search index. Memories: {count:,}."

@@ -23,7 +23,6 @@ from memlite_hooks.store import connection, repair, statistics
 
 FIX = "memlite doctor --fix"
 BACKLOG_SECONDS = 120
-RECENT_SECONDS = 7 * 86_400
 NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "9p", "afs", "ceph", "fuse.sshfs", "fuse.rclone")
 SYNCED_FOLDERS = ("Dropbox", "OneDrive", "Google Drive", "Mobile Documents", "CloudStorage")
 
@@ -151,7 +150,7 @@ def _store(settings: Settings) -> Finding:
                     )
                 if not repair.index_agrees(db):
                     return Finding("store", "The search index does not match the memories.", FIX)
-                count = statistics.totals(db)["memories"]
+                count = statistics.memories(db)
                 hint = "" if count else " `memlite import` reads past sessions."
                 return Finding("store", f"{path} is sound. Memories: {count:,}.{hint}")
             except sqlite3.Error as error:
@@ -229,10 +228,7 @@ def _backlog(settings: Settings) -> Iterator[Finding]:
 
 
 def _errors(settings: Settings) -> Finding:
-    path = Path(settings.log_path)
-    lines = path.read_text("utf-8", "replace").splitlines() if path.is_file() else []
-    since = time.strftime(log.TIME_FORMAT, time.gmtime(time.time() - RECENT_SECONDS))
-    recent = [line for line in lines if line >= since]
+    path, recent = settings.log_path, log.recent(settings.log_path)
     if not recent:
         return Finding("log", "No errors this week.")
     return Finding(

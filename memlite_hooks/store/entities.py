@@ -6,7 +6,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from memlite_hooks.store.connection import marks
-from memlite_hooks.store.projects import project_of
+from memlite_hooks.store.projects import front_shelf, project_of, shelf_range
 
 
 class Entity(NamedTuple):
@@ -39,12 +39,15 @@ def clear(db: Connection) -> None:
     db.execute("delete from entities")
 
 
-def most_mentioned(db: Connection, scope: Sequence[int], kind: str | None) -> Iterator[Entity]:
+def most_mentioned(
+    db: Connection, scope: Sequence[int], kind: str | None, limit: int
+) -> Iterator[Entity]:
+    """From the `limit` largest rows, as most names are said once and need no sorting."""
     rows = db.execute(
-        "select name, type, sum(mentions) as total from entities "
+        "select name, type, sum(mentions) as total from (select * from entities not indexed "
         f"where project in ({marks(len(scope))}) and type = ifnull(?, type) "
-        "group by name order by total desc, name",
-        [*scope, kind],
+        "order by mentions desc limit ?) group by name order by total desc, name",
+        [*scope, kind, limit],
     )
     return map(Entity._make, rows)
 
@@ -59,8 +62,17 @@ def named(db: Connection, scope: Sequence[int], name: str) -> Entity | None:
     return Entity(*row) if row else None
 
 
-def types(db: Connection) -> set[str]:
-    return {kind for (kind,) in db.execute("select distinct type from entities")}
+def together(db: Connection, project: int, names: Sequence[str], limit: int) -> list[list[str]]:
+    """For each of the project's latest `limit` memories, which of the names it mentions."""
+    first, last = shelf_range(front_shelf(project))
+    rows = db.execute(
+        "select json_group_array(name) from mentions cross join entities on number = entity "
+        "where slot between max(?1, (select max(slot) - ?3 from mentions where slot <= ?2)) and ?2 "
+        "and +entity in (select number from entities where project = ?4 and name in "
+        "(select value from json_each(?5))) group by slot having count(*) > 1",
+        [first, last, limit, project, json.dumps(names)],
+    )
+    return [json.loads(found) for (found,) in rows]
 
 
 def has_longer(db: Connection, scope: Sequence[int], entity: Entity) -> bool:

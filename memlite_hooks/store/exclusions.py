@@ -5,6 +5,8 @@ from sqlite3 import Connection
 
 from memlite_hooks.store.connection import marks
 
+FORGOTTEN = "forgotten"
+
 
 def add_tombstone(
     db: Connection,

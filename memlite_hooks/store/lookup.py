@@ -109,6 +109,11 @@ def dated_facts(db: Connection, source: str) -> list[str]:
     return [text for (text,) in db.execute(query, [source])]
 
 
+def muted_facts(db: Connection, source: str) -> list[str]:
+    query = "select response from memories where source = ? and muted"
+    return [text for (text,) in db.execute(query, [source])]
+
+
 def has_lasting_fact(db: Connection, source: str) -> bool:
     """A rule is recalled through its exchange, which therefore must not fade either."""
     query = (

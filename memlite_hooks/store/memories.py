@@ -115,6 +115,18 @@ def before(db: Connection, session_id: str, timestamp: int) -> MemoryRecord | No
     return next(where(db, f"{condition} limit 1", [session_id, timestamp]), None)
 
 
+def times_of_change(db: Connection, ids: Iterable[str]) -> dict[str, int]:
+    query = "select id, updated_at from memories where id in (select value from json_each(?))"
+    return dict(db.execute(query, [json.dumps(list(ids))]))
+
+
+def set_muted(db: Connection, memory_id: str, muted: bool) -> None:
+    """With its duplicates, and the facts that quote any of them."""
+    same = "select id from memories where id = ?2 or duplicate_of = ?2"
+    query = f"update memories set muted = ?1 where id in ({same}) or source in ({same})"
+    db.execute(query, [muted, memory_id])
+
+
 def any_stored(db: Connection) -> bool:
     return db.execute("select 1 from memories limit 1").fetchone() is not None
 

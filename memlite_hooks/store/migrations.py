@@ -42,6 +42,10 @@ create table memories (
   thematic_tags text not null, entities_extracted text not null, files text not null,
   in_reply_to text not null, prompt text not null, response text not null
 );
+create index recency on memories (
+  timestamp, kind, importance_score, decay_rate, access_count, last_accessed, pinned, fact_type
+);
+create index recalled on memories (injection_count) where injection_count > 0;
 create index facts on memories (slot, fact_type) where kind = 'fact';
 create index branches on memories (branch, timestamp) where kind = 'episode';
 create index sources on memories (source) where source is not null;
@@ -81,6 +85,10 @@ create table term_counts (
   shelf integer not null, term text not null, memories integer not null,
   primary key (shelf, term)
 ) without rowid;
+create table tallies (
+  project integer not null, family text not null, name text not null, total integer not null,
+  primary key (project, family, name)
+) without rowid;
 create table vector_blocks (block integer primary key, vectors blob not null);
 create table model_tokens (token text primary key, vector blob not null) without rowid
 """
@@ -90,7 +98,6 @@ def first_schema(db: Database) -> None:
     for statement in FIRST_SCHEMA.split(";"):
         db.execute(statement)
     db.table("memories").create_index(["session_id", "timestamp"])
-    db.table("memories").create_index(["timestamp", "importance_score"])
     db.table("projects").insert({"number": 0, "name": "global"})
     connection.set_meta(db.conn, device=secrets.token_hex(6), author=_login_name())
 

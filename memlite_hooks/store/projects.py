@@ -90,6 +90,12 @@ def scope(db: Connection, project: Project | None) -> list[int]:
     return [GLOBAL] if number is None else [number, GLOBAL]
 
 
+def alias_keys(db: Connection, number: int) -> list[str]:
+    return [
+        key for (key,) in db.execute("select key from project_aliases where project = ?", [number])
+    ]
+
+
 def named(db: Connection, name: str) -> list[int]:
     query = "select number from projects where name = ? collate nocase"
     return [number for (number,) in db.execute(query, [name])]

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from sqlite3 import Connection
 from typing import Any
 
@@ -14,6 +15,7 @@ from memlite_hooks.store.projects import SLOT_BITS
 from memlite_hooks.text.stem import stem
 from memlite_hooks.text.words import analyse
 
+DATE = re.compile(r"\d{4}-\d\d-\d\d")
 ALL_TEXT = " || char(10) || ".join(
     (
         "in_reply_to",
@@ -40,6 +42,7 @@ class Filter:
     until: int | None = None
     min_importance: float | None = None
     entity: str | None = None
+    tag: str | None = None
     text: str | None = None
     without_duplicates: bool = False
     without_superseded: bool = False
@@ -52,20 +55,39 @@ class Filter:
         return self != Filter(self.scope)
 
 
-def slots(db: Connection, wanted: Filter) -> list[int]:
+def slots(db: Connection, wanted: Filter) -> set[int]:
+    """Quickly, and so with a few that lack the entity. `has_entity` tells those apart."""
     condition, values = _condition(db, wanted)
-    return [slot for (slot,) in db.execute(f"select slot from memories where {condition}", values)]
+    [(found,)] = db.execute(
+        f"select json_group_array(slot) from memories where {condition}", values
+    )
+    return set(json.loads(found))
 
 
-def oldest_first(db: Connection, wanted: Filter, limit: int = -1) -> Iterator[MemoryRecord]:
+def has_entity(wanted: Filter) -> Callable[[MemoryRecord], bool]:
+    if wanted.entity is None or wanted.thorough or DATE.fullmatch(wanted.entity):
+        return lambda _: True
+    names_it = finder(wanted.entity)
+    return lambda m: names_it("\n".join([*m.texts, *m.files, *m.entities_extracted]))
+
+
+def oldest_first(
+    db: Connection, wanted: Filter, limit: int | None = None
+) -> Iterator[MemoryRecord]:
+    return islice(_in_order(db, wanted, "order by timestamp, slot"), limit)
+
+
+def newest_first(
+    db: Connection, wanted: Filter, limit: int | None = None
+) -> Iterator[MemoryRecord]:
+    return islice(_in_order(db, wanted, "order by timestamp desc, slot desc"), limit)
+
+
+def _in_order(db: Connection, wanted: Filter, order: str) -> Iterator[MemoryRecord]:
+    """Only slots are sorted, and a text is read when it is reached."""
     condition, values = _condition(db, wanted)
-    return memories.where(db, f"{condition} order by timestamp, slot limit ?", [*values, limit])
-
-
-def newest_first(db: Connection, wanted: Filter, limit: int = -1) -> Iterator[MemoryRecord]:
-    condition, values = _condition(db, wanted)
-    order = "order by timestamp desc, slot desc limit ?"
-    return memories.where(db, f"{condition} {order}", [*values, limit])
+    rows = db.execute(f"select slot from memories where {condition} {order}", values)
+    return filter(has_entity(wanted), (memories.at_slot(db, slot) for (slot,) in rows))
 
 
 def beside(db: Connection, memory: MemoryRecord, count: int) -> list[MemoryRecord]:
@@ -103,6 +125,10 @@ def _condition(db: Connection, wanted: Filter) -> tuple[str, list[Any]]:
         parts["duplicate_of is null"] = []
     if wanted.without_superseded:
         parts["superseded_by is null"] = []
+    if wanted.tag is not None:
+        clause, values = _holding_words_of(wanted.tag)
+        quoted = json.dumps(wanted.tag.lower(), ensure_ascii=False)
+        parts[f"{clause} and instr(thematic_tags, ?)"] = [*values, quoted]
     if wanted.entity is not None:
         clause, values = _naming(db, wanted.entity, wanted.thorough)
         parts[clause] = values
@@ -112,17 +138,20 @@ def _condition(db: Connection, wanted: Filter) -> tuple[str, list[Any]]:
 def _naming(db: Connection, name: str, thorough: bool) -> tuple[str, list[Any]]:
     """The memories that have the name as a whole word, in any case, or that meant that date."""
     db.create_function("names_it", 1, finder(name), deterministic=True)
-    if re.fullmatch(r"\d{4}-\d\d-\d\d", name):
+    if DATE.fullmatch(name):
         listed = (
             "select slot from mentions where entity in (select number from entities where name = ?)"
         )
         return f"(slot in ({listed}) or kind = 'fact' and names_it(response))", [name]
+    return (f"names_it({ALL_TEXT})", []) if thorough else _holding_words_of(name)
+
+
+def _holding_words_of(name: str) -> tuple[str, list[Any]]:
     terms = " ".join(f'"{stem(word)}"' for word in analyse(name)[0])
-    if thorough or not terms:
-        return f"names_it({ALL_TEXT})", []
     return (
-        f"slot in (select rowid from keywords where keywords match ?) and names_it({ALL_TEXT})",
-        [terms],
+        ("slot in (select rowid from keywords where keywords match ?)", [terms])
+        if terms
+        else ("true", [])
     )
 
 

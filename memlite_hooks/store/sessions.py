@@ -29,12 +29,14 @@ def fit_to_memories(db: Connection, session_id: str) -> None:
         db.execute(query, [slot >> SLOT_BITS, first, last, session_id])
 
 
-def latest(db: Connection, scope: Sequence[int], since: int, until: int, limit: int) -> list[str]:
+def latest(
+    db: Connection, scope: Sequence[int], since: int, until: int, limit: int, offset: int = 0
+) -> list[str]:
     rows = db.execute(
         f"select id from sessions where project in ({marks(len(scope))}) and ended_at >= ? and "
         "started_at < ? "
-        "order by ended_at desc limit ?",
-        [*scope, since, until, limit],
+        "order by ended_at desc limit ? offset ?",
+        [*scope, since, until, limit, offset],
     )
     return [session_id for (session_id,) in rows]
 

@@ -1,57 +1,114 @@
-"""Totals over the whole store, from indexes and counters, so that polling them is cheap."""
+"""Totals from indexes and running tallies, so that polling them is cheap at any size."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any
 
-from memlite_hooks.store.connection import get_meta, set_meta
-from memlite_hooks.store.projects import GLOBAL
+from memlite_hooks.store.connection import marks
+from memlite_hooks.store.projects import GLOBAL, SLOT_BITS, project_of
 from memlite_hooks.text.unicode import count_tokens
 
 if TYPE_CHECKING:
     from memlite_hooks.records import MemoryRecord
 
-EMPTY: dict[str, Any] = {
-    **dict.fromkeys(("memories", "facts", "sessions", "projects"), 0),
-    **dict.fromkeys(("oldest", "newest", "mean_importance", "compression")),
-}
+MASK = re.compile(r"\[REDACTED:([a-z_]{1,30})\]")
 
 
-def totals(db: Connection) -> dict[str, Any]:
-    [(memories, first, last, importance)] = db.execute(
-        "select count(*), min(timestamp), max(timestamp), avg(importance_score) from memories"
-    )
-    [(facts,)] = db.execute("select count(*) from memories indexed by facts where kind = 'fact'")
-    [(sessions,)] = db.execute("select count(*) from sessions")
-    [(projects,)] = db.execute("select count(*) from projects where number != ?", [GLOBAL])
-    text, cards = _sizes(db)
-    return {
-        "memories": memories,
-        "facts": facts,
-        "sessions": sessions,
-        "projects": projects,
-        "oldest": first,
-        "newest": last,
-        "mean_importance": importance and round(importance, 2),
-        "compression": round(text / cards, 1) if cards else None,
-    }
-
-
-def count_sizes(
-    db: Connection, added: Iterable[MemoryRecord], removed: Iterable[MemoryRecord]
+def count(
+    db: Connection, added: Iterable[MemoryRecord], removed: Iterable[MemoryRecord] = ()
 ) -> None:
-    text, cards = _sizes(db)
-    for sign, memory in [*((1, m) for m in added), *((-1, m) for m in removed)]:
-        if memory.kind != "episode" or memory.card_only:
-            continue
+    changes: Counter[tuple[int, str, str]] = Counter()
+    for sign, group in ((1, added), (-1, removed)):
+        for memory in group:
+            for family, name, amount in _tallied(memory):
+                changes[project_of(memory.slot), family, name] += sign * amount
+    db.executemany(
+        "insert into tallies values (?, ?, ?, ?) on conflict do update set total = total + "
+        "excluded.total",
+        [(*key, change) for key, change in sorted(changes.items()) if change],
+    )
+    db.executemany(
+        "delete from tallies where (project, family, name) = (?, ?, ?) and total <= 0",
+        [key for key, change in changes.items() if change < 0],
+    )
+
+
+def clear(db: Connection) -> None:
+    db.execute("delete from tallies")
+
+
+def tally(db: Connection, family: str, scope: Sequence[int], limit: int = -1) -> dict[str, int]:
+    """The largest first."""
+    query = (
+        f"select name, sum(total) from tallies where project in ({marks(len(scope))}) "
+        "and family = ? group by name order by 2 desc, 1 limit ?"
+    )
+    return dict(db.execute(query, [*scope, family, limit]))
+
+
+def memories(db: Connection, kind: str | None = None) -> int:
+    query = "select total(total) from tallies where family = 'kind' and name = ifnull(?, name)"
+    return int(db.execute(query, [kind]).fetchone()[0])
+
+
+def sessions(db: Connection, scope: Sequence[int]) -> int:
+    query = f"select count(*) from sessions where project in ({marks(len(scope))})"
+    return int(db.execute(query, scope).fetchone()[0])
+
+
+def projects(db: Connection) -> list[tuple[int, str, int]]:
+    """Number, name and how many memories, the largest first. The global one is left out."""
+    return db.execute(
+        "select number, name, (select total(total) from tallies where project = number "
+        "and family = 'kind') as size from projects where number != ? order by size desc, name",
+        [GLOBAL],
+    ).fetchall()
+
+
+def spread(db: Connection, scope: Sequence[int], bounds: Sequence[str]) -> list[Any]:
+    """First time, last time, mean importance, and how many memories meet each of the `bounds`."""
+    counted = "".join(f", count(*) filter (where {bound})" for bound in bounds)
+    return list(
+        db.execute(
+            f"select min(timestamp), max(timestamp), avg(importance_score){counted} "
+            f"from memories indexed by recency where slot >> {SLOT_BITS} in ({marks(len(scope))})",
+            scope,
+        ).fetchone()
+    )
+
+
+def exchanges_between(db: Connection, scope: Sequence[int], start: int, end: int) -> int:
+    query = (
+        "select count(*) from memories indexed by recency where timestamp >= ? and timestamp < ? "
+        f"and kind = 'episode' and slot >> {SLOT_BITS} in ({marks(len(scope))})"
+    )
+    return int(db.execute(query, [start, end, *scope]).fetchone()[0])
+
+
+def most_recalled(db: Connection, scope: Sequence[int], limit: int) -> list[tuple[str, str, int]]:
+    return db.execute(
+        "select id, exchange_core, injection_count from memories indexed by recalled "
+        f"where injection_count > 0 and slot >> {SLOT_BITS} in ({marks(len(scope))}) "
+        "order by injection_count desc limit ?",
+        [*scope, limit],
+    ).fetchall()
+
+
+def _tallied(memory: MemoryRecord) -> Iterator[tuple[str, str, int]]:
+    yield "kind", memory.kind, 1
+    if memory.fact_type:
+        yield "fact", memory.fact_type, 1
+    if memory.source:
+        return  # its exchange has the same words
+    yield from (("tag", tag, 1) for tag in memory.thematic_tags)
+    text = f"{memory.prompt}\n{memory.response}"
+    yield from (("mask", kind, 1) for kind in MASK.findall(text))
+    if memory.kind == "episode" and not memory.card_only:
         labels = " ".join([*memory.thematic_tags, *memory.entities_extracted])
-        text += sign * count_tokens(f"{memory.prompt}\n{memory.response}")
-        cards += sign * count_tokens(f"{memory.exchange_core} {memory.specific_context}{labels}")
-    set_meta(db, text_tokens=text, card_tokens=cards)
-
-
-def _sizes(db: Connection) -> tuple[float, float]:
-    meta = get_meta(db)
-    return float(meta.get("text_tokens", 0)), float(meta.get("card_tokens", 0))
+        card = f"{memory.exchange_core} {memory.specific_context}{labels}"
+        yield "tokens", "text", round(count_tokens(text))
+        yield "tokens", "cards", round(count_tokens(card))

@@ -21,9 +21,8 @@ def test_stats(machine):
     machine.remember((QUESTION, ANSWER * 20), (QUESTION, ANSWER), session="one", days_ago=3)
     machine.remember((QUESTION, ANSWER), cwd=machine.repository("other"))
     stats = machine.json("stats", "--json")
-    assert [stats[key] for key in ("memories", "facts", "sessions", "projects", "pending")] == [
+    assert [stats[key] for key in ("memories", "sessions", "projects", "pending")] == [
         6,
-        3,
         2,
         2,
         0,
@@ -31,7 +30,9 @@ def test_stats(machine):
     assert stats["oldest"] < stats["newest"]
     assert stats["compression"] > 2
     assert stats["size_bytes"] == machine.store.stat().st_size
-    assert re.search(r"Memories +6\n", machine.run("stats").stdout)
+    assert re.search(
+        r"Memories +4 from 1 session +6 from 2 sessions\n", machine.run("stats").stdout
+    )
 
 
 def test_show_takes_an_id_as_it_was_injected_or_its_start(machine):

@@ -81,6 +81,6 @@ def test_near_the_sessions_budget_only_a_strong_match_passes(machine):
     def injected(prompt, spent):
         with closing(connection.open_reader(str(machine.store))) as db:
             session = injection.Session("s", 0, [], spent)
-            return len(injection.choose(db, prompt, project, machine.settings, session))
+            return len(injection.decide(db, prompt, project, machine.settings, session).lines)
 
     assert [injected(weak, 0), injected(weak, 9_000), injected(QUESTION, 9_000)] == [1, 0, 1]

@@ -28,9 +28,9 @@ def notes(machine, prompt, deadline=float("inf"), **changes):
     settings = config.load()
     vars(settings).update(changes)
     with closing(connection.open_reader(settings.db_path)) as db:
-        return injection.choose(
+        return injection.decide(
             db, prompt, identify(str(machine.project)), settings, None, deadline
-        )
+        ).lines
 
 
 def ids(machine, prompt, **changes):

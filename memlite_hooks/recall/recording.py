@@ -1,0 +1,87 @@
+"""The injection log: what each prompt was given, and why. It is two files of bounded size.
+
+An entry holds no text of the prompt. Its lines and terms all come from memories already redacted.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+
+from memlite_hooks import files
+from memlite_hooks.recall import gate, lines
+from memlite_hooks.text.ids import short_id
+from memlite_hooks.text.unicode import count_tokens
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from memlite_hooks.config import Settings
+    from memlite_hooks.project import Project
+    from memlite_hooks.recall.injection import Decision
+    from memlite_hooks.recall.ranking import Candidate, Ranking
+
+ROTATE_AT_BYTES = 1_000_000
+MOST_CANDIDATES, MOST_TERMS = 6, 8
+
+
+def paths(settings: Settings) -> list[str]:
+    """The older first."""
+    path = settings.beside_store("injections.jsonl")
+    return [f"{path}.1", path]
+
+
+def entry(project: Project, timestamp: int, shown: Sequence[lines.Line]) -> dict[str, Any]:
+    return {
+        "timestamp": timestamp,
+        "project": short_id(project.aliases[0]),
+        "tokens": round(count_tokens(lines.render(shown))),
+        "lines": {line.id: line.full for line in shown},
+    }
+
+
+def reasoning(decision: Decision) -> dict[str, Any]:
+    fields: dict[str, Any] = {"verdict": decision.verdict}
+    if not (ranking := decision.ranking):
+        return fields
+    shown = {line.id for line in decision.lines}
+    ranked = [c for n, c in enumerate(ranking.candidates) if n < MOST_CANDIDATES or c.id in shown]
+    barred = [candidate for candidate in ranking.barred if candidate.matches]
+    fields["candidates"] = [
+        _weighed(c, ranking, decision.reasons.get(c.id, "")) for c in (*ranked, *barred)
+    ]
+    brought = [line.id for line in decision.lines if all(line.id != c.id for c in ranked)]
+    fields["candidates"][:0] = [{"id": memory_id, "reason": "successor"} for memory_id in brought]
+    if ranking.candidates and ranking.query.subject_terms:
+        fields["confidence"] = round(decision.confidence, 2)
+        fields["evidence"] = gate.contributions(ranking)
+    return fields
+
+
+def append(settings: Settings, fields: dict[str, Any]) -> None:
+    older, path = paths(settings)
+    with open(files.open_private(path, os.O_WRONLY | os.O_APPEND), "ab", buffering=0) as file:
+        file.write(encode(fields))
+        is_full = file.tell() > ROTATE_AT_BYTES
+    if is_full:
+        os.replace(path, older)
+
+
+def encode(fields: dict[str, Any]) -> bytes:
+    """It starts a new line, so that an entry torn by a crash costs no other."""
+    return f"\n{json.dumps(fields, ensure_ascii=False, separators=(',', ':'))}".encode(
+        errors="replace"
+    )
+
+
+def _weighed(candidate: Candidate, ranking: Ranking, reason: str) -> dict[str, Any]:
+    terms = sorted(candidate.matches, key=ranking.query.weights.__getitem__, reverse=True)
+    return {
+        "id": candidate.id,
+        "reason": reason,
+        "score": round(candidate.score, 2),
+        "signals": {name: round(value, 2) for name, value in candidate.signals.items()},
+        "terms": terms[:MOST_TERMS],
+    }
