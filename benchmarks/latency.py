@@ -1,4 +1,7 @@
-"""Hook time and memory, as multiples of a bare interpreter's in the same run. Needs no data."""
+"""Hook time and memory, as multiples of a bare interpreter's in the same run. Needs no data.
+
+The store that it builds also serves to time the browser's pages.
+"""
 
 import argparse
 import itertools
@@ -15,6 +18,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from statistics import median, quantiles
 
+from benchmarks import pages
 from benchmarks.data import Stores
 from memlite_hooks.capture import spool
 from memlite_hooks.embedding.identity import BUNDLED
@@ -48,6 +52,21 @@ class Writer:
     def text(self, topic: list[str], sentences: int) -> str:
         return " ".join(self._sentence(topic) for _ in range(sentences))
 
+    def answer(self, topic: list[str]) -> str:
+        """It names a few files, and one in ten has a fact."""
+        names = " and ".join(
+            f"{word}.py"
+            for word in self.rng.choices(
+                self.words[200:9_000], cum_weights=self.weights[:8_800], k=3
+            )
+        )
+        cause = (
+            f"Root cause: {self._sentence(topic)} I changed {names}."
+            if self.rng.random() < 0.1
+            else f"See {names}."
+        )
+        return f"{self.text(topic, 16)} {cause}"
+
     def _sentence(self, topic: list[str]) -> str:
         words = self.rng.choices(self.words, cum_weights=self.weights, k=7)
         words += [*self.rng.sample(topic, 3), *self.rng.choices(FILLERS, k=6)]
@@ -64,7 +83,7 @@ def measure(memories: int, runs: int, folder: Path) -> dict[str, float]:
             "session": number // 20,
             "time": (start + timedelta(minutes=number)).isoformat(),
             "prompt": writer.text(topics[number // 5], 2),
-            "response": writer.text(topics[number // 5], 17),
+            "response": writer.answer(topics[number // 5]),
         }
         for number in range(memories)
     ]
@@ -93,7 +112,7 @@ def measure(memories: int, runs: int, folder: Path) -> dict[str, float]:
         ids = {"session_id": str(uuid.uuid4()), "prompt_id": str(uuid.uuid4())}
         started = time.perf_counter()
         db = connection.open_reader(stores.settings.db_path)
-        injection.decide(db, prompt, project, stores.settings).lines
+        injection.decide(db, prompt, project, stores.settings)
         db.close()
         seconds["retrieval"].append(time.perf_counter() - started)
         run("floor", FLOOR)
@@ -125,6 +144,7 @@ def measure(memories: int, runs: int, folder: Path) -> dict[str, float]:
         "ingested_per_s": memories / ingest_seconds,
         "kb_per_memory": size / memories / 1000,
     }
+    figures |= pages.measure(stores.settings, folder, topics[0][:3])
     return {name: round(value, 2) for name, value in figures.items()}
 
 

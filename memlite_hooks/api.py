@@ -36,7 +36,7 @@ class Overview:
 
 
 class Memory:
-    """The memory of one project. It holds nothing open, and every failure is a `MemliteError`."""
+    """The memory of one project. It holds nothing open."""
 
     def __init__(
         self,
@@ -67,11 +67,11 @@ class Memory:
 
         Recording the same `key` again stores nothing twice.
         """
-        memory_id = short_id(f"api/{self._project.aliases[0]}/{key}" if key else str(uuid.uuid4()))
-        paths = [
-            os.path.join(self._folder, path)
-            for path in ([files] if isinstance(files, str) else files)
-        ]
+        memory_id = short_id(
+            f"api/{self._project.aliases[0]}/{key}" if key is not None else str(uuid.uuid4())
+        )
+        listed = [files] if isinstance(files, str | os.PathLike) else files
+        paths = [os.path.join(self._folder, path) for path in listed]
         return self._store(memory_id, prompt, response, paths, time)
 
     def record_event(

@@ -6,9 +6,11 @@ from datetime import date, datetime, time, timedelta
 from memlite_hooks.errors import InputError
 
 Moment = int | float | str | date | datetime
-# Between these a number is far more likely to be seconds than a moment in the 1970s.
-SECONDS = range(10**9, 10**10)
+# Such a number is far more likely to be seconds, or a year, than a moment in 1970.
+SECONDS = range(1, 10**10)
 LATEST = 2**62
+# Every system can convert these, and no memory lies outside them.
+FIRST_DAY, LAST_DAY = date(1970, 1, 3), date(3000, 1, 1)
 
 
 def period(first: Moment | None, last: Moment | None) -> tuple[int | None, int | None]:
@@ -26,6 +28,7 @@ def span(moment: Moment | None) -> tuple[int, int]:
         if isinstance(value, datetime):
             value = int(value.timestamp() * 1000)
         elif isinstance(value, date):
+            value = min(max(value, FIRST_DAY), LAST_DAY)
             days = (datetime.combine(value + timedelta(n), time()) for n in (0, 1))
             start, end = (int(day.timestamp() * 1000) for day in days)
             return start, end

@@ -2,6 +2,7 @@
 
 import os
 from importlib.resources import files as package_files
+from pathlib import Path
 
 import click
 
@@ -34,10 +35,11 @@ def install(project: bool, yes: bool, dry_run: bool) -> None:
     path = client_settings.project_file(here.root) if project else client_settings.user_file()
     preview = SettingsFile(path)
     preview.add_hooks()
+    if dry_run and not _has_server(mcp_registration.state_file()):
+        click.echo(f"Would register the MCP server in {mcp_registration.state_file()}.")
     if dry_run and preview.changed:
         click.echo(f"Would add to {path}, for {', '.join(EVENTS)}:")
         click.echo(f"  {client_settings.hook_command()}")
-        click.echo(f"Would register the MCP server in {mcp_registration.state_file()}.")
         return
     if not dry_run:
         click.echo("Trying the hooks on a scratch store...")
@@ -90,12 +92,8 @@ def uninstall(yes: bool) -> None:
     """
     known = map(SettingsFile, installs.known_files(common.this_project().root))
     hooked = [file.path for file in known if file.handlers()]
-    try:
-        has_server = bool(mcp_registration.programs())
-    except MemliteError as error:
-        has_server = False
-        click.echo(f"{error}\nIf the MCP server is registered, run: claude mcp remove memlite")
-    places = [*hooked, *[mcp_registration.state_file()] * has_server]
+    servers = list(filter(_has_server, mcp_registration.known_files()))
+    places = [*hooked, *servers]
     if not places:
         click.echo("No memlite hooks are installed.")
     elif not yes:
@@ -103,13 +101,21 @@ def uninstall(yes: bool) -> None:
     for path in hooked:
         installs.uninstall(SettingsFile(path))
         click.echo(f"Removed the hooks from {path}.")
-    if has_server:
-        mcp_registration.unregister()
-        click.echo(f"Removed the MCP server from {mcp_registration.state_file()}.")
+    for path in servers:
+        mcp_registration.unregister(path)
+        click.echo(f"Removed the MCP server from {path}.")
     store = config.load_leniently().db_path
     click.echo(
         f"Your memories stay in {store}. To erase them, delete it and the files named after it."
     )
+
+
+def _has_server(path: Path) -> bool:
+    try:
+        return bool(mcp_registration.programs(path))
+    except MemliteError as error:
+        click.echo(f"{error}\nIf the MCP server is registered, run: claude mcp remove memlite")
+        return False
 
 
 @click.command()

@@ -13,9 +13,18 @@ from memlite_hooks.config import Settings
 from memlite_hooks.curation import editing, finding, quotations
 from memlite_hooks.errors import StoreError
 from memlite_hooks.lifecycle import facts
+from memlite_hooks.notes import chunks
 from memlite_hooks.project import identify
 from memlite_hooks.records import MemoryRecord, SpoolItem
-from memlite_hooks.store import exclusions, memories, projects, selection, sessions, usage
+from memlite_hooks.store import (
+    exclusions,
+    memories,
+    note_files,
+    projects,
+    selection,
+    sessions,
+    usage,
+)
 from memlite_hooks.store.exclusions import FORGOTTEN
 from memlite_hooks.store.selection import Filter
 from memlite_hooks.text import claims
@@ -113,7 +122,12 @@ def _delete(writer: Writer, made: Plan, now: int) -> None:
             quotations.clear(writer, memory.id)
             writer.delete(memory.id)
             project = projects.project_of(memory.slot)
-            exclusions.add_tombstone(db, memory.id, FORGOTTEN, now, project, memory.kind)
+            is_note = memory.kind == "note"
+            # A note's id names a place in its file, where other text may stand tomorrow.
+            for mark in (
+                chunks.fingerprints(memory.files[0], memory.response) if is_note else [memory.id]
+            ):
+                exclusions.add_tombstone(db, mark, FORGOTTEN, now, project, memory.kind)
             touched.add((project, memory.session_id))
     for source_id, said in made.trimmed.items():
         if source := memories.with_id(db, source_id):
@@ -123,6 +137,8 @@ def _delete(writer: Writer, made: Plan, now: int) -> None:
         sessions.fit_to_memories(db, session_id)
         projects.drop_if_empty(db, project)
     usage.drop_injections(db, 0)
+    if any(entry.kind == "note" for entry in made.gone.values()):
+        note_files.mark_changed(db)  # a neighbouring chunk may share some of its lines
 
 
 def _with_copies(db: Connection, memory: MemoryRecord, *, by_name: bool) -> list[MemoryRecord]:

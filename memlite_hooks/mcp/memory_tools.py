@@ -94,7 +94,7 @@ def timeline(access: Access, given: Timeline) -> Reply:
     ]
     return Reply(
         rendering.listing(rows, earlier) or "Nothing in that period.",
-        {"results": list(map(rendering.card, found)), "anchor": centre},
+        {"results": list(map(rendering.card, found)), "anchor": centre, "has_more": bool(earlier)},
     )
 
 
@@ -112,7 +112,8 @@ def get_observations(access: Access, given: ById) -> Reply:
             except InputError:
                 unknown.append(lines.inert(clean(typed))[:40])
                 continue
-            room -= count_tokens("".join(memory.texts))
+            memory = rendering.within(memory, REPLY_TOKENS)
+            room -= count_tokens(memory.model_dump_json())
             if found and room < 0:
                 deferred.append(memory.id)
             else:
@@ -188,6 +189,8 @@ def forget(access: Access, given: ById) -> Reply:
     with access.writing() as db:
         plan = forgetting.by_id(db, access.settings, given.ids, now(), "search")
     cut = f" The same sentences were cut out of {', '.join(plan.trimmed)}." * bool(plan.trimmed)
+    if any(entry.kind == "note" for entry in plan.gone.values()):
+        cut += " The note's file still has the text."
     return Reply(
         f"Forgot {', '.join(plan.gone)}.{cut}",
         {"forgotten": list(plan.gone), "trimmed": list(plan.trimmed)},

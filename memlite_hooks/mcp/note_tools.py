@@ -11,7 +11,7 @@ from memlite_hooks.mcp.tools import REPLY_TOKENS, Arguments, Reply, Tool
 from memlite_hooks.notes import editing, syncing
 from memlite_hooks.recall import search
 from memlite_hooks.recall.lines import inert
-from memlite_hooks.store import projects
+from memlite_hooks.records import MemoryRecord
 from memlite_hooks.store.selection import Filter
 from memlite_hooks.text.unicode import clean, count_tokens, shorten
 
@@ -32,18 +32,19 @@ def memory_search(access: Access, given: Search) -> Reply:
         with access.writing() as db:
             syncing.sync(db, access.settings, workspace)
     with access.reading() as db:
-        own = access.scope(db) if access.project else [projects.GLOBAL]
+        own = access.scope(db)
         hits = search.search(
             db, clean(given.query), Filter(own, kind="note"), given.max_results, access.settings
         )
     hits = [hit for hit in hits if hit.score >= given.min_score]
     rows = [
-        f"{inert(h.memory.location)} (score {h.score:.2f})\n{rendering.fenced(h.memory.response)}"
-        for h in hits
+        f"{inert(_place(access, note))} (score {score:.2f})\n{rendering.fenced(note.response)}"
+        for note, _, score in hits
     ]
     results = [
         {
             "path": m.files[0],
+            "project": m.project,
             "startLine": m.first_line,
             "endLine": m.last_line,
             "score": round(score, 2),
@@ -54,6 +55,13 @@ def memory_search(access: Access, given: Search) -> Reply:
     return Reply(
         "\n\n".join(rows) or "No note matches. Try other words, or a lower minScore.",
         {"results": results},
+    )
+
+
+def _place(access: Access, note: MemoryRecord) -> str:
+    is_elsewhere = not access.project and note.project != "global"
+    return (
+        note.location + f" in project {note.project}, which memory_get cannot read" * is_elsewhere
     )
 
 

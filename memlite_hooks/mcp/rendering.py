@@ -8,7 +8,7 @@ from memlite_hooks.mcp.tools import compact
 from memlite_hooks.recall.lines import inert
 from memlite_hooks.records import MemoryRecord
 from memlite_hooks.reports.markdown import day
-from memlite_hooks.text.unicode import count_tokens, shorten
+from memlite_hooks.text.unicode import count_tokens, keep_ends, shorten
 
 CARD_TOKENS = 90
 NAME_TOKENS = 8
@@ -67,6 +67,19 @@ def in_full(memory: MemoryRecord) -> str:
     when = day(memory.timestamp, "%Y-%m-%d %H:%M")
     heading = f"## [{memory.id}] {when} {memory.fact_type or memory.kind}"
     return "\n".join([heading, about, *["Only its card is still kept."] * memory.card_only, *parts])
+
+
+def within(memory: MemoryRecord, tokens: float) -> MemoryRecord:
+    """The rare one that no reply could hold loses the middle of its texts."""
+    if (share := tokens / count_tokens(memory.model_dump_json())) >= 1:
+        return memory
+    gap = f"\n[… `memlite show {memory.id}` prints the part left out here …]\n"
+    texts = {name: getattr(memory, name) for name in ("prompt", "response")}
+    return memory.model_copy(
+        update={
+            n: keep_ends(t, max(2_000, int(0.9 * share * len(t))), gap) for n, t in texts.items()
+        }
+    )
 
 
 def fenced(text: str) -> str:

@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from memlite_hooks.privacy.masks import OPENING
+from memlite_hooks.text.ids import short_id
 from memlite_hooks.text.unicode import count_tokens, shorten
+from memlite_hooks.text.words import terms_of
 
 TOKENS, OVERLAP_TOKENS = 400, 80
 HEADING_TOKENS = 20
@@ -15,6 +17,7 @@ HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
 UNDERLINE = re.compile(r"={3,}\s*")
 FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 LOOKAHEAD_LINES = 5
+TELLING_TERMS = 3
 
 
 class Line(NamedTuple):
@@ -32,9 +35,15 @@ class Chunk(NamedTuple):
     last_line: int
 
 
-def split(redacted: str, original: str) -> Iterator[Chunk]:
+def split(
+    redacted: str, original: str, is_forgotten: Callable[[str], bool] = lambda _: False
+) -> Iterator[Chunk]:
     seen: Counter[str] = Counter()
-    for headings, lines in _sections(_numbered(redacted.split("\n"), original.split("\n"))):
+    kept = (
+        Line(line.number, "".join(p.text for p in _pieces(line) if not is_forgotten(p.text)))
+        for line in _numbered(redacted.split("\n"), original.split("\n"))
+    )
+    for headings, lines in _sections(kept):
         for window in _windows([piece for line in lines for piece in _pieces(line)]):
             seen[headings] += 1
             text = window[0].text + "".join(
@@ -44,6 +53,24 @@ def split(redacted: str, original: str) -> Iterator[Chunk]:
             yield Chunk(
                 f"{headings}/{seen[headings]}", headings, text, window[0].number, window[-1].number
             )
+
+
+def fingerprints(path: str, text: str) -> Iterator[str]:
+    """What keeps a forgotten chunk's lines out, wherever they move. Its outer headings stay."""
+    lines = text.split("\n")
+    opening = list(takewhile(lambda line: not line.strip() or HEADING.match(line), lines))
+    for line in [*list(filter(str.strip, opening))[-1:], *lines[len(opening) :]]:
+        if not FENCE.match(line):
+            yield from filter(
+                None, (fingerprint(path, piece.text) for piece in _pieces(Line(0, line)))
+            )
+
+
+def fingerprint(path: str, piece: str) -> str:
+    """A short line, which other files may have too, counts only in its own."""
+    terms = terms_of(piece)
+    place = path if len(terms) < TELLING_TERMS else ""
+    return short_id(f"line/{place}/{piece.strip()}") if terms else ""
 
 
 def _numbered(redacted: list[str], original: list[str]) -> Iterator[Line]:

@@ -1,5 +1,6 @@
 """Read, write and delete note files for another program."""
 
+from itertools import groupby
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -9,8 +10,7 @@ from memlite_hooks.capture.ingest import Ingester
 from memlite_hooks.config import Settings
 from memlite_hooks.errors import InputError
 from memlite_hooks.notes import syncing
-from memlite_hooks.notes.workspace import SHARED, Workspace
-from memlite_hooks.store import exclusions, note_files, projects
+from memlite_hooks.notes.workspace import Workspace
 from memlite_hooks.text.unicode import clean
 
 
@@ -24,19 +24,19 @@ def lines_of(workspace: Workspace, path: str) -> list[str]:
 def store(
     db: Connection, settings: Settings, workspace: Workspace, path: str, content: str
 ) -> bool:
-    """Create or replace the file, redacted. Returns whether anything was masked."""
+    """Create or replace the file, with new lines redacted. Returns whether any was masked."""
     file = workspace.locate(path)
     if len(content) > limits.TEXT_CHARS:
         raise InputError(
             f"content is over the limit of {limits.TEXT_CHARS:,} characters. Split it."
         )
-    text = Ingester(db, settings).redact(content)
+    old = set(lines_of(workspace, path)) if file.is_file() else set()
+    text = _redact_new_lines(clean(content), old, Ingester(db, settings))
     try:
         mode = file.stat().st_mode & 0o777 if file.exists() else 0o600
         files.write_atomically(str(file), text.encode(), durable=True, mode=mode)
     except OSError as error:
         raise InputError(f"Cannot write {path!r}: {error.strerror}. Pass another path.") from None
-    _revive(db, workspace, path)
     syncing.sync(db, settings, workspace)
     return text != clean(content)
 
@@ -46,7 +46,6 @@ def delete(db: Connection, settings: Settings, workspace: Workspace, path: str) 
         _existing(workspace, path).unlink()
     except OSError as error:
         raise InputError(f"Cannot delete {path!r}: {error.strerror}.") from None
-    _revive(db, workspace, path)
     syncing.sync(db, settings, workspace)
     purging.purge(db, settings)
 
@@ -57,9 +56,12 @@ def _existing(workspace: Workspace, path: str) -> Path:
     return file
 
 
-def _revive(db: Connection, workspace: Workspace, path: str) -> None:
-    """A chunk that was forgotten must not keep out what is now written in its place."""
-    project = None if path.startswith(SHARED) else workspace.project
-    number = projects.find(db, project) if project else projects.GLOBAL
-    if number is not None and (known := note_files.get(db, number, note_files.key_of(path))):
-        exclusions.drop_tombstones(db, known.ids)
+def _redact_new_lines(content: str, old: set[str], ingester: Ingester) -> str:
+    """What the user wrote in the file is theirs, and must survive being read and written back."""
+    runs = (
+        (is_old, "\n".join(run))
+        for is_old, run in groupby(
+            content.split("\n"), lambda line: bool(line.strip()) and line in old
+        )
+    )
+    return "\n".join(run if is_old else ingester.redact(run) for is_old, run in runs)

@@ -1,6 +1,8 @@
 """Bring the store in line with the note files, and embed only the chunks that changed."""
 
 import hashlib
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from sqlite3 import Connection
@@ -12,7 +14,6 @@ from memlite_hooks.distill import drafts
 from memlite_hooks.errors import InputError, RedactionError
 from memlite_hooks.notes import chunks
 from memlite_hooks.notes.workspace import SHARED, Workspace
-from memlite_hooks.project import Project
 from memlite_hooks.records import MemoryRecord
 from memlite_hooks.store import exclusions, memories, note_files, projects
 from memlite_hooks.store.note_files import NoteFile
@@ -44,7 +45,9 @@ def sync(
         for path in (path for path in found if path.startswith(SHARED) == is_shared):
             syncer.update(path, found[path], known.pop(note_files.key_of(path), None), read_all)
         for key, old in known.items():
-            if old.is_shared == is_shared and number is not None:
+            # Another clone or worktree of the project answers for its own files.
+            is_ours = old.root == str(workspace.root) or not os.path.isdir(old.root)
+            if number is not None and (not old.root if is_shared else old.root and is_ours):
                 syncer.remove(number, key, old)
     return syncer.report
 
@@ -53,7 +56,9 @@ def read(file: Path) -> str:
     with file.open("rb") as opened:
         data = opened.read(4 * limits.TEXT_CHARS + 4)
     if len(data) > 4 * limits.TEXT_CHARS or len(text := decode(data)) > limits.TEXT_CHARS:
-        raise InputError(f"it is over the limit of {limits.TEXT_CHARS:,} characters, so split it")
+        raise InputError(
+            f"It is over the limit of {limits.TEXT_CHARS:,} characters for a note. Split it."
+        )
     return clean(text)
 
 
@@ -76,7 +81,12 @@ class Syncer:
             text = read(file)
             digest = hashlib.sha256(text.encode()).hexdigest()
             if not old or old.digest != digest:
-                new = NoteFile(stamp, digest, [], path.startswith(SHARED))
+                new = NoteFile(
+                    stamp,
+                    digest,
+                    old.ids if old else {},
+                    "" if path.startswith(SHARED) else str(self._workspace.root),
+                )
                 self._index(path, text, new, max(0, int(status.st_mtime * 1000)))
         except (OSError, InputError, RedactionError) as error:
             self.report.problems.append(f"{file}: {getattr(error, 'strerror', None) or error}")
@@ -84,29 +94,37 @@ class Syncer:
     def remove(self, project: int, key: str, old: NoteFile) -> None:
         self.report.removed += 1
         with Writer(self.db, self._settings) as writer:
-            self._delete(writer, old.ids)
+            self._delete(writer, old.ids.values())
             note_files.drop(self.db, project, key)
 
     def _index(self, path: str, text: str, file: NoteFile, modified: int) -> None:
-        project = None if file.is_shared else self._workspace.project
-        records = [
-            self._record(project, path, chunk, modified)
-            for chunk in chunks.split(self._ingester.redact(text), text)
-        ]
+        project, label = self._workspace.project if file.root else None, self._ingester.label(path)
+
+        def is_forgotten(piece: str) -> bool:
+            return bool(exclusions.tombstone_reason(self.db, chunks.fingerprint(label, piece)))
+
+        ids, records = {}, []
+        for chunk in chunks.split(self._ingester.redact(text), text, is_forgotten):
+            # A chunk keeps its id, though the project may have gained another name since.
+            fresh = short_id(f"note/{project.aliases[0] if project else ''}/{path}/{chunk.place}")
+            place = short_id(chunk.place)
+            ids[place] = file.ids.get(place, fresh)
+            records.append(self._record(ids[place], label, chunk, modified))
         writer = Writer(self.db, self._settings, self._settings.model)
         stored = {record.id: memories.with_id(self.db, record.id) for record in records}
         changed = [
             drafts.distil(record, writer.own_types)
             for record in records
             if not (old := stored[record.id]) or old.texts != record.texts
-            if not exclusions.tombstone_reason(self.db, record.id)
         ]
         writer.embed(changed)
         with writer:
             shelf = self._ingester.shelf_for(project)
             number, key = projects.project_of_shelf(shelf), note_files.key_of(path)
             before = note_files.get(self.db, number, key)
-            self._delete(writer, [i for i in (before.ids if before else []) if i not in stored])
+            self._delete(
+                writer, [i for i in (before.ids.values() if before else ()) if i not in stored]
+            )
             for draft in changed:
                 if old := memories.with_id(self.db, draft.memory.id):
                     draft.memory.pinned, draft.memory.muted = old.pinned, old.muted
@@ -114,30 +132,30 @@ class Syncer:
                 else:
                     writer.insert(draft, shelf)
             memories.set_lines(self.db, records)
-            note_files.save(self.db, number, key, file._replace(ids=list(stored)))
+            note_files.save(self.db, number, key, file._replace(ids=ids))
         self.report.changed += 1
         self.report.embedded += len(changed)
 
     def _record(
-        self, project: Project | None, path: str, chunk: chunks.Chunk, modified: int
+        self, memory_id: str, path: str, chunk: chunks.Chunk, modified: int
     ) -> MemoryRecord:
         return MemoryRecord(
-            id=short_id(f"note/{project.aliases[0] if project else ''}/{path}/{chunk.place}"),
+            id=memory_id,
             kind="note",
             timestamp=modified,
             session_id="",
-            project=project.name if project else "global",
+            project="",
             importance_score=IMPORTANCE,
             decay_rate=0,
             prompt=chunk.headings,
             response=chunk.text,
-            files=[self._ingester.label(path)],
+            files=[path],
             first_line=chunk.first_line,
             last_line=chunk.last_line,
             rules_version=self._ingester.rules_version,
         )
 
-    def _delete(self, writer: Writer, ids: list[str]) -> None:
+    def _delete(self, writer: Writer, ids: Iterable[str]) -> None:
         for memory_id in ids:
             if memories.version(self.db, memory_id):
                 writer.delete(memory_id)

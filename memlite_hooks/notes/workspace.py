@@ -89,6 +89,9 @@ def _is_plain(path: str) -> bool:
         and not any(mark in path for mark in "\\\n\t")
         and not (os.name == "nt" and ":" in path)
         and all(
-            part[:1] not in ("", ".") and len(part.encode()) <= LONGEST_NAME_BYTES for part in parts
+            part[:1] not in ("", ".")
+            and part not in SKIPPED_FOLDERS
+            and len(part.encode()) <= LONGEST_NAME_BYTES
+            for part in parts
         )
     )

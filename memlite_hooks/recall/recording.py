@@ -48,7 +48,8 @@ def reasoning(decision: Decision) -> dict[str, Any]:
         return fields
     shown = {line.id for line in decision.lines}
     ranked = [c for n, c in enumerate(ranking.candidates) if n < MOST_CANDIDATES or c.id in shown]
-    barred = [candidate for candidate in ranking.barred if candidate.matches]
+    least = min((c.signals["keywords"] for c in ranked), default=0)
+    barred = [c for c in ranking.barred if c.signals["keywords"] > least]
     fields["candidates"] = [
         _weighed(c, ranking, decision.reasons.get(c.id, "")) for c in (*ranked, *barred)
     ]

@@ -1,5 +1,6 @@
 """Each day's work, as Markdown that can be read out."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -90,7 +91,7 @@ def points(session: sessions.Session, most_facts: int = MOST_FACTS) -> list[str]
     new = [
         step.text
         for step in session.done
-        if not any(wording.repeats(f.response, step.text, SAID_SHARE) for f in told)
+        if not any(wording.repeats(f"{f.prompt} {f.response}", step.text, SAID_SHARE) for f in told)
     ]
     lines += [f"- {markdown.inline(text)}" for text in new]
     if session.open:
@@ -108,6 +109,7 @@ def _fact_line(fact: MemoryRecord, heading: str = "") -> str:
         heading, fact.prompt, SAID_SHARE
     )
     text = fact.response.removeprefix("Cause: ").removeprefix("Goal: ")
+    text = re.sub(r"(?<![.!。])\nFix: ", ". Fix: ", text)
     text = f"{fact.prompt} — {text}" if titled or (fact.prompt and not fact.source) else text
     label = FACT_LABELS.get(kind := str(fact.fact_type), kind.capitalize())
     return f"- {label}: {markdown.inline(text)}"

@@ -1,4 +1,4 @@
-"""Exchanges in the order in which they happened."""
+"""Exchanges and saved facts, in the order in which they happened."""
 
 from dataclasses import replace
 from sqlite3 import Connection
@@ -11,7 +11,7 @@ LATEST, DEPTH = 20, 5
 
 
 def latest(db: Connection, wanted: Filter, limit: int | None) -> list[MemoryRecord]:
-    return list(selection.newest_first(db, replace(wanted, kind="episode"), limit))[::-1]
+    return list(selection.newest_first(db, replace(wanted, only_events=True), limit))[::-1]
 
 
 def around(db: Connection, anchor: MemoryRecord, before: int, after: int) -> list[MemoryRecord]:

@@ -95,7 +95,8 @@ def explain(db: Connection, entry: Entry, prompt: str = "") -> Explanation:
     weighed = entry.candidates or [Weighed(id=memory_id) for memory_id in entry.lines]
     candidates = [
         Candidate(
-            **one.model_dump() | {"terms": [spellings.get(term, term) for term in one.terms]},
+            **one.model_dump(exclude={"terms"}),
+            terms=[spellings.get(term, term) for term in one.terms],
             shown=one.id in entry.lines,
             explanation=REASONS.get(one.reason, one.reason),
             exchange_core=memory.exchange_core,

@@ -109,7 +109,7 @@ def _registration(project: Project) -> Iterator[Finding]:
 def _server() -> Finding:
     """Memory works without it, so only a registration that cannot start is a problem."""
     try:
-        programs = mcp_registration.programs()
+        programs = mcp_registration.programs(mcp_registration.state_file())
     except MemliteError as error:
         return Finding("mcp", str(error))
     if gone := [program for program in programs if not shutil.which(program)]:

@@ -12,7 +12,7 @@ from memlite_hooks.setup.json_file import JsonFile
 
 NAME, SERVERS = "memlite", "mcpServers"
 ARGUMENTS = [*client_settings.ARGUMENTS[:-1], "mcp"]
-# In installs.json: the objects that we added to hold our entry, and [] for the file itself.
+# In installs.json, by file: the objects that we added to hold our entry, and [] for the file.
 RECORD = "mcp"
 
 
@@ -38,41 +38,54 @@ def register(project_root: str | None) -> bool:
             raise file.refusal(f'"{key}" must be a JSON object')
     if NAME in holder and not _is_ours(holder[NAME]):
         raise file.refusal(f"it has another server called {NAME}")
-    if (
-        not _is_ours(entry := holder.setdefault(NAME, {"type": "stdio"}))
-        or entry["command"] != _program()
-    ):
-        entry.update(command=_program(), args=ARGUMENTS)
+    holder.setdefault(NAME, {"type": "stdio", "command": "", "args": ARGUMENTS})["command"] = (
+        _program()
+    )
     if not file.changed:
         return False
-    records = files.read_json(installs.record_path())
-    files.write_json(installs.record_path(), records | {RECORD: [*records.get(RECORD, []), *added]})
+    _remember(file.path, [*_recorded().get(str(file.path), []), *added])
     file.save()
     return True
 
 
-def programs() -> list[str]:
-    """The program of each registration of ours."""
-    return [holder[NAME]["command"] for holder in _holders(JsonFile(state_file()))]
+def programs(path: Path) -> list[str]:
+    """The program of each registration of ours in a file."""
+    return [holder[NAME]["command"] for holder in _holders(JsonFile(path))]
 
 
-def unregister() -> None:
-    file, records = JsonFile(state_file()), files.read_json(installs.record_path())
+def known_files() -> list[Path]:
+    return list(dict.fromkeys([state_file(), *map(Path, _recorded())]))
+
+
+def unregister(path: Path) -> None:
+    file, added = JsonFile(path), _recorded().get(str(path), [])
     for holder in _holders(file):
         del holder[NAME]
-    added = sorted(records.pop(RECORD, []), key=len, reverse=True)
-    for *parents, key in filter(None, added):
+    for *parents, key in filter(None, sorted(added, key=len, reverse=True)):
         holder = file.content
         for parent in parents:
             holder = holder.get(parent, {})
         if holder.get(key) == {}:
             del holder[key]
     if [] in added and not file.content:
-        file.path.unlink(missing_ok=True)
+        path.unlink(missing_ok=True)
     elif file.changed:
         file.save()
-    if added:
-        files.write_json(installs.record_path(), records)
+    if str(path) in _recorded():
+        _remember(path, None)
+
+
+def _recorded() -> dict[str, list[list[str]]]:
+    return dict(files.read_json(installs.record_path()).get(RECORD, {}))
+
+
+def _remember(path: Path, added: list[list[str]] | None) -> None:
+    kept = {
+        name: keys for name, keys in (_recorded() | {str(path): added}).items() if keys is not None
+    }
+    files.write_json(
+        installs.record_path(), files.read_json(installs.record_path()) | {RECORD: kept}
+    )
 
 
 def _holders(file: JsonFile) -> list[dict[str, Any]]:
@@ -83,7 +96,9 @@ def _holders(file: JsonFile) -> list[dict[str, Any]]:
 
 
 def _is_ours(entry: object) -> bool:
-    return isinstance(entry, dict) and "command" in entry and entry.get("args") == ARGUMENTS
+    """The user may have added flags."""
+    arguments = entry.get("args") if isinstance(entry, dict) and "command" in entry else None
+    return isinstance(arguments, list) and arguments[: len(ARGUMENTS)] == ARGUMENTS
 
 
 def _program() -> str:

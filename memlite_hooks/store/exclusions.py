@@ -23,10 +23,6 @@ def add_tombstone(
     )
 
 
-def drop_tombstones(db: Connection, ids: Iterable[str]) -> None:
-    db.executemany("delete from tombstones where id = ?", [(memory_id,) for memory_id in ids])
-
-
 def tombstone_reason(db: Connection, memory_id: str) -> str | None:
     row = db.execute("select reason from tombstones where id = ?", [memory_id]).fetchone()
     return str(row[0]) if row else None

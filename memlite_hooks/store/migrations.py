@@ -74,7 +74,7 @@ create table transcripts (
 ) without rowid;
 create table note_files (
   project integer not null, key text not null, stamp text not null, digest text not null,
-  ids text not null, shared integer not null, primary key (project, key)
+  ids text not null, root text not null, primary key (project, key)
 ) without rowid;
 create table indexed (slot integer primary key, passages blob not null, terms text not null);
 create virtual table keywords using fts5(

@@ -8,12 +8,15 @@ from memlite_hooks.text.ids import short_id
 
 
 class NoteFile(NamedTuple):
-    """`stamp` is its size and times, which spare reading it. `ids` are those of its chunks."""
+    """`stamp` is its size and times, which spare reading it. `ids` are its chunks', by place.
+
+    `root` is the checkout that it was read in, and empty for a file in a shared folder.
+    """
 
     stamp: str
     digest: str
-    ids: list[str]
-    is_shared: bool
+    ids: dict[str, str]
+    root: str
 
 
 def key_of(path: str) -> str:
@@ -22,12 +25,12 @@ def key_of(path: str) -> str:
 
 
 def of_project(db: Connection, project: int) -> dict[str, NoteFile]:
-    query = "select key, stamp, digest, ids, shared from note_files where project = ?"
+    query = "select key, stamp, digest, ids, root from note_files where project = ?"
     return {key: _file(*row) for key, *row in db.execute(query, [project])}
 
 
 def save(db: Connection, project: int, key: str, file: NoteFile) -> None:
-    values = [project, key, file.stamp, file.digest, json.dumps(file.ids), file.is_shared]
+    values = [project, key, file.stamp, file.digest, json.dumps(file.ids), file.root]
     db.execute("insert or replace into note_files values (?, ?, ?, ?, ?, ?)", values)
 
 
@@ -35,11 +38,16 @@ def drop(db: Connection, project: int, key: str) -> None:
     db.execute("delete from note_files where project = ? and key = ?", [project, key])
 
 
+def mark_changed(db: Connection) -> None:
+    """So that the next sync reads every file again."""
+    db.execute("update note_files set stamp = '', digest = ''")
+
+
 def get(db: Connection, project: int, key: str) -> NoteFile | None:
-    query = "select stamp, digest, ids, shared from note_files where project = ? and key = ?"
+    query = "select stamp, digest, ids, root from note_files where project = ? and key = ?"
     row = db.execute(query, [project, key]).fetchone()
     return _file(*row) if row else None
 
 
-def _file(stamp: str, digest: str, ids: str, shared: int) -> NoteFile:
-    return NoteFile(stamp, digest, json.loads(ids), bool(shared))
+def _file(stamp: str, digest: str, ids: str, root: str) -> NoteFile:
+    return NoteFile(stamp, digest, json.loads(ids), root)

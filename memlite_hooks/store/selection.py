@@ -15,6 +15,7 @@ from memlite_hooks.store.projects import SLOT_BITS
 from memlite_hooks.text.stem import stem
 from memlite_hooks.text.words import analyse
 
+EVENT = "kind != 'note' and source is null"
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
 ALL_TEXT = " || char(10) || ".join(
     (
@@ -44,6 +45,8 @@ class Filter:
     entity: str | None = None
     tag: str | None = None
     text: str | None = None
+    # Exchanges, and the facts that someone saved.
+    only_events: bool = False
     without_duplicates: bool = False
     without_superseded: bool = False
     # Read every text for the entity, and not just those that the index points to.
@@ -91,10 +94,10 @@ def _in_order(db: Connection, wanted: Filter, order: str) -> Iterator[MemoryReco
 
 
 def beside(db: Connection, memory: MemoryRecord, count: int) -> list[MemoryRecord]:
-    """The project's next exchanges, or with a negative count its previous ones, nearest first."""
+    """The project's next events, or with a negative count its previous ones, nearest first."""
     sign, order = (">", "asc") if count > 0 else ("<", "desc")
     condition = (
-        f"kind = 'episode' and slot >> {SLOT_BITS} = ? and (timestamp, slot) {sign} (?, ?) "
+        f"{EVENT} and slot >> {SLOT_BITS} = ? and (timestamp, slot) {sign} (?, ?) "
         f"order by timestamp {order}, slot {order} limit ?"
     )
     values = [memory.slot >> SLOT_BITS, memory.timestamp, memory.slot, abs(count)]
@@ -121,6 +124,8 @@ def _condition(db: Connection, wanted: Filter) -> tuple[str, list[Any]]:
         if options is not None:
             parts[f"{column} in ({marks(len(options))})"] = options
     parts |= {clause: [value] for clause, value in single.items() if value is not None}
+    if wanted.only_events:
+        parts[EVENT] = []
     if wanted.without_duplicates:
         parts["duplicate_of is null"] = []
     if wanted.without_superseded:

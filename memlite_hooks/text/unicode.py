@@ -71,8 +71,7 @@ def shorten(text: str, tokens: float) -> str:
     return text[: space if space > end * 0.6 else end].rstrip(" ,;:，、") + "…"
 
 
-def keep_ends(text: str, chars: int) -> str:
+def keep_ends(text: str, chars: int, gap: str = "\n[…]\n") -> str:
     """Leave out the middle of a long text: requests and conclusions lie at its ends."""
-    gap = "\n[…]\n"
     half = (chars - len(gap)) // 2
     return text if len(text) <= chars else text[:half] + gap + text[-half:]

@@ -10,7 +10,7 @@ from memlite_hooks.store.entities import Entity
 
 CURVE_WIDTH, CURVE_HEIGHT, CURVE_STEPS = 280, 90, 56
 SHORTEST_SPAN_DAYS = 365
-RADIUS, MOST_EDGES = 220, 70
+RADIUS, EDGES_EACH = 220, 3
 
 
 @dataclass
@@ -87,13 +87,16 @@ def graph(
             size,
             round(degrees(angle), 1),
         )
-    strongest = sorted(pairs, key=lambda pair: -affinity(*pair))[:MOST_EDGES]
+    ranked = sorted(pairs, key=lambda pair: -affinity(*pair))
+    strongest = dict.fromkeys(
+        p for place in nodes for p in [p for p in ranked if place in p][:EDGES_EACH]
+    )
     edges = [
         Edge(
             (nodes[a], nodes[b]),
             (a, b),
             pairs[a, b],
-            round(0.5 + 5 * min(1, affinity(a, b)) ** 2, 1),
+            round(0.7 + 5 * min(1, affinity(a, b)) ** 2, 1),
         )
         for a, b in strongest
     ]

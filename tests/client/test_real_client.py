@@ -11,15 +11,11 @@ import pytest
 
 from memlite_hooks import files
 from tests.support import claude, fakes
-from tests.support.machine import git, wait_until
+from tests.support.machine import git, unavailable, wait_until
 
 HERE = Path(__file__).parent
 FIX = "Webhooks were delivered twice because the retry ran before the ack. I moved the ack first."
 NOTES = "<memlite-notes>"
-
-
-def unavailable(reason):
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 @pytest.fixture(scope="session")

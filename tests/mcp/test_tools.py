@@ -48,6 +48,7 @@ async def test_every_memory_tool(machine, transport):
             "shop",
         )
         assert machine.files_holding(token[4:]) == []
+        assert (await tools.ids("timeline"))[-1] == saved["id"]
 
         assert "ledger.sql (file, 1)" in await tools.text("list_entities")
         assert f"[{fix}]" in await tools.text("get_entity", name="ledger.sql")
@@ -232,3 +233,14 @@ async def test_reading_loads_no_model_and_a_noisy_import_cannot_break_stdout(mac
         assert not loaded.exists()
         await tools.text("save_memory", text="Use Redis")
         assert "model2vec" in loaded.read_text()
+
+
+async def test_no_reply_is_too_large_for_the_client(machine):
+    stored = machine.remember(
+        ("账本" * 9_000, "很长的回答。" * 9_000), *((QUESTION, ANSWER * 9) for _ in range(99))
+    )
+    async with connect(machine) as tools:
+        for ids in (stored[:1], stored[1:]):
+            text = await tools.text("get_observations", ids=ids, response_format="json")
+            assert 10_000 < count_tokens(text) < 19_000
+        assert json.loads(text)["deferred"][-1] == stored[-1]

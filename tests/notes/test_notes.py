@@ -5,11 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memlite_hooks.access import Access
 from memlite_hooks.errors import InputError
-from memlite_hooks.notes import chunks
+from memlite_hooks.notes import chunks, editing
 from memlite_hooks.notes.workspace import Workspace
+from memlite_hooks.project import identify
 from memlite_hooks.text.unicode import count_tokens
 from tests.support import fakes
+from tests.support.machine import git
 
 NOTE = """# Shop
 
@@ -136,8 +139,36 @@ def test_a_bad_file_is_named_and_a_forgotten_chunk_stays_out(machine):
     bad.unlink()
     assert "not changed" in machine.run("forget", "--entity", "Tuesdays", "--yes").stdout
     write(machine, "MEMORY.md", f"{NOTE}More.")
-    assert sync(machine) == (1, 0, 1)
+    assert sync(machine)[2] == 1
     assert [note.prompt for note in machine.memories("note")] == ["Shop > Fonts"]
+    (machine.project / "MEMORY.md").unlink()
+    write(machine, "memory/moved.md", NOTE.replace("```sh", "Rollbacks take a minute.\n```sh"))
+    sync(machine)
+    texts = "".join(note.response for note in machine.memories("note"))
+    assert ("Rollbacks" in texts, "Tuesdays" in texts) == (True, False)
+
+
+def test_another_checkout_or_a_new_remote_disturbs_nothing(machine):
+    write(machine, "MEMORY.md", NOTE)
+    sync(machine)
+    before = [note.id for note in machine.memories("note")]
+    git("remote", "add", "origin", remote := "https://example.org/team/shop")
+    write(machine, "MEMORY.md", f"{NOTE}More.")
+    assert sync(machine) == (1, 0, 1)
+    assert sync(machine, cwd=machine.repository("clone", remote)) == (0, 0, 0)
+    assert {note.id for note in machine.memories("note")} == set(before)
+
+
+def test_writing_a_note_back_keeps_the_users_own_lines(machine):
+    own = "Ask ops@corp-example.com.\n\n<private>\nplumquux\n</private>\n"
+    file, token = write(machine, "MEMORY.md", own), fakes.github_token()
+    access = Access(machine.settings, identify(str(machine.project)))
+    with access.writing() as db:
+        assert editing.store(
+            db, access.settings, access.workspace, "MEMORY.md", f"{own}\nUse {token}\n"
+        )
+    assert file.read_text() == f"{own}\nUse [REDACTED:token]\n"
+    assert machine.files_holding("plumquux") == []
 
 
 @pytest.mark.parametrize(

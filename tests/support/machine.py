@@ -9,6 +9,8 @@ import uuid
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from memlite_hooks import config, files
 from memlite_hooks.background import worker
 from memlite_hooks.capture import spool
@@ -28,6 +30,10 @@ def wait_until(condition, seconds=120):
     while not condition():
         assert time.monotonic() < give_up, "it never happened"
         time.sleep(0.03)
+
+
+def unavailable(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 def git(*arguments):
