@@ -90,6 +90,8 @@ def exchanges_between(db: Connection, scope: Sequence[int], start: int, end: int
 
 
 def most_recalled(db: Connection, scope: Sequence[int], limit: int) -> list[tuple[str, str, int]]:
+    if not scope:
+        return []
     return db.execute(
         "select id, exchange_core, injection_count from memories indexed by recalled "
         f"where injection_count > 0 and slot >> {SLOT_BITS} in ({marks(len(scope))}) "

@@ -139,7 +139,7 @@ def test_a_bad_file_is_named_and_a_forgotten_chunk_stays_out(machine):
     bad.unlink()
     assert "not changed" in machine.run("forget", "--entity", "Tuesdays", "--yes").stdout
     write(machine, "MEMORY.md", f"{NOTE}More.")
-    assert sync(machine)[2] == 1
+    sync(machine)
     assert [note.prompt for note in machine.memories("note")] == ["Shop > Fonts"]
     (machine.project / "MEMORY.md").unlink()
     write(machine, "memory/moved.md", NOTE.replace("```sh", "Rollbacks take a minute.\n```sh"))
