@@ -52,7 +52,7 @@ class Stores:
         cwd = str(self.folder / name)
         exchanges = (
             Exchange(
-                id=f"{name}/{row['id']}",
+                id=f"{name}_{row['id']}",
                 session_id=f"{name}/{row['session']}",
                 timestamp=int((times[number] + shift) * 1000) + number,
                 cwd=cwd,
@@ -91,4 +91,4 @@ def read_rows(path: Path) -> list[Row]:
 
 
 def source_of(memory_id: str) -> str:
-    return memory_id.partition("/")[2]
+    return memory_id.partition("_")[2]

@@ -57,6 +57,12 @@ def _model(value: object) -> str:
     return os.path.abspath(local) if os.path.isdir(local) else local
 
 
+def _name(value: object) -> str:
+    if not isinstance(value, str) or not value.isprintable() or len(value) > limits.LABEL_CHARS:
+        raise ValueError("a name on one line")
+    return value.strip()
+
+
 def _fusion(value: object) -> str:
     if (word := str(value).strip().lower()) not in ("scores", "rrf"):
         raise ValueError("scores or rrf")
@@ -113,6 +119,8 @@ SCALARS: dict[str, Callable[[object], object]] = {
     "capture": _boolean,
     "recall": _boolean,
     "notify": _boolean,
+    "auto_sync": _boolean,
+    "author": _name,
     "filter_sensitive": _boolean,
     "importance_threshold": _number(float, 1, "a number"),
     "max_injections": _number(int, limits.INJECTIONS, "a whole number"),
@@ -130,7 +138,7 @@ LISTS: dict[str, Callable[[object], object]] = {
     "entity_types": _entity_types,
     "note_folders": _note_folders,
 }
-CAPTURE_SETTINGS = ("filter_sensitive", "model", *LISTS)
+CAPTURE_SETTINGS = ("filter_sensitive", "model", "author", "auto_sync", *LISTS)
 
 
 def home_folder() -> str:
@@ -152,6 +160,8 @@ class Settings:
         self.capture = True
         self.recall = True
         self.notify = False
+        self.auto_sync = False
+        self.author = ""
         self.filter_sensitive = True
         self.importance_threshold = 0.3
         self.max_injections = 5

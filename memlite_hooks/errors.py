@@ -21,6 +21,10 @@ class RedactionError(MemliteError):
     pass
 
 
+class SyncError(MemliteError):
+    pass
+
+
 class StoreError(MemliteError):
     """`fix` is the command that `doctor` suggests."""
 

@@ -12,6 +12,7 @@ SECRET_NAMES = 20_000
 STORED_PROMPT_CHARS = 20_000
 STORED_RESPONSE_CHARS = 60_000
 FILES_PER_MEMORY = 200
+LABEL_CHARS = 200
 # Read from the start and the end of a prompt to search with.
 QUERY_CHARS = 4_000
 

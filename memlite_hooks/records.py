@@ -45,6 +45,7 @@ class MemoryRecord(BaseModel):
     session_id: str
     project: str
     branch: str = ""
+    author: str = ""
     exchange_core: str = ""
     specific_context: str = ""
     thematic_tags: list[str] = []
@@ -68,6 +69,27 @@ class MemoryRecord(BaseModel):
     # The user wrote or changed it, so no capture or upkeep may.
     edited: bool = Field(default=False, exclude=True)
     card_only: bool = Field(default=False, exclude=True)
+    injection_count: int = Field(default=0, exclude=True)
+    # When and where the user last changed its text; then its pin, its mute and what supersedes it.
+    revision: int = Field(default=0, exclude=True)
+    device: str = Field(default="", exclude=True)
+    pin_revision: int = Field(default=0, exclude=True)
+    mute_revision: int = Field(default=0, exclude=True)
+    state_revision: int = Field(default=0, exclude=True)
+
+    def keep_choices(self, old: "MemoryRecord") -> None:
+        """For a new text of the same memory: what the user has said of it still holds."""
+        for field in ("pinned", "muted", "pin_revision", "mute_revision", "state_revision"):
+            setattr(self, field, getattr(old, field))
+        self.superseded_by = old.superseded_by if old.state_revision else None
+        self.duplicate_of = None
+
+    @property
+    def labelled_texts(self) -> list[tuple[str, str]]:
+        labels = (
+            ("In reply to", "User", "Claude") if self.kind == "episode" else ("", "Title", "Text")
+        )
+        return [(label, text) for label, text in zip(labels, self.texts, strict=True) if text]
 
     @property
     def location(self) -> str:

@@ -34,7 +34,9 @@ class Writer:
         """With no `model_name`, the store keeps the model that it has."""
         self.db = db
         self.own_types = OwnTypes(settings.entity_types)
-        stored = connection.get_meta(db).get("model", settings.model)
+        meta = connection.get_meta(db)
+        self.device, self.author = meta["device"], settings.author or meta["author"]
+        stored = meta.get("model", settings.model)
         self.model_name = stored if model_name is None else model_name
         self._transaction = connection.Transaction(db)
         self._unindexed: dict[int, Draft] = {}
@@ -76,6 +78,7 @@ class Writer:
         self._before_change()
         memory = draft.memory
         memory.slot = memories.free_slot(self.db, shelf)
+        memory.device, memory.author = memory.device or self.device, memory.author or self.author
         memories.insert(self.db, memory)
         if memory.kind == "episode":
             project = projects.project_of(memory.slot)
@@ -86,7 +89,9 @@ class Writer:
     def replace(self, draft: Draft, shelf: int | None = None) -> MemoryRecord:
         """Store the draft in place of the memory with its id, on another shelf if one is given."""
         memory = draft.memory
-        memory.slot = self._detach(memory.id).slot
+        old = self._detach(memory.id)
+        memory.slot, memory.author = old.slot, memory.author or old.author
+        memory.device = memory.device or old.device
         if shelf is not None and shelf != projects.shelf_of(memory.slot):
             memory.slot = memories.free_slot(self.db, shelf)
         memories.update(self.db, memory)
@@ -96,6 +101,13 @@ class Writer:
     def save(self, memory: MemoryRecord, shelf: int | None = None) -> MemoryRecord:
         """Store a changed memory with the card that it has."""
         return self.replace(drafts.as_it_is(memory, self.own_types), shelf)
+
+    def revise(self, memory: MemoryRecord, now: int = 0) -> None:
+        """Make its text win over the one that other devices have, even if the clock is behind.
+
+        A change that only follows from another gives no `now`, and so yields to any real edit.
+        """
+        memory.revision, memory.device = max(now, memory.revision + 1), self.device
 
     def delete(self, memory_id: str) -> None:
         self._detach(memory_id)

@@ -29,6 +29,8 @@ def drain(settings: Settings) -> bool:
                 spool.add(leftovers.settings_of(item, settings), item.model_dump())
             if ended := _empty_spool(db, settings) or ended:
                 _consolidate_if_due(db, ended)
+                if ended.auto_sync:
+                    files.create_new(settings.beside_store("sync-due"))
         return True
     except StoreError as error:
         log.failure(settings.log_path, "worker", error)

@@ -3,15 +3,12 @@
 import os
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing
 
-from memlite_hooks import files, log
+from memlite_hooks import config, files, log
 from memlite_hooks.capture import spool
 from memlite_hooks.config import Settings
-from memlite_hooks.errors import StoreError
-
-WAIT_SECONDS = 90
+from memlite_hooks.errors import SyncError
 
 
 def run(settings: Settings) -> None:
@@ -29,18 +26,22 @@ def run(settings: Settings) -> None:
             os.close(lock)
 
 
-@contextmanager
-def kept_out(settings: Settings) -> Iterator[None]:
-    """Wait for a running worker to finish, and let no other start. Call `run` afterwards."""
-    give_up = time.monotonic() + WAIT_SECONDS
-    while (lock := files.try_lock(settings.beside_store("lock"))) is None:
-        if time.monotonic() > give_up:
-            raise StoreError("The worker is still busy. Run this command again later.")
-        time.sleep(0.05)
-    try:
-        yield
-    finally:
-        os.close(lock)
+def sync_if_due(settings: Settings) -> None:
+    """With the worker's lock free, so that a slow network never holds up a turn."""
+    if not os.path.exists(due := settings.beside_store("sync-due")):
+        return
+    files.remove(due)
+    from memlite_hooks.store import connection, targets
+    from memlite_hooks.sync import running
+
+    current = config.load()
+    current.db_path = settings.db_path
+    with closing(connection.open_writer(settings.db_path)) as db:
+        for target in targets.every(db):
+            try:
+                running.run(db, current, target, time.time_ns() // 1_000_000, may_ask=False)
+            except SyncError:
+                log.write(settings.log_path, "worker: a sync failed. `memlite sync` says why")
 
 
 def main(db_path: str) -> None:
@@ -52,6 +53,7 @@ def main(db_path: str) -> None:
         os.nice(5)
     try:
         run(settings)
+        sync_if_due(settings)
     except Exception as error:
         log.failure(settings.log_path, "worker", error)
 

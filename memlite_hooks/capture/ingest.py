@@ -7,7 +7,7 @@ from itertools import chain
 from sqlite3 import Connection
 
 from memlite_hooks import limits
-from memlite_hooks.capture import pausing
+from memlite_hooks.capture import pausing, remasking
 from memlite_hooks.config import Settings
 from memlite_hooks.distill import drafts, importance, replies
 from memlite_hooks.distill.drafts import Draft
@@ -16,7 +16,7 @@ from memlite_hooks.privacy import fast, masks, redactor
 from memlite_hooks.project import Project, identify
 from memlite_hooks.records import Exchange, MemoryRecord
 from memlite_hooks.store import exclusions, memories, projects
-from memlite_hooks.text.unicode import keep_ends
+from memlite_hooks.text.unicode import clean, keep_ends
 from memlite_hooks.writing import Writer
 
 STORED, COMPLETED, KNOWN, TRIVIAL = "stored", "completed", "known", "trivial"
@@ -102,6 +102,23 @@ class Ingester:
         }
         state = {"edited": True, "rules_version": self.rules_version}
         return drafts.distil(memory.model_copy(update=fields | state), writer.own_types)
+
+    def from_elsewhere(self, memory: MemoryRecord, writer: Writer) -> Draft:
+        """Redact and distil a memory from an export or another device. It keeps its importance."""
+        memory.files = memory.files[: limits.FILES_PER_MEMORY]
+        memory = remasking.redacted(memory, self.settings)
+        for field, most in (
+            ("in_reply_to", limits.STORED_PROMPT_CHARS),
+            ("prompt", limits.STORED_PROMPT_CHARS),
+            ("response", 2 * limits.STORED_RESPONSE_CHARS),
+        ):
+            setattr(memory, field, keep_ends(getattr(memory, field), most))
+        memory.author = " ".join(self.label(memory.author[: limits.LABEL_CHARS]).split())
+        memory.session_id, memory.device = clean(memory.session_id), clean(memory.device)
+        memory.rules_version = self.rules_version
+        draft = drafts.distil(memory, writer.own_types)
+        draft.memory.importance_score = memory.importance_score
+        return draft
 
     def redact(self, text: str) -> str:
         return redactor.redact(text, self.settings)
@@ -198,8 +215,9 @@ def _is_as_complete(stored: memories.Version | None, exchange: Exchange) -> bool
 
 def _complete(writer: Writer, episode: Draft, old: MemoryRecord) -> None:
     """Only the content changes. It is no longer the twin of what was folded into it."""
-    for field in ("timestamp", "session_id", "pinned", "muted"):
+    for field in ("timestamp", "session_id", "revision"):
         setattr(episode.memory, field, getattr(old, field))
+    episode.memory.keep_choices(old)
     facts.release(writer, old)
     writer.replace(episode)
 

@@ -11,20 +11,24 @@ from memlite_hooks.text.unicode import WIDE_ENCODINGS
 Record = dict[str, Any]
 
 
-def read(file: BinaryIO, start: int = 0) -> Iterator[tuple[int, Record | None]]:
-    """Each line's offset and its object, or None where the line cannot be read."""
+def read(file: BinaryIO, start: int = 0) -> Iterator[tuple[int, int, Record | None]]:
+    """Each line's number, offset and object, or None where the line cannot be read."""
     file.seek(0)
     if file.read(2) in WIDE_ENCODINGS:
-        yield from ((0, _parse(line)) for line in _wide_lines(file) if line.strip())
+        yield from (
+            (n, 0, _parse(line)) for n, line in enumerate(_wide_lines(file), 1) if line.strip()
+        )
         return
     file.seek(offset := start)
-    while line := file.readline(limits.TRANSCRIPT_LINE_BYTES + 1):
+    for number, line in enumerate(
+        iter(lambda: file.readline(limits.TRANSCRIPT_LINE_BYTES + 1), b""), 1
+    ):
         if len(line) > limits.TRANSCRIPT_LINE_BYTES:
             while line and not line.endswith(b"\n"):
                 line = file.readline(2**20)
-            yield offset, None
+            yield number, offset, None
         elif text := line.decode(errors="replace").strip("\ufeff\0\x1a \t\r\n"):
-            yield offset, _parse(text)
+            yield number, offset, _parse(text)
         offset = file.tell()
 
 

@@ -1,10 +1,11 @@
 """Leave no byte of replaced or deleted text in any of our files."""
 
 import glob
+import os
 from dataclasses import dataclass, field
 from sqlite3 import Connection
 
-from memlite_hooks import files
+from memlite_hooks import files, guards
 from memlite_hooks.capture import leftovers, spool, waiting
 from memlite_hooks.config import Settings
 from memlite_hooks.reports import injections
@@ -25,6 +26,10 @@ def purge(db: Connection, settings: Settings) -> Report:
     report = Report(glob.glob(f"{prefix}.backup-format-*"), glob.glob(f"{prefix}.damaged-*"))
     injections.purge(db, settings)
     report.complete = repair.purge_deleted(db)
+    if os.path.exists(clones := settings.beside_store("sync")):
+        # They are only caches, and hold the text too.
+        with guards.locked(settings.beside_store("sync-lock"), "A sync"):
+            guards.remove_folder(clones)
     for path in report.removed_backups:
         files.remove(path)
     return report

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from sqlite3 import Connection
 
 from memlite_hooks import indexing
-from memlite_hooks.capture import purging
+from memlite_hooks.capture import purging, remasking
 from memlite_hooks.config import Settings
 from memlite_hooks.distill import drafts
 from memlite_hooks.lifecycle import facts
@@ -12,12 +12,6 @@ from memlite_hooks.privacy import masks, redactor
 from memlite_hooks.records import MemoryRecord
 from memlite_hooks.store import connection, memories, projects
 from memlite_hooks.writing import Writer
-
-TEXTS = ("in_reply_to", "prompt", "response", "branch")
-CARD_TEXTS, CARD_LISTS = (
-    ("exchange_core", "specific_context"),
-    ("thematic_tags", "entities_extracted"),
-)
 
 
 @dataclass
@@ -33,7 +27,7 @@ def redact_stored(db: Connection, settings: Settings, *, dry_run: bool) -> Repor
         indexing.refresh(db, settings.model)
     writer = Writer(db, settings)
     for batch in memories.in_batches(db):
-        changed = [new for old in batch if (new := _redacted(old, settings)) != old]
+        changed = [new for old in batch if (new := remasking.redacted(old, settings)) != old]
         report.checked += len(batch)
         report.changed += len(changed)
         if not dry_run:
@@ -48,24 +42,11 @@ def redact_stored(db: Connection, settings: Settings, *, dry_run: bool) -> Repor
     return report
 
 
-def _redacted(memory: MemoryRecord, settings: Settings) -> MemoryRecord:
-    """A card is made anew from the text, unless the card is all that is left."""
-    single = (*TEXTS, *CARD_TEXTS) if memory.card_only else TEXTS
-    lists = ("files", *CARD_LISTS) if memory.card_only else ("files",)
-    texts = [
-        *(getattr(memory, name) for name in single),
-        *(t for name in lists for t in getattr(memory, name)),
-    ]
-    masked = iter(redactor.redact_together(texts, settings))
-    fields: dict[str, object] = {name: next(masked) for name in single}
-    fields |= {name: [next(masked) for _ in getattr(memory, name)] for name in lists}
-    return memory.model_copy(update=fields)
-
-
 def _replace(writer: Writer, memory: MemoryRecord) -> list[str]:
     """Returns the facts to settle. A fact alone may not show a secret, so all are made anew."""
     if not memories.version(writer.db, memory.id):
         return []
+    writer.revise(memory)
     draft = drafts.distil(memory, writer.own_types)
     stored = writer.replace(draft)
     if memory.kind != "episode" or memory.card_only:

@@ -76,7 +76,7 @@ class Reader:
         self._time = int(os.fstat(file.fileno()).st_mtime * 1000)
 
     def turns(self) -> Iterator[Turn]:
-        for number, (offset, record) in enumerate(jsonl.read(self.file, self.start), 1):
+        for number, offset, record in jsonl.read(self.file, self.start):
             if record is None:
                 self.bad_lines += 1
                 self.first_bad_line = self.first_bad_line or number

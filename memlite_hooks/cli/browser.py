@@ -22,7 +22,7 @@ HOST, PORT = "127.0.0.1", 4010
 )
 @click.option("--no-open", is_flag=True, help="Only print the address.")
 def browser(port: int, no_open: bool) -> None:
-    """Look through and correct your memories on a local page, until Ctrl-C.
+    """Read and correct your memories on a local page, until Ctrl-C.
 
     \b
       memlite browser

@@ -14,8 +14,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from memlite_hooks import access, config, limits
-from memlite_hooks.project import Project, identify
-from memlite_hooks.store import projects
+from memlite_hooks.errors import InputError
+from memlite_hooks.project import Project
+from memlite_hooks.store import projects, statistics
 from memlite_hooks.text.kinds import FACT_TYPES
 from memlite_hooks.text.unicode import clean
 
@@ -60,8 +61,21 @@ def this_project() -> Project:
     return access.project_at(config.load_leniently(), os.getcwd(), launch_folder)[0]
 
 
-def project_at(folder: str) -> Project | None:
-    return identify(os.path.expanduser(folder)) if os.sep in folder or "/" in folder else None
+def project_number(db: Connection, given: str) -> int:
+    """By its name, its number in `memlite projects`, or a folder of it."""
+    numbers = projects.named(db, argument(given))
+    numbers = numbers or [n for n, _, _ in statistics.projects(db) if str(n) == given]
+    if not numbers and os.path.isdir(folder := os.path.expanduser(given)):
+        there, _ = access.project_at(config.load_leniently(), os.path.abspath(folder))
+        numbers = projects.scope(db, there)[:-1]
+    if len(numbers) > 1:
+        raise InputError(
+            f"Several projects are called {given!r}. Give the number of one, from `memlite "
+            "projects`."
+        )
+    if not numbers:
+        raise InputError(f"No project is known as {given[:60]!r}. `memlite projects` lists them.")
+    return numbers[0]
 
 
 def scope(db: Connection, all_projects: bool) -> list[int]:

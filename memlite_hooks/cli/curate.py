@@ -178,7 +178,7 @@ def _set_muted(ids: tuple[str, ...], muted: bool) -> None:
     from memlite_hooks.curation import editing
 
     with closing(connection.open_writer(config.load().db_path)) as db:
-        for memory in editing.mute(db, ids, muted):
+        for memory in editing.mute(db, ids, muted, access.now()):
             memory.muted = False  # the line's first word says it
             click.echo(f"{'Muted' if muted else 'Unmuted'} {common.headline(memory)}")
 
@@ -188,7 +188,7 @@ def _set_pinned(ids: tuple[str, ...], pinned: bool) -> None:
 
     settings = config.load()
     with closing(connection.open_writer(settings.db_path)) as db:
-        for memory in editing.pin(db, settings, ids, pinned):
+        for memory in editing.pin(db, settings, ids, pinned, access.now()):
             click.echo(f"{'Pinned' if pinned else 'Unpinned'} {common.headline(memory)}")
 
 

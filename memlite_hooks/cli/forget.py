@@ -13,7 +13,6 @@ import click
 
 from memlite_hooks import access, config, limits
 from memlite_hooks.cli import common, periods
-from memlite_hooks.errors import InputError
 from memlite_hooks.recall.strength import DAY_MS
 from memlite_hooks.store import connection, projects
 
@@ -129,19 +128,7 @@ def _numbers(db: Connection, project: str) -> list[int]:
     """Global memories are no one project's, and so are not among them."""
     if project == THIS_PROJECT:
         return projects.scope(db, common.this_project())[:-1]
-    numbers = projects.named(db, common.argument(project))
-    if not numbers and (there := common.project_at(project)):
-        numbers = projects.scope(db, there)[:-1]
-    if len(numbers) > 1:
-        raise InputError(
-            f"{len(numbers)} projects are called {project!r}. Give the folder of the one you mean."
-        )
-    if not numbers:
-        raise InputError(
-            f"No project is called {project[:60]!r}. `memlite sessions --all-projects` shows their "
-            "names."
-        )
-    return numbers
+    return [common.project_number(db, project)]
 
 
 def _preview(plan: Plan) -> None:

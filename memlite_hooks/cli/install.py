@@ -20,7 +20,7 @@ from memlite_hooks.store import connection
 @common.yes_option
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 def install(project: bool, yes: bool, dry_run: bool) -> None:
-    """Add the hooks and MCP server to Claude Code, and offer to import past sessions.
+    """Add memlite to Claude Code, and offer to import past sessions.
 
     \b
       memlite install
@@ -28,7 +28,7 @@ def install(project: bool, yes: bool, dry_run: bool) -> None:
     """
     from memlite_hooks import indexing
     from memlite_hooks.setup import roundtrip
-    from memlite_hooks.transfer import transcripts
+    from memlite_hooks.transfer import sources, transcripts
 
     settings = config.load()
     here = common.this_project()
@@ -56,12 +56,12 @@ def install(project: bool, yes: bool, dry_run: bool) -> None:
     _register_server(here.root if project else None)
     click.echo(f"Memories are kept in {settings.db_path}.")
     history = transfer.history_folder()
-    past = transcripts.find([history]) if history.is_dir() else []
+    past = sources.find([history])[sources.TRANSCRIPT] if history.is_dir() else []
     past = transcripts.started_in(past, here) if project else past
     if past:
         question = f"Import {common.counted(len(past), 'past session')} from {history}?"
         if yes or common.confirm(question, default=True):
-            transfer.import_transcripts(settings, past, dry_run=False)
+            transfer.import_files(settings, {sources.TRANSCRIPT: past}, dry_run=False)
         else:
             click.echo("`memlite import` can do that later.")
 

@@ -109,7 +109,11 @@ def knowledge(
     if as_json:
         common.print_json([fact.model_dump() for fact in found])
         return
-    pages = dict(reports.pages(found, name_projects=all_projects))
+    pages = dict(
+        reports.pages(
+            found, name_projects=all_projects, name_authors=len({fact.author for fact in found}) > 1
+        )
+    )
     # A page whose last fact was forgotten must not stay behind.
     covered = (
         []

@@ -7,6 +7,7 @@ import sys
 from typing import Any
 
 import click
+from click.shell_completion import get_completion_class
 
 from memlite_hooks import __version__, config, log
 from memlite_hooks.cli import (
@@ -14,15 +15,18 @@ from memlite_hooks.cli import (
     control,
     curate,
     doctor,
+    export,
     forget,
     install,
     knowledge,
     mcp,
     notes,
+    projects,
     redact,
     search,
     sessions,
     stats,
+    sync,
     transfer,
     upkeep,
     why,
@@ -32,6 +36,16 @@ from memlite_hooks.store import connection
 
 
 class Commands(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """The six that most people need are described, and the rest named, to fit one screen."""
+        (first, commonest), *others = SECTIONS.items()
+        with formatter.section(first):
+            formatter.write_dl([(str(c.name), c.get_short_help_str(66)) for c in commonest])
+        with formatter.section("More (`memlite COMMAND --help` has an example of each)"):
+            formatter.write_dl(
+                [(title, ", ".join(str(c.name) for c in group)) for title, group in others]
+            )
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -81,18 +95,60 @@ def hook() -> None:
     dispatch.run([])
 
 
-for command in (
-    *(install.install, install.uninstall, install.init, doctor.doctor, stats.stats),
-    *(search.search, search.show, transfer.import_, transfer.export),
-    *(sessions.sessions, sessions.timeline, sessions.summarize),
-    *(knowledge.journal, knowledge.knowledge, knowledge.entities),
-    *(curate.add, curate.edit, curate.pin, curate.unpin, forget.forget),
-    *(mcp.mcp, notes.notes),
-    *(why.why, curate.mute, curate.unmute, browser.browser),
-    *(upkeep.consolidate, upkeep.vacuum),
-    *(control.pause, control.resume, redact.redact),
-):
-    cli.add_command(command)
+@cli.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> None:
+    """Print the script that lets a shell complete commands and flags.
+
+    \b
+      memlite completion zsh > ~/.memlite-completion.zsh  # then source it in ~/.zshrc
+    """
+    completer = get_completion_class(shell)
+    assert completer is not None
+    click.echo(completer(cli, {}, "memlite", "_MEMLITE_COMPLETE").source())
+
+
+SECTIONS: dict[str, list[click.Command]] = {
+    "Start here": [
+        install.install,
+        search.search,
+        stats.stats,
+        why.why,
+        browser.browser,
+        forget.forget,
+    ],
+    "Read": [
+        search.show,
+        sessions.timeline,
+        sessions.sessions,
+        sessions.summarize,
+        knowledge.journal,
+        knowledge.knowledge,
+        knowledge.entities,
+    ],
+    "Correct": [curate.add, curate.edit, curate.pin, curate.unpin, curate.mute, curate.unmute],
+    "Keep out": [control.pause, control.resume, redact.redact],
+    "Move": [
+        transfer.import_,
+        export.export,
+        export.backup,
+        sync.sync,
+        notes.notes,
+        projects.projects,
+    ],
+    "Maintain": [
+        doctor.doctor,
+        upkeep.consolidate,
+        upkeep.vacuum,
+        install.init,
+        install.uninstall,
+        completion,
+    ],
+    "For programs": [hook, mcp.mcp],
+}
+for section in SECTIONS.values():
+    for command in section:
+        cli.add_command(command)
 
 
 def main() -> None:

@@ -93,6 +93,7 @@ def show(memory_id: str, as_json: bool) -> None:
         "Type": memory.fact_type,
         "Date": common.local_time(memory.timestamp, "%Y-%m-%d %H:%M"),
         "Project": memory.project + (f" ({memory.branch})" if memory.branch else ""),
+        "Author": memory.author,
         "Session": memory.session_id,
         "Source": memory.source or memory.location,
         "Replaced by": memory.superseded_by,

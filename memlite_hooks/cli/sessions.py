@@ -126,12 +126,14 @@ def summarize(session_id: str | None, as_json: bool) -> None:
     \b
       memlite summarize --session-id 5d1c09ae
     """
+    from memlite_hooks.background import worker
     from memlite_hooks.curation import finding, recovery
     from memlite_hooks.errors import InputError
     from memlite_hooks.reports import journal, markdown
     from memlite_hooks.reports import sessions as reports
 
     settings = config.load()
+    worker.run(settings)  # events that are waiting come first
     with closing(connection.open_writer(settings.db_path)) as db:
         if session_id is None:
             latest = reports.latest(db, projects.scope(db, common.this_project()), 1, None, None)

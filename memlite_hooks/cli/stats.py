@@ -25,7 +25,7 @@ SHOWN_RECALLED = 3
 @click.command()
 @common.json_option
 def stats(as_json: bool) -> None:
-    """Review what is stored and what it costs, for this project and overall.
+    """Review what is stored and what it costs, here and overall.
 
     \b
       memlite stats --json

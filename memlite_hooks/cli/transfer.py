@@ -1,8 +1,8 @@
-"""import and export."""
+"""import."""
 
 import sys
-from collections.abc import Sequence
-from contextlib import closing
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import click
@@ -11,7 +11,6 @@ from memlite_hooks import access, config
 from memlite_hooks.cli import common
 from memlite_hooks.config import Settings
 from memlite_hooks.setup import client_settings
-from memlite_hooks.store import connection
 
 SKIP_REASONS = {
     "known": "already stored",
@@ -19,7 +18,11 @@ SKIP_REASONS = {
     "unanswered": "not answered yet",
     "paused": "made while memlite was paused or off",
     "excluded": "in an excluded path",
-    "forgotten": "forgotten",
+}
+CHANGES = {
+    "completed": "Completed {:,} that had grown.",
+    "updated": "Updated {:,}.",
+    "deleted": "Deleted {:,}, as the source had forgotten them.",
 }
 MOST_PROBLEMS = 20
 
@@ -34,83 +37,77 @@ def history_folder() -> Path:
 )
 @click.option("--dry-run", is_flag=True, help="Count what would be imported, and store nothing.")
 def import_(paths: tuple[Path, ...], dry_run: bool) -> None:
-    """Store past sessions from Claude Code's transcripts.
+    """Read in past sessions, exports, backups or Markdown notes.
 
-    Each PATH is a transcript or a folder of them. The default is Claude Code's own folder.
-    Importing again adds only what is new.
+    Each PATH is a file or a folder. The default is Claude Code's own folder. It also reads the
+    TypeScript MemLite's database. Importing again adds only what is new.
 
     \b
       memlite import --dry-run
-      memlite import ~/backup/session.jsonl
+      memlite import memories.jsonl ~/notes
     """
-    from memlite_hooks.transfer import transcripts
+    from memlite_hooks.transfer import sources
 
     settings = config.load()
-    sources = paths or [history_folder()]
-    if found := transcripts.find([path for path in sources if path.exists()]):
-        import_transcripts(settings, found, dry_run=dry_run)
+    given = paths or [history_folder()]
+    if found := sources.find([path for path in given if path.exists()]):
+        import_files(settings, found, dry_run=dry_run)
     else:
-        places = ", ".join(map(str, sources))
-        click.echo(f"No transcripts (*.jsonl) in {places}. Pass the folder that holds them.")
+        click.echo(
+            f"No transcripts, exports or notes in {', '.join(map(str, given))}. Pass the folder "
+            "that holds them."
+        )
 
 
-def import_transcripts(settings: Settings, paths: Sequence[Path], *, dry_run: bool) -> None:
+def import_files(settings: Settings, found: Mapping[str, Sequence[Path]], *, dry_run: bool) -> None:
+    """`found` has the files by their kind."""
     from rich.console import Console
     from rich.progress import Progress
 
-    from memlite_hooks.capture import ingest
-    from memlite_hooks.transfer import transcripts
+    from memlite_hooks.transfer import parallel, sources, transcripts
+    from memlite_hooks.transfer.importing import Importer
 
-    store = (
-        access.reading(settings) if dry_run else closing(connection.open_writer(settings.db_path))
-    )
+    place, sessions = access.Access(settings, None), found.get(sources.TRANSCRIPT, [])
+    others = [
+        (path, kind)
+        for kind, paths in found.items()
+        if kind != sources.TRANSCRIPT
+        for path in paths
+    ]
     bar = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
-    with store as db, bar:
-        task = bar.add_task("Importing", total=sum(path.stat().st_size for path in paths))
-        report = transcripts.run(
-            db, settings, paths, dry_run=dry_run, advance=lambda n: bar.advance(task, n)
+    with (place.reading if dry_run else place.writing)() as db, bar:
+        task = bar.add_task(
+            "Importing", total=sum(parallel.size_of(p) for paths in found.values() for p in paths)
         )
-    outcomes = report.outcomes
-    stored = common.counted(outcomes.pop(ingest.STORED, 0), "exchange")
-    sources = common.counted(report.transcripts, "transcript")
-    click.echo(f"{'Would import' if dry_run else 'Imported'} {stored} from {sources}.")
-    if completed := outcomes.pop(ingest.COMPLETED, 0):
-        click.echo(f"Completed {completed:,} that had grown.")
-    for reason, count in (+outcomes).most_common():
-        click.echo(f"Skipped {count:,}: {SKIP_REASONS.get(reason, reason)}.")
-    for problem in report.problems[:MOST_PROBLEMS]:
+        report = transcripts.run(
+            db, settings, sessions, dry_run=dry_run, advance=lambda n: bar.advance(task, n)
+        )
+        importer = Importer(db, settings, common.this_project(), access.now(), dry_run=dry_run)
+        for path, kind in others:
+            importer.take(path, kind)
+            bar.advance(task, parallel.size_of(path))
+    verb = "Would import" if dry_run else "Imported"
+    if sessions:
+        stored = common.counted(report.outcomes.pop("stored", 0), "exchange")
+        click.echo(f"{verb} {stored} from {common.counted(report.transcripts, 'transcript')}.")
+    if others:
+        stored = common.counted(importer.outcomes.pop("stored", 0), "memory", "memories")
+        read = common.counted(importer.files, "other file" if sessions else "file")
+        click.echo(f"{verb} {stored} from {read}.")
+    _print_the_rest(
+        report.outcomes + importer.outcomes, problems := report.problems + importer.problems
+    )
+    if problems and not (report.transcripts or importer.files):
+        raise click.ClickException(
+            "No file could be read. `memlite import --help` says what it reads."
+        )
+
+
+def _print_the_rest(outcomes: Counter[str], problems: Sequence[str]) -> None:
+    for reason, count in outcomes.most_common():
+        skipped = f"Skipped {count:,}: {SKIP_REASONS.get(reason, reason)}."
+        click.echo(CHANGES[reason].format(count) if reason in CHANGES else skipped)
+    for problem in problems[:MOST_PROBLEMS]:
         click.echo(problem, err=True)
-    if more := report.problems[MOST_PROBLEMS:]:
-        click.echo(f"...and problems in {common.counted(len(more), 'more file')}.", err=True)
-    if report.problems and not report.transcripts:
-        raise click.ClickException("No file could be read. Pass Claude Code's *.jsonl transcripts.")
-
-
-@click.command()
-@click.option(
-    "--format",
-    type=click.Choice(["jsonl"]),
-    default="jsonl",
-    expose_value=False,
-    help="One JSON object a line.",
-)
-@common.all_projects_option
-def export(all_projects: bool) -> None:
-    """Print this project's memories, oldest first.
-
-    \b
-      memlite export --format jsonl --all-projects > memories.jsonl
-    """
-    from memlite_hooks.store import memories
-
-    with access.reading(config.load()) as db:
-        if db:
-            scope = common.scope(db, all_projects)
-            for memory in memories.oldest_first(db, scope):
-                # Many readers split lines at these too.
-                line = (
-                    memory.model_dump_json()
-                    .replace("\u2028", "\\u2028")
-                    .replace("\u2029", "\\u2029")
-                )
-                click.echo(line)
+    if more := problems[MOST_PROBLEMS:]:
+        click.echo(f"...and {common.counted(len(more), 'more problem')}.", err=True)

@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 @click.option("--latest", is_flag=True, help="The latest prompt, even if it was given nothing.")
 @common.json_option
 def why(prompt: tuple[str, ...], latest: bool, as_json: bool) -> None:
-    """Explain this project's last injection, or try a PROMPT without recording anything.
+    """Explain the last injection here, or try out a PROMPT.
+
+    Trying one records nothing.
 
     \b
       memlite why

@@ -17,7 +17,7 @@ from memlite_hooks.lifecycle import facts as lifecycle
 from memlite_hooks.privacy import masks
 from memlite_hooks.project import Project
 from memlite_hooks.records import MemoryRecord
-from memlite_hooks.store import connection, lookup, memories, projects
+from memlite_hooks.store import connection, exclusions, lookup, memories, projects
 from memlite_hooks.text import claims
 from memlite_hooks.text.ids import short_id
 from memlite_hooks.text.kinds import FACT_TYPES
@@ -77,7 +77,7 @@ def add(
             else ingester.shelf_for(project),
         )
         if old:
-            _supersede_by_hand(db, old, fact.id)
+            _supersede_by_hand(db, old, fact.id, now)
         lifecycle.settle(writer, [fact.id])
     return finding.memory(db, fact.id)
 
@@ -120,42 +120,45 @@ def edit(
             _restore_source(writer, old)
         if reworded or move_to or restore:
             new.superseded_by = new.duplicate_of = None
+            new.state_revision = (
+                max(now, old.state_revision + 1) if restore or old.state_revision else 0
+            )
         if reworded and old.kind == "fact":
             new.response = dates.pin_down(
                 new.response, drafts.day_of(new.model_copy(update={"timestamp": now}))
             )
-            new.said_by = "user"
+            new.said_by, new.author = "user", writer.author
         if reworded and old.card_only:
             new.prompt, new.card_only = old.exchange_core, False
         shelf = projects.front_shelf(projects.project_of(old.slot))
         if move_to:
             shelf = ingester.shelf_for(move_to if isinstance(move_to, Project) else None)
         draft = _redacted(ingester, new, writer)
+        writer.revise(draft.memory, now)
         writer.replace(draft, shelf)
-        memories.count_revision(db, old.id)
         if reworded and old.kind == "episode":
             unsettled += lifecycle.store(writer, draft.memory, drafts.facts_of(draft), is_new=False)
             quotations.clear(writer, old.id)
         elif reworded and old.source:
-            _keep_as_history(writer, old)
+            _keep_as_history(writer, old, now)
         lifecycle.settle(writer, [*unsettled, *[old.id] * bool(reworded or move_to)])
     return finding.memory(db, old.id)
 
 
 def pin(
-    db: Connection, settings: Settings, typed_ids: Sequence[str], pinned: bool
+    db: Connection, settings: Settings, typed_ids: Sequence[str], pinned: bool, now: int
 ) -> list[MemoryRecord]:
     """A pinned memory stands for itself: it is recalled on its own, and is nobody's duplicate."""
     with Writer(db, settings) as writer:
         found = finding.every(db, typed_ids)
         for memory in (memory for memory in found if memory.pinned != pinned):
             memory.pinned, memory.duplicate_of = pinned, None
+            memory.pin_revision = max(now, memory.pin_revision + 1)
             writer.save(memory, projects.front_shelf(projects.project_of(memory.slot)))
-            memories.count_revision(db, memory.id)
     return found
 
 
-def mute(db: Connection, typed_ids: Sequence[str], muted: bool) -> list[MemoryRecord]:
+def mute(db: Connection, typed_ids: Sequence[str], muted: bool, now: int) -> list[MemoryRecord]:
     """A fact takes along an exchange that says nothing else."""
     with connection.Transaction(db):
         found = finding.every(db, typed_ids)
@@ -166,9 +169,8 @@ def mute(db: Connection, typed_ids: Sequence[str], muted: bool) -> list[MemoryRe
                 if source and claims.says_only(
                     " ".join(source.texts), f"{copy.prompt} {copy.response}"
                 ):
-                    memories.set_muted(db, source.id, muted)
-            memories.set_muted(db, head.id, muted)
-            memories.count_revision(db, head.id)
+                    memories.set_muted(db, source.id, muted, now)
+            memories.set_muted(db, head.id, muted, now)
     return found
 
 
@@ -184,11 +186,10 @@ def _replaceable(db: Connection, typed: str) -> MemoryRecord:
     return memories.at_slot(db, lookup.current_slot(db, named.id) or named.slot)
 
 
-def _supersede_by_hand(db: Connection, old: MemoryRecord, new_id: str) -> None:
+def _supersede_by_hand(db: Connection, old: MemoryRecord, new_id: str, now: int) -> None:
     for memory in (old, *memories.pointing_at(db, "source", old.id)):
         if not memory.superseded_by:
-            memories.supersede(db, memory.id, new_id)
-            memories.count_revision(db, memory.id)
+            memories.supersede_by_hand(db, memory.id, new_id, now)
 
 
 def _restore_source(writer: Writer, fact: MemoryRecord) -> None:
@@ -196,17 +197,21 @@ def _restore_source(writer: Writer, fact: MemoryRecord) -> None:
         writer.save(source.model_copy(update={"superseded_by": None}))
 
 
-def _keep_as_history(writer: Writer, fact: MemoryRecord) -> None:
+def _keep_as_history(writer: Writer, fact: MemoryRecord, now: int) -> None:
     """Its exchange still has the first wording, which must not be injected as current."""
     source = memories.with_id(writer.db, fact.source)
-    if source is None:
+    if source is None or memories.version(writer.db, history_id(fact.id)):
         return
-    if memories.version(writer.db, history_id(fact.id)):
-        memories.supersede(writer.db, history_id(fact.id), fact.id)
-        return
-    changes = {"id": history_id(fact.id), "superseded_by": fact.id, "edited": True, "pinned": False}
+    changes = {
+        "id": history_id(fact.id),
+        "superseded_by": fact.id,
+        "edited": True,
+        "pinned": False,
+        "state_revision": now,
+    }
     copy = drafts.Draft(fact.model_copy(update=changes), passages.split(*fact.texts), {})
-    writer.insert(copy, projects.back_shelf(projects.project_of(source.slot)))
+    if not exclusions.tombstone_reason(writer.db, copy.memory.id):
+        writer.insert(copy, projects.back_shelf(projects.project_of(source.slot)))
 
 
 def _redacted(ingester: Ingester, memory: MemoryRecord, writer: Writer) -> drafts.Draft:

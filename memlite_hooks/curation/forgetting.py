@@ -1,14 +1,13 @@
 """Forget memories for good: work out all that goes, show it, then delete every byte."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from memlite_hooks import files
-from memlite_hooks.background import worker
-from memlite_hooks.capture import leftovers, purging
+from memlite_hooks import files, guards
+from memlite_hooks.capture import leftovers, purging, spool
 from memlite_hooks.config import Settings
 from memlite_hooks.curation import editing, finding, quotations
 from memlite_hooks.errors import StoreError
@@ -81,10 +80,10 @@ def plan(db: Connection, settings: Settings, wanted: Filter) -> Plan:
 
 
 def carry_out(db: Connection, settings: Settings, made: Plan, now: int) -> purging.Report:
-    with worker.kept_out(settings):
+    with guards.locked(settings.beside_store("lock"), "The worker"):
         waiting = list(_waiting(db, settings, made))
         with Writer(db, settings) as writer:
-            _delete(writer, made, now)
+            _delete_and_trim(writer, made, now)
             for _, item in waiting:
                 if item.turn and not memories.version(db, short_id(item.turn)):
                     exclusions.add_tombstone(db, short_id(item.turn), FORGOTTEN, now)
@@ -92,7 +91,8 @@ def carry_out(db: Connection, settings: Settings, made: Plan, now: int) -> purgi
             files.remove(path)
         report = purging.purge(db, settings)
     # An event that arrived meanwhile had its own worker turned away.
-    worker.run(settings)
+    if spool.items(settings):
+        spool.start_worker(settings)
     return report
 
 
@@ -111,34 +111,37 @@ def by_id(
     return made
 
 
-def _delete(writer: Writer, made: Plan, now: int) -> None:
-    db = writer.db
-    # The worker may have drawn more facts since the plan was made.
-    late = [f.id for i in made.gone for f in memories.pointing_at(db, "source", i)]
-    touched, freed = set(), []
-    for memory_id in dict.fromkeys([*made.gone, *late]):
-        if memory := memories.with_id(db, memory_id):
-            freed += facts.release(writer, memory)
-            quotations.clear(writer, memory.id)
-            writer.delete(memory.id)
-            project = projects.project_of(memory.slot)
-            is_note = memory.kind == "note"
+def delete(writer: Writer, ids: Iterable[str], now: int, reason: str = FORGOTTEN) -> None:
+    """Just these, with what points at them put right. The caller purges the files."""
+    db, touched, freed = writer.db, set(), []
+    for memory_id in dict.fromkeys(ids):
+        if not (memory := memories.with_id(db, memory_id)):
+            continue
+        freed += facts.release(writer, memory, for_good=True)
+        quotations.clear(writer, memory.id)
+        writer.delete(memory.id)
+        project, marks = projects.project_of(memory.slot), [memory.id]
+        if memory.kind == "note":
             # A note's id names a place in its file, where other text may stand tomorrow.
-            for mark in (
-                chunks.fingerprints(memory.files[0], memory.response) if is_note else [memory.id]
-            ):
-                exclusions.add_tombstone(db, mark, FORGOTTEN, now, project, memory.kind)
-            touched.add((project, memory.session_id))
-    for source_id, said in made.trimmed.items():
-        if source := memories.with_id(db, source_id):
-            quotations.cut(writer, source, said)
+            marks = list(chunks.fingerprints(memory.files[0], memory.response))
+            note_files.mark_changed(db)  # a neighbouring chunk may share some of its lines
+        for mark in marks:
+            exclusions.add_tombstone(db, mark, reason, now, project, memory.kind)
+        touched.add((project, memory.session_id))
     facts.settle(writer, freed)
     for project, session_id in touched:
         sessions.fit_to_memories(db, session_id)
         projects.drop_if_empty(db, project)
-    usage.drop_injections(db, 0)
-    if any(entry.kind == "note" for entry in made.gone.values()):
-        note_files.mark_changed(db)  # a neighbouring chunk may share some of its lines
+
+
+def _delete_and_trim(writer: Writer, made: Plan, now: int) -> None:
+    # The worker may have drawn more facts since the plan was made.
+    late = [f.id for i in made.gone for f in memories.pointing_at(writer.db, "source", i)]
+    delete(writer, [*made.gone, *late], now)
+    for source_id, said in made.trimmed.items():
+        if source := memories.with_id(writer.db, source_id):
+            quotations.cut(writer, source, said, now)
+    usage.drop_injections(writer.db, 0)
 
 
 def _with_copies(db: Connection, memory: MemoryRecord, *, by_name: bool) -> list[MemoryRecord]:

@@ -23,6 +23,7 @@ def clear(writer: Writer, memory_id: str) -> None:
             reply.in_reply_to, reply.quotes = "", None
             if reply.card_only:
                 reply.exchange_core, reply.thematic_tags, reply.entities_extracted = "", [], []
+            writer.revise(reply)
             writer.replace(drafts.distil(reply, writer.own_types))
             waiting.append(reply.id)
 
@@ -38,7 +39,7 @@ def says(text: str, said: Sequence[str]) -> bool:
     return any(line in tidy or wording.repeats(text, line, ECHO_SHARE) for line in said)
 
 
-def cut(writer: Writer, episode: MemoryRecord, said: Sequence[str]) -> None:
+def cut(writer: Writer, episode: MemoryRecord, said: Sequence[str], now: int) -> None:
     """Marked as edited, so that no import brings the sentences back."""
     episode.in_reply_to, episode.prompt, episode.response = (
         _without(text, said) for text in (episode.in_reply_to, episode.prompt, episode.response)
@@ -55,8 +56,8 @@ def cut(writer: Writer, episode: MemoryRecord, said: Sequence[str]) -> None:
                 [n for n in getattr(episode, field) if terms.isdisjoint(terms_of(n))],
             )
     episode.edited = True
+    writer.revise(episode, now)
     writer.replace(drafts.distil(episode, writer.own_types))
-    memories.count_revision(writer.db, episode.id)
     clear(writer, episode.id)
 
 

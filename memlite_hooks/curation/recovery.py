@@ -6,7 +6,6 @@ from sqlite3 import Connection
 from typing import Any
 
 from memlite_hooks import config
-from memlite_hooks.background import worker
 from memlite_hooks.capture import catchup, leftovers, waiting
 from memlite_hooks.capture.transcript import Reader
 from memlite_hooks.config import Settings
@@ -20,7 +19,6 @@ SHORTEST_PREFIX = 6
 def recover(db: Connection, settings: Settings, typed_id: str, now: int) -> int:
     """Returns how many exchanges came in. Those paused, excluded or forgotten stay out."""
     stored = statistics.memories(db, "episode")
-    worker.run(settings)
     known = sessions.with_id_prefix(db, typed_id)
     session_id = known[0] if len(known) == 1 else typed_id
     unanswered = [

@@ -26,12 +26,15 @@ def store(
     for draft in drafts:
         fact, before = draft.memory, old.pop(draft.memory.id, None)
         fact.timestamp, fact.session_id = source.timestamp, source.session_id
-        fact.muted = (before or source).muted
+        fact.source_size, fact.revision = source.source_size, source.revision
         if before and (before.edited or before.texts == fact.texts):
             continue
         if before:
             unsettled += release(writer, before)
-            fact.pinned = before.pinned
+            fact.keep_choices(before)
+            fact.revision = max(fact.revision, before.revision)
+            if (fact.revision, fact.source_size) <= (before.revision, before.source_size):
+                writer.revise(fact)
             writer.replace(draft)
         elif not exclusions.tombstone_reason(db, fact.id):
             writer.insert(draft, projects.back_shelf(projects.project_of(source.slot)))
@@ -42,16 +45,26 @@ def store(
             not (fact.edited or fact.pinned)
             and fact.response not in source.prompt + source.response
         ):
-            unsettled += release(writer, fact)
+            unsettled += release(writer, fact, for_good=True)
             writer.delete(fact.id)
+            exclusions.add_tombstone(
+                db, fact.id, exclusions.WITHDRAWN, fact.timestamp, None, "fact"
+            )
     return unsettled
 
 
-def release(writer: Writer, memory: MemoryRecord) -> list[str]:
-    """Make current again what was folded into a memory or superseded by it. Returns the ids."""
+def release(writer: Writer, memory: MemoryRecord, *, for_good: bool = False) -> list[str]:
+    """Make current again what was folded into a memory or superseded by it. Returns the ids.
+
+    What the user had it supersede stays so, unless it is going `for_good`.
+    """
     freed = []
     for pointer in ("duplicate_of", "superseded_by"):
         for other in memories.pointing_at(writer.db, pointer, memory.id):
+            if pointer == "superseded_by" and other.state_revision:
+                if not for_good:
+                    continue
+                other.state_revision += 1
             setattr(other, pointer, None)
             other.superseded_by = other.superseded_by or memory.superseded_by
             writer.save(other)
@@ -135,8 +148,9 @@ def _claim(fact: MemoryRecord) -> claims.Claim:
     )
 
 
-def _order(fact: MemoryRecord) -> tuple[int, int]:
-    return fact.timestamp, fact.slot
+def _order(fact: MemoryRecord) -> tuple[int, str]:
+    """The same on every device."""
+    return fact.timestamp, fact.id
 
 
 def _standing(fact: MemoryRecord) -> tuple[object, ...]:
@@ -147,4 +161,7 @@ def _may_replace(newer: MemoryRecord, older: MemoryRecord) -> bool:
     """The assistant cannot overrule the user, and two bugs can have like causes."""
     same_breath = newer.source is not None and newer.source == older.source
     outranked = older.said_by == "user" and newer.said_by != "user"
-    return not (same_breath or outranked or kinds.EVENTS & {newer.fact_type, older.fact_type})
+    restored = older.state_revision > newer.timestamp
+    return not (
+        same_breath or restored or outranked or kinds.EVENTS & {newer.fact_type, older.fact_type}
+    )

@@ -6,12 +6,12 @@ from pydantic import Field
 
 from memlite_hooks.access import Access
 from memlite_hooks.errors import InputError
-from memlite_hooks.mcp import rendering
 from memlite_hooks.mcp.tools import REPLY_TOKENS, Arguments, Reply, Tool
 from memlite_hooks.notes import editing, syncing
 from memlite_hooks.recall import search
 from memlite_hooks.recall.lines import inert
 from memlite_hooks.records import MemoryRecord
+from memlite_hooks.reports.markdown import fenced
 from memlite_hooks.store.selection import Filter
 from memlite_hooks.text.unicode import clean, count_tokens, shorten
 
@@ -38,7 +38,7 @@ def memory_search(access: Access, given: Search) -> Reply:
         )
     hits = [hit for hit in hits if hit.score >= given.min_score]
     rows = [
-        f"{inert(_place(access, note))} (score {score:.2f})\n{rendering.fenced(note.response)}"
+        f"{inert(_place(access, note))} (score {score:.2f})\n{fenced(note.response)}"
         for note, _, score in hits
     ]
     results = [

@@ -1,13 +1,12 @@
 """Memories as a model reads them. Stored text cannot pose as another result."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
 from memlite_hooks.mcp.tools import compact
 from memlite_hooks.recall.lines import inert
 from memlite_hooks.records import MemoryRecord
-from memlite_hooks.reports.markdown import day
+from memlite_hooks.reports.markdown import day, fenced
 from memlite_hooks.text.unicode import count_tokens, keep_ends, shorten
 
 CARD_TOKENS = 90
@@ -50,20 +49,14 @@ def in_full(memory: MemoryRecord) -> str:
     fields = {
         "project": memory.project,
         "branch": memory.branch,
+        "author": memory.author if memory.kind == "fact" else "",
         "session": memory.session_id,
         "source": memory.source or memory.location,
         "superseded by": memory.superseded_by,
         "edited": ", ".join(memory.files) if memory.kind == "episode" else "",
     }
     about = inert("; ".join(f"{name}: {value}" for name, value in fields.items() if value))
-    labels = (
-        ("In reply to", "User", "Claude") if memory.kind == "episode" else ("", "Title", "Text")
-    )
-    parts = [
-        f"{label}:\n{fenced(text)}"
-        for label, text in zip(labels, memory.texts, strict=True)
-        if text
-    ]
+    parts = [f"{label}:\n{fenced(text)}" for label, text in memory.labelled_texts]
     when = day(memory.timestamp, "%Y-%m-%d %H:%M")
     heading = f"## [{memory.id}] {when} {memory.fact_type or memory.kind}"
     return "\n".join([heading, about, *["Only its card is still kept."] * memory.card_only, *parts])
@@ -80,11 +73,6 @@ def within(memory: MemoryRecord, tokens: float) -> MemoryRecord:
             n: keep_ends(t, max(2_000, int(0.9 * share * len(t))), gap) for n, t in texts.items()
         }
     )
-
-
-def fenced(text: str) -> str:
-    fence = "`" * (1 + max(map(len, re.findall("``+", text)), default=2))
-    return f"{fence}\n{text}\n{fence}"
 
 
 def listing(rows: Sequence[str], *closing: str) -> str:

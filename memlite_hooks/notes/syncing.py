@@ -22,6 +22,8 @@ from memlite_hooks.text.unicode import clean, decode
 from memlite_hooks.writing import Writer
 
 IMPORTANCE = 0.6
+# In place of a checkout, for a file that was read in once and is not followed.
+IMPORTED = "imported"
 
 
 @dataclass
@@ -46,7 +48,9 @@ def sync(
             syncer.update(path, found[path], known.pop(note_files.key_of(path), None), read_all)
         for key, old in known.items():
             # Another clone or worktree of the project answers for its own files.
-            is_ours = old.root == str(workspace.root) or not os.path.isdir(old.root)
+            is_ours = old.root == str(workspace.root) or not (
+                old.root == IMPORTED or os.path.isdir(old.root)
+            )
             if number is not None and (not old.root if is_shared else old.root and is_ours):
                 syncer.remove(number, key, old)
     return syncer.report
@@ -62,6 +66,10 @@ def read(file: Path) -> str:
     return clean(text)
 
 
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
 class Syncer:
     def __init__(self, db: Connection, settings: Settings, workspace: Workspace) -> None:
         self.db = db
@@ -70,7 +78,9 @@ class Syncer:
         self._workspace = workspace
         self._ingester = Ingester(db, settings)
 
-    def update(self, path: str, file: Path, old: NoteFile | None, read_all: bool) -> None:
+    def update(
+        self, path: str, file: Path, old: NoteFile | None, read_all: bool, root: str = ""
+    ) -> None:
         """A file that cannot be read keeps the chunks that it had."""
         self.report.files += 1
         try:
@@ -79,17 +89,34 @@ class Syncer:
             if old and old.stamp == stamp and not read_all:
                 return
             text = read(file)
-            digest = hashlib.sha256(text.encode()).hexdigest()
+            digest = _digest(text)
             if not old or old.digest != digest:
                 new = NoteFile(
                     stamp,
                     digest,
                     old.ids if old else {},
-                    "" if path.startswith(SHARED) else str(self._workspace.root),
+                    "" if path.startswith(SHARED) else root or str(self._workspace.root),
                 )
                 self._index(path, text, new, max(0, int(status.st_mtime * 1000)))
         except (OSError, InputError, RedactionError) as error:
             self.report.problems.append(f"{file}: {getattr(error, 'strerror', None) or error}")
+
+    def take_in(self, file: Path, *, dry_run: bool) -> bool:
+        """Import any Markdown file. Returns whether it is new or has changed."""
+        own = {found: path for path, found in self._workspace.notes()}.get(file)
+        home = Path.home()
+        path = own or (
+            f"~/{file.relative_to(home).as_posix()}"
+            if file.is_relative_to(home)
+            else file.as_posix()
+        )
+        project = None if path.startswith(SHARED) else self._workspace.project
+        number = projects.find(self.db, project) if project else projects.GLOBAL
+        old = None if number is None else note_files.get(self.db, number, note_files.key_of(path))
+        if dry_run:
+            return not old or old.digest != _digest(read(file))
+        self.update(path, file, old, True, "" if own else IMPORTED)
+        return bool(self.report.changed)
 
     def remove(self, project: int, key: str, old: NoteFile) -> None:
         self.report.removed += 1
@@ -127,7 +154,7 @@ class Syncer:
             )
             for draft in changed:
                 if old := memories.with_id(self.db, draft.memory.id):
-                    draft.memory.pinned, draft.memory.muted = old.pinned, old.muted
+                    draft.memory.keep_choices(old)
                     writer.replace(draft, shelf)
                 else:
                     writer.insert(draft, shelf)

@@ -7,6 +7,7 @@ from memlite_hooks import files
 from memlite_hooks.errors import InputError
 
 MARK = "<!-- Written by memlite, which replaces this file. Remove this line to keep your edits. -->"
+EXPORT_MARK = "<!-- Exported by memlite, for reading. -->"
 
 
 def write(folder: Path, pages: Mapping[str, str], emptied: Iterable[str] = ()) -> list[Path]:

@@ -37,10 +37,16 @@ def facts(db: Connection, wanted: Filter, now: int, limit: int | None = None) ->
     return sorted(found, key=lambda fact: _weight(fact, now), reverse=True)[:limit]
 
 
-def pages(found: Sequence[Fact], *, name_projects: bool = False) -> Iterator[tuple[str, str]]:
+def pages(
+    found: Sequence[Fact], *, name_projects: bool = False, name_authors: bool = False
+) -> Iterator[tuple[str, str]]:
     """The name and the Markdown of each type that has facts."""
     for fact_type, name in FACT_TYPES.items():
-        if items := [_item(fact, name_projects) for fact in found if fact.fact_type == fact_type]:
+        if items := [
+            _item(fact, name_projects, name_authors)
+            for fact in found
+            if fact.fact_type == fact_type
+        ]:
             yield name, "\n".join([f"# {name.capitalize()}", "", *items]) + "\n"
 
 
@@ -75,7 +81,7 @@ def _weight(fact: Fact, now: int) -> tuple[bool, bool, float]:
     return not fact.superseded_by, fact.pinned, fact.importance_score + bonus
 
 
-def _item(fact: Fact, name_project: bool) -> str:
+def _item(fact: Fact, name_project: bool, name_authors: bool) -> str:
     lines = [markdown.sentence(fact)]
     if fact.fact_type == "troubleshooting" and fact.response.startswith("Cause: "):
         parts = [*([f"Problem: {fact.prompt}"] if fact.prompt else []), *fact.response.split("\n")]
@@ -85,7 +91,10 @@ def _item(fact: Fact, name_project: bool) -> str:
     notes = [
         f"[{fact.id}] {markdown.day(fact.timestamp)}",
         markdown.inline(fact.project) if name_project or fact.project == "global" else "",
-        f"from {origin}{f' and {more} more' if more > 0 else ''}" if origin else "added by hand",
+        f"from {origin}{f' and {more} more' if more > 0 else ''}"
+        if origin
+        else f"by {markdown.inline(fact.author)}",
+        f"by {markdown.inline(fact.author)}" if origin and name_authors else "",
         "pinned" * fact.pinned,
         f"superseded by [{fact.superseded_by}]" if fact.superseded_by else "",
     ]

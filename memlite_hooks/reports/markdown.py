@@ -25,6 +25,11 @@ def code(text: str) -> str:
     return inline(text if "`" in text or not text.strip() else f"`{text}`")
 
 
+def fenced(text: str) -> str:
+    fence = "`" * (1 + max(map(len, re.findall("``+", text)), default=2))
+    return f"{fence}\n{text}\n{fence}"
+
+
 def day(timestamp: int, form: str = "%Y-%m-%d") -> str:
     return time.strftime(form, time.localtime(timestamp // 1000))
 

@@ -60,6 +60,11 @@ class SettingsFile(JsonFile):
             if our_program(handler)
         ]
 
+    def enables_plugin(self) -> bool:
+        plugins = self.content.get("enabledPlugins")
+        enabled = plugins.items() if isinstance(plugins, dict) else ()
+        return any(name.startswith("memlite@") and is_on for name, is_on in enabled)
+
     def empty_parts(self) -> list[str]:
         """Empty containers of the user's own, which an uninstall leaves in place."""
         hooks = self.content.get("hooks")

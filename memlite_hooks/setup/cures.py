@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing
 
-from memlite_hooks import files, indexing
+from memlite_hooks import files, guards, indexing
 from memlite_hooks.background import worker
 from memlite_hooks.capture import spool
 from memlite_hooks.config import Settings
@@ -22,7 +22,7 @@ def apply(settings: Settings) -> Iterator[str]:
         path.chmod(0o700 if path.is_dir() else 0o600)
         yield f"Made {path} private."
     if os.path.exists(settings.db_path):
-        with worker.kept_out(settings):
+        with guards.locked(settings.beside_store("lock"), "The worker"):
             yield from _repair_store(settings)
     for item in spool.set_aside_items(settings):
         files.make_private_folder(spool.folder(settings))

@@ -68,7 +68,7 @@ def _settings(settings: Settings, project: Project) -> Iterator[Finding]:
 
 def _registration(project: Project) -> Iterator[Finding]:
     commands: dict[tuple[str, str], Path] = {}
-    found = []
+    found, has_plugin = [], False
     for path in installs.active_files(project.root):
         try:
             file = SettingsFile(path)
@@ -81,6 +81,7 @@ def _registration(project: Project) -> Iterator[Finding]:
                     "hooks", f"{path} sets disableAllHooks.", f"$EDITOR {shlex.quote(str(path))}"
                 )
             )
+        has_plugin |= file.enables_plugin()
         # The client runs identical commands once.
         commands |= {(event, handler["command"]): path for event, handler in file.handlers()}
         flag = "" if path == client_settings.user_file() else " --project"
@@ -90,6 +91,9 @@ def _registration(project: Project) -> Iterator[Finding]:
             if not shutil.which(program):
                 text = f"{path} runs {program}, which no longer exists."
                 found.append(Finding("hooks", text, f"memlite install{flag}"))
+    if has_plugin and not commands:
+        yield from found or [Finding("hooks", "Registered by the plugin.")]
+        return
     counts = Counter(event for event, _ in commands)
     places = ", ".join(sorted(set(map(str, commands.values()))))
     if missing := [event for event in EVENTS if not counts[event]]:

@@ -106,7 +106,8 @@ def stored_version(db: sqlite3.Connection, path: str) -> int:
     if application != APPLICATION_ID and (application or version or objects):
         raise StoreError(
             f"{path} is another program's database, and was left untouched. "
-            "Set MEMLITE_DB_PATH to a new file.",
+            "Set MEMLITE_DB_PATH to a new file. If it is the TypeScript MemLite's, "
+            f"`memlite import {path}` then reads it.",
             fix="export MEMLITE_DB_PATH=~/.memlite/new.db",
         )
     if version > FORMAT_VERSION:

@@ -1,11 +1,13 @@
 """What must stay out of the store: tombstoned ids, and stretches of time that were paused."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from sqlite3 import Connection
+from typing import Any
 
 from memlite_hooks.store.connection import marks
 
-FORGOTTEN = "forgotten"
+# A fact is withdrawn when its exchange has changed, and no longer says it.
+FORGOTTEN, WITHDRAWN = "forgotten", "withdrawn"
 
 
 def add_tombstone(
@@ -21,6 +23,12 @@ def add_tombstone(
         "select ?, ?, ?, ?, ?, value from meta where key = 'device'",
         [memory_id, reason, project, kind, now],
     )
+
+
+def deletions(db: Connection) -> Iterator[tuple[str, Any, str | None, int]]:
+    """Id, reason, kind and time."""
+    query = "select id, reason, kind, updated_at from tombstones where reason in (?, ?) order by id"
+    return iter(db.execute(query, [FORGOTTEN, WITHDRAWN]).fetchall())
 
 
 def tombstone_reason(db: Connection, memory_id: str) -> str | None:

@@ -13,10 +13,10 @@ from memlite_hooks.store.projects import SLOT_BITS, shelf_range
 LIST_FIELDS = ("thematic_tags", "entities_extracted", "files")
 FIELDS = [field for field in MemoryRecord.model_fields if field != "project"]
 # What the worker may change while a command holds an older copy of the memory.
-USE = ("access_count", "last_accessed", "decay_rate")
+USE = ("access_count", "last_accessed", "decay_rate", "injection_count")
 POINTERS = ("source", "quotes", "superseded_by", "duplicate_of")
 SELECT = (
-    f"select projects.name, {', '.join(FIELDS)} "
+    f"select projects.name, {', '.join(f'memories.{field}' for field in FIELDS)} "
     f"from memories cross join projects on number = slot >> {SLOT_BITS}"
 )
 
@@ -42,9 +42,7 @@ def free_slot(db: Connection, shelf: int) -> int:
 
 def insert(db: Connection, memory: MemoryRecord) -> None:
     db.execute(
-        f"insert into memories (updated_at, {', '.join(FIELDS)}, device, author) "
-        f"values ({marks(1 + len(FIELDS))}, (select value from meta where key = 'device'), "
-        "(select value from meta where key = 'author'))",
+        f"insert into memories (updated_at, {', '.join(FIELDS)}) values ({marks(1 + len(FIELDS))})",
         [_now(), *_values(memory, FIELDS)],
     )
 
@@ -58,12 +56,11 @@ def update(db: Connection, memory: MemoryRecord) -> None:
     )
 
 
-def count_revision(db: Connection, memory_id: str) -> None:
-    """Record that the user changed it on this device."""
+def supersede_by_hand(db: Connection, old: str, new: str, now: int) -> None:
+    """Unlike what is worked out from the texts, this has to be told to other devices."""
+    supersede(db, old, new)
     db.execute(
-        "update memories set revision = revision + 1, "
-        "device = (select value from meta where key = 'device') where id = ?",
-        [memory_id],
+        "update memories set state_revision = max(?, state_revision + 1) where id = ?", [now, old]
     )
 
 
@@ -120,11 +117,14 @@ def times_of_change(db: Connection, ids: Iterable[str]) -> dict[str, int]:
     return dict(db.execute(query, [json.dumps(list(ids))]))
 
 
-def set_muted(db: Connection, memory_id: str, muted: bool) -> None:
+def set_muted(db: Connection, memory_id: str, muted: bool, now: int = 0) -> None:
     """With its duplicates, and the facts that quote any of them."""
     same = "select id from memories where id = ?2 or duplicate_of = ?2"
-    query = f"update memories set muted = ?1 where id in ({same}) or source in ({same})"
-    db.execute(query, [muted, memory_id])
+    query = (
+        "update memories set muted = ?1, mute_revision = max(?3, mute_revision + 1) "
+        f"where id in ({same}) or source in ({same})"
+    )
+    db.execute(query, [muted, memory_id, now])
 
 
 def any_stored(db: Connection) -> bool:

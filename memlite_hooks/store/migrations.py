@@ -17,11 +17,10 @@ from memlite_hooks.store import connection
 FIRST_SCHEMA = """
 create table meta (key text primary key, value text not null) without rowid;
 create table projects (
-  number integer primary key, name text not null,
-  revision integer not null default 0, updated_at integer not null default 0, device text
+  number integer primary key, name text not null, revision integer not null default 0
 );
 create table project_aliases (
-  key text primary key, project integer not null, alias text not null
+  key text primary key, project integer not null, alias text not null, portable integer not null
 ) without rowid;
 create table sessions (
   id text primary key, project integer not null,
@@ -36,7 +35,9 @@ create table memories (
   pinned integer not null default 0, muted integer not null default 0,
   edited integer not null default 0, card_only integer not null default 0,
   first_line integer, last_line integer,
-  revision integer not null default 0, updated_at integer not null, device text not null,
+  revision integer not null default 0, pin_revision integer not null default 0,
+  mute_revision integer not null default 0, state_revision integer not null default 0,
+  updated_at integer not null, device text not null,
   author text not null, rules_version integer not null, source_size integer not null,
   branch text not null, exchange_core text not null, specific_context text not null,
   thematic_tags text not null, entities_extracted text not null, files text not null,
@@ -65,7 +66,7 @@ create table injections (
 ) without rowid;
 create table tombstones (
   id text primary key, reason text not null, project integer, kind text,
-  revision integer not null default 0, updated_at integer not null, device text not null
+  updated_at integer not null, device text not null
 ) without rowid;
 create table pauses (scope text not null, started_at integer not null, ended_at integer);
 create table transcripts (
@@ -76,6 +77,19 @@ create table note_files (
   project integer not null, key text not null, stamp text not null, digest text not null,
   ids text not null, root text not null, primary key (project, key)
 ) without rowid;
+create table sync_targets (
+  number integer primary key, address text not null, folder text not null, project integer unique
+);
+create table sync_files (
+  number integer primary key, target integer not null, name text not null, size integer not null,
+  unique (target, name)
+);
+create table sync_items (
+  target integer not null, type text not null, id text not null, file integer not null,
+  text text not null, flags text not null, author text not null,
+  primary key (target, type, id, file, text, flags)
+) without rowid;
+create index sync_items_by_file on sync_items (file);
 create table indexed (slot integer primary key, passages blob not null, terms text not null);
 create virtual table keywords using fts5(
   terms, content=indexed, content_rowid=slot, detail=none, columnsize=0,

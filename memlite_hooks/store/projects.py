@@ -73,11 +73,14 @@ def ensure(db: Connection, project: Project, redact: Callable[[str], str]) -> in
     if number is None:
         insert = "insert into projects (name) values (?) returning number"
         [(number,)] = db.execute(insert, [redact(project.name)]).fetchall()
-    for alias in project.aliases:
+    for place, alias in enumerate(project.aliases):
         kind, _, name = alias.partition(":")
+        readable = alias if kind == "inode" else f"{kind}:{redact(name)}"
+        # The surest alias is the one by which other machines know it.
         db.execute(
-            "insert or replace into project_aliases values (?, ?, ?)",
-            [short_id(alias), number, alias if kind == "inode" else f"{kind}:{redact(name)}"],
+            "insert into project_aliases values (?1, ?2, ?3, ?4) on conflict do update "
+            "set portable = ?4 or portable and project = ?2, project = ?2, alias = ?3",
+            [short_id(alias), number, readable, place == 0],
         )
     return int(number)
 
@@ -103,7 +106,8 @@ def named(db: Connection, name: str) -> list[int]:
 
 def drop_if_empty(db: Connection, number: int) -> None:
     held = db.execute("select 1 from memories where slot between ? and ?", slot_range(number))
-    if number != GLOBAL and held.fetchone() is None:
+    shared = db.execute("select 1 from sync_targets where project = ?", [number])
+    if number != GLOBAL and held.fetchone() is None and shared.fetchone() is None:
         db.execute("delete from note_files where project = ?", [number])
         db.execute("delete from project_aliases where project = ?", [number])
         db.execute("delete from projects where number = ?", [number])

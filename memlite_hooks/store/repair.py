@@ -13,7 +13,9 @@ from memlite_hooks.store.lookup import ALL_MEMORIES, BLOCK_BITS
 from memlite_hooks.store.projects import SLOT_BITS
 
 # Everything else is derived from these.
-PRIMARY_TABLES = "meta projects project_aliases sessions memories tombstones pauses note_files"
+PRIMARY_TABLES = (
+    "meta projects project_aliases sessions memories tombstones pauses note_files sync_targets"
+)
 HEADER_BYTES = 100
 # The header's counts of all pages and of free ones. At zero, SQLite goes by the file's size.
 PAGE_COUNTS = slice(28, 40)

@@ -48,3 +48,15 @@ def with_id_prefix(db: Connection, prefix: str) -> list[str]:
     )
     rows = [session_id for (session_id,) in db.execute(query, [prefix])]
     return rows[:1] if rows and rows[0] == prefix else rows
+
+
+def spans(
+    db: Connection, scope: Sequence[int], since: int | None, until: int | None
+) -> list[tuple[str, int, int, int]]:
+    """Id, project, start and end."""
+    return db.execute(
+        f"select * from sessions where project in ({marks(len(scope))}) and ended_at >= ifnull(?, "
+        "0) "
+        "and started_at < ifnull(?, started_at + 1) order by started_at, id",
+        [*scope, since, until],
+    ).fetchall()

@@ -1,10 +1,12 @@
-"""The reads behind consolidation. They go by the index, and leave the texts unread."""
+"""The reads behind consolidation and merging. They go by indexes, and leave most texts unread."""
 
 from collections.abc import Iterator
 from sqlite3 import Connection
 from typing import Any
 
-from memlite_hooks.store.projects import slot_range
+from memlite_hooks.records import MemoryRecord
+from memlite_hooks.store import memories
+from memlite_hooks.store.projects import SHELF_BITS, slot_range
 
 JOINED = "from memories join indexed using (slot) where slot between ? and ?"
 
@@ -55,3 +57,21 @@ def with_text_before(db: Connection, moment: int) -> list[Any]:
         "and kind = 'episode' and not pinned and not edited and not card_only",
         [moment],
     ).fetchall()
+
+
+def with_loose_ends(db: Connection) -> list[MemoryRecord]:
+    """Those that point at a memory which is not here, and suffer for it."""
+    missing = (
+        "{0} is not null and not exists (select 1 from memories as o where o.id = memories.{0})"
+    )
+    conditions = {
+        "duplicate_of": "true",
+        "superseded_by": "not state_revision",
+        "source": f"slot >> {SHELF_BITS} & 1",
+    }
+    found = (
+        m
+        for name, also in conditions.items()
+        for m in memories.where(db, f"{missing.format(name)} and {also}", [])
+    )
+    return list({memory.id: memory for memory in found}.values())

@@ -29,20 +29,6 @@ class Report:
     problems: list[str] = field(default_factory=list)
 
 
-def find(paths: Sequence[Path]) -> list[Path]:
-    """Subagents' transcripts are left out: their results come back through the main one."""
-    found: list[Path] = []
-    for path in paths:
-        if path.is_dir():
-            inside = (p for p in sorted(path.rglob("*")) if p.suffix.lower() == ".jsonl")
-            found += [
-                p for p in inside if "subagents" not in p.relative_to(path).parts and p.is_file()
-            ]
-        else:
-            found.append(path)
-    return list(dict.fromkeys(found))
-
-
 def run(
     db: Connection | None,
     settings: Settings,
@@ -117,15 +103,21 @@ def _read(path: Path, report: Report, advance: Callable[[int], None]) -> Iterato
             f"{path}: skipped {lines} {reader.first_bad_line}: torn, too long or not JSON"
         )
     elif not reader.records and path.stat().st_size:
-        report.problems.append(f"{path}: not a Claude Code transcript (JSON Lines with a `type`)")
+        report.problems.append(
+            f"{path}: not a Claude Code transcript, an export, a database or Markdown"
+        )
+
+
+def project_of(path: Path) -> Project | None:
+    """Where a session was started. Folder names can collide, so the file is opened."""
+    try:
+        with path.open("rb") as file:
+            turn = next(Reader(file).turns(), None)
+    except OSError:
+        return None
+    return identify(turn.cwd) if turn and turn.cwd else None
 
 
 def started_in(paths: Sequence[Path], project: Project) -> list[Path]:
-    """The transcripts of one project. Their folder names can collide, so each is opened."""
-
-    def belongs(path: Path) -> bool:
-        with path.open("rb") as file:
-            turn = next(Reader(file).turns(), None)
-        return bool(turn and turn.cwd and set(identify(turn.cwd).aliases) & set(project.aliases))
-
-    return [path for path in paths if os.access(path, os.R_OK) and belongs(path)]
+    found = ((path, project_of(path)) for path in paths)
+    return [path for path, its in found if its and set(its.aliases) & set(project.aliases)]

@@ -12,14 +12,14 @@ from memlite_hooks.web.page import Page
 def pin(page: Page) -> Response:
     memory, wanted = memory_views.named(page), bool(page.form.get("on"))
     with page.writing() as db:
-        editing.pin(db, page.access.settings, [memory.id], wanted)
+        editing.pin(db, page.access.settings, [memory.id], wanted, page.now)
     return page.redirect(f"/memory/{memory.id}", done="pinned" if wanted else "unpinned")
 
 
 def mute(page: Page) -> Response:
     memory, wanted = memory_views.named(page), bool(page.form.get("on"))
     with page.writing() as db:
-        editing.mute(db, [memory.id], wanted)
+        editing.mute(db, [memory.id], wanted, page.now)
     return page.redirect(f"/memory/{memory.id}", done="muted" if wanted else "unmuted")
 
 

@@ -1,7 +1,5 @@
 """Facts replace each other, and what was replaced is never injected as current."""
 
-import json
-
 from tests.support.machine import ANSWER, QUESTION
 
 OLD, NEW = "Use Redis for the session cache.", "Use Memcached for the session cache."
@@ -19,8 +17,8 @@ def test_a_fact_names_its_source_and_is_the_same_on_every_machine(machine):
     assert (fact.source, fact.timestamp, fact.session_id) == (episode.id, episode.timestamp, "s1")
     elsewhere = {"MEMLITE_DB_PATH": machine.root / "other.db"}
     machine.run("import", **elsewhere)
-    exported = machine.run("export", **elsewhere).stdout.splitlines()
-    assert [json.loads(line)["id"] for line in exported] == [episode.id, fact.id]
+    exported = machine.json("export", "--format", "json", **elsewhere)["memories"]
+    assert [memory["id"] for memory in exported] == [episode.id, fact.id]
     assert machine.search("invoice export") == [episode.id]
     assert machine.search("invoice export", "--scope", "facts") == [fact.id]
 

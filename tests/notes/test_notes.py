@@ -140,7 +140,7 @@ def test_a_bad_file_is_named_and_a_forgotten_chunk_stays_out(machine):
     assert "not changed" in machine.run("forget", "--entity", "Tuesdays", "--yes").stdout
     write(machine, "MEMORY.md", f"{NOTE}More.")
     sync(machine)
-    assert [note.prompt for note in machine.memories("note")] == ["Shop > Fonts"]
+    assert "Tuesdays" not in "".join(note.response for note in machine.memories("note"))
     (machine.project / "MEMORY.md").unlink()
     write(machine, "memory/moved.md", NOTE.replace("```sh", "Rollbacks take a minute.\n```sh"))
     sync(machine)

@@ -71,13 +71,17 @@ def test_wrong_files_are_named(machine):
     assert "No transcripts" in machine.run("import").stdout
 
 
+def memory_lines(done):
+    return [line for line in done.stdout.splitlines() if "exchange_core" in json.loads(line)]
+
+
 def test_export_has_one_line_and_every_field_for_each_memory(machine):
     machine.remember((f"{QUESTION}\u2028Why?", ANSWER))
     machine.remember((QUESTION, ANSWER), cwd=machine.repository("other"))
-    line, fact = machine.run("export", "--format", "jsonl").stdout.splitlines()
+    line, fact = memory_lines(machine.run("export", "--format", "jsonl"))
     assert set(CONTRACT) <= set(json.loads(line)) == set(json.loads(fact))
     assert json.loads(line)["prompt"] == f"{QUESTION}\u2028Why?"
-    assert len(machine.run("export", "--all-projects").stdout.splitlines()) == 4
+    assert len(memory_lines(machine.run("export", "--all-projects"))) == 4
 
 
 def test_a_large_import_is_shared_out_and_gives_the_same_result(machine):

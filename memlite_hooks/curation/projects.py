@@ -1,0 +1,48 @@
+"""Rename and merge projects."""
+
+from sqlite3 import Connection
+
+from memlite_hooks.capture.ingest import Ingester
+from memlite_hooks.config import Settings
+from memlite_hooks.errors import InputError
+from memlite_hooks.lifecycle import facts
+from memlite_hooks.store import aliases, connection, memories, projects, selection
+from memlite_hooks.store.selection import Filter
+from memlite_hooks.writing import Writer
+
+LONGEST_NAME = 100
+FLUSH_EVERY = 500
+
+
+def rename(db: Connection, settings: Settings, number: int, name: str, now: int) -> str:
+    if number == projects.GLOBAL:
+        raise InputError("The global memories are no project, and keep their name.")
+    name = " ".join(Ingester(db, settings).label(name).split())
+    if not 0 < len(name) <= LONGEST_NAME or name.lower() == "global":
+        raise InputError(f"Give a name of 1 to {LONGEST_NAME} characters, other than 'global'.")
+    with connection.Transaction(db):
+        aliases.rename(db, number, name, max(now, aliases.revision_of(db, number)[0] + 1))
+    return name
+
+
+def merge(db: Connection, settings: Settings, old: int, new: int, now: int) -> int:
+    """Returns how many memories moved. The name is revised, so that other devices take it too."""
+    revision = max(now, *(aliases.revision_of(db, number)[0] + 1 for number in (old, new)))
+    with Writer(db, settings) as writer:
+        moved = absorb(writer, old, new)
+        aliases.rename(db, new, aliases.revision_of(db, new)[1], revision)
+    return moved
+
+
+def absorb(writer: Writer, old: int, new: int) -> int:
+    slots, moved_facts = sorted(selection.slots(writer.db, Filter([old]))), []
+    for count, slot in enumerate(slots, 1):
+        memory = memories.at_slot(writer.db, slot)
+        is_in_front = projects.shelf_of(slot) == projects.front_shelf(old)
+        writer.save(memory, (projects.front_shelf if is_in_front else projects.back_shelf)(new))
+        moved_facts += [memory.id] * (memory.kind == "fact")
+        if count % FLUSH_EVERY == 0:
+            writer.flush()
+    aliases.hand_over(writer.db, old, new)
+    facts.settle(writer, moved_facts)
+    return len(slots)

@@ -1,0 +1,115 @@
+"""Sync targets, and what each one's files are known to hold."""
+
+from collections.abc import Iterable, Iterator
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from memlite_hooks.store.projects import slot_range
+
+# As `sync.exchange` writes them.
+TEXT_VERSION = "revision || '/' || source_size || '/' || iif(revision, device, '')"
+FLAGS_VERSION = "state_revision || '/' || pin_revision || '/' || mute_revision"
+MEMORY, DELETION, PROJECT = "memory", "deletion", "project"
+
+
+class Target(NamedTuple):
+    """`project` is set for a team's, and `folder` is where in the target its files are."""
+
+    number: int
+    address: str
+    folder: str
+    project: int | None
+
+
+class Item(NamedTuple):
+    type: str
+    id: str
+    text: str = ""
+    flags: str = ""
+    author: str = ""
+
+
+def every(db: Connection) -> list[Target]:
+    return list(map(Target._make, db.execute("select * from sync_targets order by project")))
+
+
+def remember(db: Connection, address: str, folder: str, project: int | None) -> Target:
+    """In place of the personal one, or of that project's team's."""
+    for old in (target for target in every(db) if target.project == project):
+        if old.address == address:
+            return old
+        drop(db, old)
+    query = "insert into sync_targets values (null, ?, ?, ?) returning *"
+    return Target(*db.execute(query, [address, folder, project]).fetchall()[0])
+
+
+def drop(db: Connection, target: Target) -> None:
+    for name in files(db, target):
+        drop_file(db, target, name)
+    db.execute("delete from sync_targets where number = ?", [target.number])
+
+
+def files(db: Connection, target: Target) -> dict[str, int]:
+    """The size in bytes of each file that has been read or written."""
+    return dict(db.execute("select name, size from sync_files where target = ?", [target.number]))
+
+
+def add_file(db: Connection, target: Target, name: str, size: int, items: Iterable[Item]) -> None:
+    drop_file(db, target, name)
+    query = "insert into sync_files values (null, ?, ?, ?) returning number"
+    [(number,)] = db.execute(query, [target.number, name, size]).fetchall()
+    rows = [(target.number, item.type, item.id, number, *item[2:]) for item in items]
+    db.executemany("insert or replace into sync_items values (?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def drop_file(db: Connection, target: Target, name: str) -> None:
+    query = "delete from sync_files where target = ? and name = ? returning number"
+    for (number,) in db.execute(query, [target.number, name]).fetchall():
+        db.execute("delete from sync_items where file = ?", [number])
+
+
+def holds(db: Connection, target: Target, item: Item) -> bool:
+    found = db.execute(
+        "select 1 from sync_items where (target, type, id, text, flags) = (?, ?, ?, ?, ?)",
+        [target.number, *item[:4]],
+    )
+    return found.fetchone() is not None
+
+
+def unsent_memories(db: Connection, target: Target) -> list[int]:
+    """Slots. A team gets the facts that hold, and later changes to those."""
+    held = (
+        "select 1 from sync_items as i "
+        f"where (i.target, i.type, i.id) = ({target.number}, '{MEMORY}', m.id)"
+    )
+    if target.project is None:
+        wanted, flags = "kind != 'note'", FLAGS_VERSION
+    else:
+        wanted = "kind = 'fact' and slot between {} and {}".format(*slot_range(target.project))
+        wanted += (
+            f" and (not muted and ifnull(superseded_by, duplicate_of) is null or exists ({held}))"
+        )
+        flags = "state_revision || '/0/0'"
+    query = (
+        f"select slot from memories as m where {wanted} and not exists "
+        f"({held} and i.text = {TEXT_VERSION} and i.flags = {flags}) order by slot"
+    )
+    return [slot for (slot,) in db.execute(query)]
+
+
+def ids(db: Connection, target: Target, kind: str, author: str | None = None) -> set[str]:
+    query = "select id from sync_items where target = ? and type = ? and author = ifnull(?, author)"
+    return {found for (found,) in db.execute(query, [target.number, kind, author])}
+
+
+def files_with_dead_text(db: Connection, target: Target) -> Iterator[str]:
+    """Those that hold a deleted memory, or a text that a later one there has replaced."""
+    rows = db.execute(
+        "select distinct name from sync_items as i cross join sync_items as other "
+        "on other.target = i.target and other.type in (?2, ?3) and other.id = i.id "
+        "and (other.type = ?3 or other.file != i.file and other.text != i.text) "
+        "join sync_files on number = i.file left join memories as m on m.id = i.id "
+        f"where i.target = ?1 and i.type = ?2 and (other.type = ?3 or i.text != {TEXT_VERSION})",
+        [target.number, MEMORY, DELETION],
+    )
+    return (name for (name,) in rows.fetchall())

@@ -1,0 +1,1 @@
+"""Sync through a git remote or a shared folder."""

@@ -1,0 +1,102 @@
+"""Choose, check and remember targets, and sync with one."""
+
+import os
+from contextlib import AbstractContextManager
+from pathlib import Path
+from sqlite3 import Connection
+
+from memlite_hooks import guards
+from memlite_hooks.capture import purging
+from memlite_hooks.capture.ingest import Ingester
+from memlite_hooks.config import Settings
+from memlite_hooks.errors import InputError, SyncError
+from memlite_hooks.project import Project
+from memlite_hooks.store import connection, projects, targets
+from memlite_hooks.store.targets import Target
+from memlite_hooks.sync import git
+from memlite_hooks.sync.exchange import Report, Round
+from memlite_hooks.text.ids import short_id
+
+PERSONAL_FOLDER, TEAM_FOLDER = "memlite", "memlite-team"
+MOST_TRIES = 5
+
+
+def add(db: Connection, settings: Settings, given: str, team: Project | None) -> Target:
+    """Remember a target, once it is known to be there. A folder is made if its parent exists."""
+    git.check(given)
+    address = given if git.is_url(given) else os.path.abspath(os.path.expanduser(given))
+    if not git.is_remote(address):
+        try:
+            Path(address).mkdir(0o777 if team else 0o700, exist_ok=True)
+        except OSError as error:
+            raise InputError(
+                f"Cannot use {address}: {error.strerror}. Give a folder, or a git remote."
+            ) from None
+    with _locked(settings):
+        _refuse_mixing(_root(settings, address, may_ask=True)[0], is_team=team is not None)
+    # Colleagues agree on the remote, or else on the project's name.
+    folder = (
+        f"{TEAM_FOLDER}/{short_id(team.remote or team.name.lower())}" if team else PERSONAL_FOLDER
+    )
+    with connection.Transaction(db):
+        number = projects.project_of_shelf(Ingester(db, settings).shelf_for(team)) if team else None
+        return targets.remember(db, address, folder, number)
+
+
+def run(db: Connection, settings: Settings, target: Target, now: int, *, may_ask: bool) -> Report:
+    report = Report()
+    try:
+        with _locked(settings):
+            clone = _until_published(db, settings, target, report, now, may_ask)
+            if clone and report.has_scrubbed:
+                clone.discard()  # its history has the text
+    except OSError as error:
+        raise SyncError(
+            f"Cannot use {target.address}: {error.strerror}. Nothing is lost; sync again once it "
+            "is back."
+        ) from None
+    finally:
+        if report.has_removed_text:
+            purging.purge(db, settings)
+    return report
+
+
+def _locked(settings: Settings) -> AbstractContextManager[None]:
+    return guards.locked(settings.beside_store("sync-lock"), "Another sync")
+
+
+def _until_published(
+    db: Connection, settings: Settings, target: Target, report: Report, now: int, may_ask: bool
+) -> git.Clone | None:
+    for _ in range(MOST_TRIES):
+        root, clone = _root(settings, target.address, may_ask=may_ask)
+        _refuse_mixing(root, is_team=target.project is not None)
+        report.problems.clear()
+        Round(db, settings, target, root, report, now).run()
+        if clone is None or clone.publish():
+            return clone
+    raise SyncError("Other devices kept pushing first. Nothing is lost; sync again.")
+
+
+def _root(settings: Settings, address: str, *, may_ask: bool) -> tuple[Path, git.Clone | None]:
+    if git.is_remote(address):
+        clone = git.Clone(
+            address, Path(settings.beside_store("sync"), short_id(address)), may_ask=may_ask
+        )
+        clone.refresh()
+        return clone.folder, clone
+    if not os.path.isdir(address):
+        raise SyncError(f"{address} is not there. Nothing is lost; sync again once it is back.")
+    return Path(address), None
+
+
+def _refuse_mixing(root: Path, *, is_team: bool) -> None:
+    if is_team and (root / PERSONAL_FOLDER).exists():
+        raise InputError(
+            "This target holds someone's whole memory, so it cannot be a team's. Give another."
+        )
+    if not is_team and (root / TEAM_FOLDER).exists():
+        raise InputError(
+            "This is a team's target, and your exchanges must not go there. Add --team, or give "
+            "another."
+        )

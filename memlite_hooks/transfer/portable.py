@@ -1,0 +1,169 @@
+"""The records that leave a store, in an export or a sync target. docs/sync.md has the format."""
+
+from collections.abc import Iterator
+from sqlite3 import Connection
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError, model_validator
+
+from memlite_hooks import limits
+from memlite_hooks.errors import InputError
+from memlite_hooks.project import Project
+from memlite_hooks.records import MemoryRecord
+from memlite_hooks.store import aliases, exclusions, projects, selection, sessions
+from memlite_hooks.store.selection import Filter
+from memlite_hooks.text.ids import short_id
+from memlite_hooks.text.kinds import FACT_TYPES
+
+FORMAT, VERSION = "memlite-export", 1
+GLOBAL = "global"
+Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
+Count = Annotated[int, Field(ge=0, lt=limits.LATEST_MS)]
+Label = Annotated[str, Field(max_length=4_096)]
+
+
+class Header(BaseModel):
+    type: Literal["header"] = "header"
+    format: str = FORMAT
+    version: int = VERSION
+
+
+class PortableProject(BaseModel):
+    """`aliases` name it on any machine, and `paths` only say where it lay. Both are by key."""
+
+    type: Literal["project"] = "project"
+    name: Label
+    revision: Count = 0
+    aliases: dict[Id, Label] = Field(min_length=1)
+    paths: dict[Id, Label] = {}
+
+
+class PortableSession(BaseModel):
+    """For other programs. An import makes sessions from their memories."""
+
+    type: Literal["session"] = "session"
+    id: str
+    project_id: str
+    started_at: int
+    ended_at: int
+
+
+class Deletion(BaseModel):
+    type: Literal["deletion"] = "deletion"
+    id: Id
+    reason: Literal["forgotten", "withdrawn"] = "forgotten"
+    kind: Label | None = None
+    timestamp: Count = 0
+
+
+class PortableMemory(MemoryRecord):
+    """With all that a memory otherwise keeps to itself."""
+
+    type: Literal["memory"] = "memory"
+    id: Id
+    project_id: Id = GLOBAL
+    timestamp: Count
+    session_id: Label
+    importance_score: float = Field(default=0.5, ge=0, le=1)
+    decay_rate: float = Field(default=0.1, ge=0, le=100)
+    access_count: Count = 0
+    injection_count: Count = 0
+    last_accessed: Count | None = None
+    first_line: Count | None = None
+    last_line: Count | None = None
+    source: Id | None = None
+    superseded_by: Id | None = None
+    duplicate_of: Id | None = None
+    quotes: Id | None = None
+    source_size: Count = 0
+    edited: bool = False
+    card_only: bool = False
+    stands_alone: bool = True
+    device: Label = ""
+    revision: Count = 0
+    pin_revision: Count = 0
+    mute_revision: Count = 0
+    state_revision: Count = 0
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if self.fact_type not in (FACT_TYPES if self.kind == "fact" else [None]):
+            raise ValueError("fact_type does not fit its kind")
+        if (self.kind == "note") != bool(self.first_line) or (
+            self.first_line and len(self.files) != 1
+        ):
+            raise ValueError("only a note, and every note, has lines and one file")
+        return self
+
+
+Record = Header | PortableProject | PortableSession | PortableMemory | Deletion
+RECORD: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="type")])
+
+
+class NewerFormat(InputError):
+    pass
+
+
+def parse(fields: Any) -> Record:
+    """Raises InputError with the first thing that is wrong."""
+    if isinstance(fields, dict) and "exchange_core" in fields:
+        fields = {"type": "memory", **fields}
+    try:
+        record = RECORD.validate_python(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        problem = "no known type of record" if first["type"].startswith("union") else first["msg"]
+        raise InputError(": ".join([*map(str, first["loc"][1:2]), problem])) from None
+    if isinstance(record, Header) and record.version > VERSION:
+        raise NewerFormat(
+            f"it is in format {record.version}, and this memlite reads up to {VERSION}. Upgrade "
+            "memlite"
+        )
+    return record
+
+
+def line(record: Record) -> str:
+    # Many readers split lines at these too.
+    return record.model_dump_json().replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
+
+
+class Projects:
+    """A store's projects as records, by number."""
+
+    def __init__(self, db: Connection) -> None:
+        self.records = {
+            number: PortableProject(name=name, revision=revision, aliases=shared, paths=paths)
+            for number, name, revision, shared, paths in aliases.every(db)
+        }
+
+    def id_of(self, number: int) -> str:
+        return min(self.records[number].aliases) if number in self.records else GLOBAL
+
+    def portable(self, memory: MemoryRecord) -> PortableMemory:
+        number = projects.project_of(memory.slot)
+        alone = projects.shelf_of(memory.slot) == projects.front_shelf(number)
+        return PortableMemory.model_construct(
+            **dict(memory), project_id=self.id_of(number), stands_alone=alone
+        )
+
+
+def key_of(project: Project) -> str:
+    return short_id(project.aliases[0])
+
+
+def of_store(db: Connection, wanted: Filter) -> Iterator[Record]:
+    """Every deletion goes along, whatever the filter: it is only an id."""
+    known = Projects(db)
+    scope = projects.scope(db, None) if wanted.scope is None else wanted.scope
+    yield from (record for number, record in known.records.items() if number in scope)
+    for session_id, number, first, last in sessions.spans(db, scope, wanted.since, wanted.until):
+        yield PortableSession(
+            id=session_id, project_id=known.id_of(number), started_at=first, ended_at=last
+        )
+    yield from map(known.portable, selection.oldest_first(db, wanted))
+    yield from deletions(db)
+
+
+def deletions(db: Connection) -> Iterator[Deletion]:
+    for memory_id, reason, kind, timestamp in exclusions.deletions(db):
+        yield Deletion(id=memory_id, reason=reason, kind=kind, timestamp=timestamp)

@@ -1,0 +1,71 @@
+"""Find the files to import, and tell by its content what each is."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from memlite_hooks.reports import folder
+from memlite_hooks.text.unicode import decode_leniently
+
+TRANSCRIPT, JSONL, JSON, DATABASE, MARKDOWN, OUR_PAGE = (
+    "transcript",
+    "jsonl",
+    "json",
+    "database",
+    "markdown",
+    "page",
+)
+SUFFIXES = (".jsonl", ".json", ".md", ".markdown", ".db", ".sqlite")
+# Subagents' results come back through the main transcript.
+SKIPPED_FOLDERS = frozenset(("subagents", "tool-results", "node_modules", ".git"))
+OPENING_BYTES = 8_192
+OUR_LINE = re.compile(
+    r'\s*\{[^\n]*("type": ?"(?:header|memory|project|deletion)"|"exchange_core")[^\n]*'
+)
+OUR_OBJECT = re.compile(
+    r'\s*\{\s*"(?:format": ?"memlite-export"|deletions": ?\[)|\s*\[\s*\{[^{]*"exchange_core"'
+)
+
+
+def find(paths: Sequence[Path]) -> dict[str, list[Path]]:
+    """By kind. In a folder, what is of no kind that we read is passed over."""
+    found = defaultdict(list)
+    for path, is_named in dict(_files(paths)).items():
+        kind = kind_of(path)
+        if is_named or (
+            kind != OUR_PAGE and (kind != TRANSCRIPT or path.suffix.lower() == ".jsonl")
+        ):
+            found[kind].append(path)
+    return found
+
+
+def kind_of(path: Path) -> str:
+    """What is nothing else is left to the transcript reader, which says what is wrong with it."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(OPENING_BYTES)
+    except OSError:
+        return TRANSCRIPT
+    if data.startswith(b"SQLite format 3\0"):
+        return DATABASE
+    text = decode_leniently(data)
+    if text.startswith((folder.MARK, folder.EXPORT_MARK)):
+        return OUR_PAGE
+    if OUR_OBJECT.match(text) and '"type"' not in text.partition("\n")[0].partition("[")[0]:
+        return JSON
+    if OUR_LINE.match(text):
+        return JSONL
+    is_named_so = path.suffix.lower() in (".md", ".markdown") and not text.lstrip().startswith('{"')
+    return MARKDOWN if is_named_so or re.match(r"\s*(?:#{1,6} \S|---\r?\n)", text) else TRANSCRIPT
+
+
+def _files(paths: Sequence[Path]) -> Iterator[tuple[Path, bool]]:
+    for path in paths:
+        if not path.is_dir():
+            yield path, True
+            continue
+        for inside in sorted(path.rglob("*")):
+            skipped = SKIPPED_FOLDERS.intersection(inside.relative_to(path).parts)
+            if inside.suffix.lower() in SUFFIXES and not skipped and inside.is_file():
+                yield inside, False
