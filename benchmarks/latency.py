@@ -1,6 +1,6 @@
 """Hook time and memory, as multiples of a bare interpreter's in the same run. Needs no data.
 
-The store that it builds also serves to time the browser's pages.
+The store that it builds also serves to time the browser's pages, and sync.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from statistics import median, quantiles
 
-from benchmarks import pages
+from benchmarks import pages, sync
 from benchmarks.data import Stores
 from memlite_hooks.capture import spool
 from memlite_hooks.embedding.identity import BUNDLED
@@ -145,6 +145,7 @@ def measure(memories: int, runs: int, folder: Path) -> dict[str, float]:
         "kb_per_memory": size / memories / 1000,
     }
     figures |= pages.measure(stores.settings, folder, topics[0][:3])
+    figures |= sync.measure(stores.settings, folder)
     return {name: round(value, 2) for name, value in figures.items()}
 
 

@@ -70,7 +70,9 @@ class MemoryRecord(BaseModel):
     edited: bool = Field(default=False, exclude=True)
     card_only: bool = Field(default=False, exclude=True)
     injection_count: int = Field(default=0, exclude=True)
-    # When and where the user last changed its text; then its pin, its mute and what supersedes it.
+    # What the user had supersede it. Any other `superseded_by` is worked out from the texts.
+    replaced_by: str | None = Field(default=None, exclude=True)
+    # When and where the user last changed its text; then its pin, its mute and `replaced_by`.
     revision: int = Field(default=0, exclude=True)
     device: str = Field(default="", exclude=True)
     pin_revision: int = Field(default=0, exclude=True)
@@ -81,7 +83,7 @@ class MemoryRecord(BaseModel):
         """For a new text of the same memory: what the user has said of it still holds."""
         for field in ("pinned", "muted", "pin_revision", "mute_revision", "state_revision"):
             setattr(self, field, getattr(old, field))
-        self.superseded_by = old.superseded_by if old.state_revision else None
+        self.superseded_by = self.replaced_by = old.replaced_by
         self.duplicate_of = None
 
     @property

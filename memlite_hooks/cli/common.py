@@ -128,11 +128,14 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def headline(memory: MemoryRecord, *, name_project: bool = False, whole: bool = False) -> str:
+def headline(
+    memory: MemoryRecord, *, name_project: bool = False, whole: bool = False, by: str = ""
+) -> str:
     """`whole` gives a fact's statement in place of its card."""
     kinds = [
         memory.project * name_project,
         memory.fact_type or memory.location,
+        f"by {by}" * bool(by),
         "superseded" * bool(memory.superseded_by),
         "muted" * memory.muted,
     ]

@@ -6,6 +6,7 @@ import click
 
 from memlite_hooks import access, config
 from memlite_hooks.cli import common, periods
+from memlite_hooks.store import lookup
 
 SCOPES = {"episodes": "episode", "facts": "fact", "notes": "note", "all": None}
 
@@ -42,7 +43,7 @@ def search(
 
     settings = config.load()
     start, end = periods.between(since, until)
-    hits = []
+    hits, authors = [], {}
     with access.reading(settings) as db:
         if db:
             wanted = Filter(
@@ -54,11 +55,12 @@ def search(
                 min_importance=min_importance,
             )
             hits = searching.search(db, common.argument(" ".join(query)), wanted, limit, settings)
+            authors = {m.id: lookup.colleague(db, m.id, settings.author) for m, _, _ in hits}
     if as_json:
         common.print_json([hit.memory.model_dump() for hit in hits])
         return
     for memory, excerpt, _ in hits:
-        click.echo(common.headline(memory, name_project=all_projects))
+        click.echo(common.headline(memory, name_project=all_projects, by=authors[memory.id]))
         if excerpt and excerpt != memory.exchange_core:
             click.echo(f"    {excerpt}")
     if not hits:

@@ -53,6 +53,11 @@ def sync(target: str | None, team: bool, stop: bool) -> None:
                 f"No target is remembered. Run `memlite sync {'--team ' * team}TARGET`, with a git "
                 "remote or a folder."
             )
+        if target and team:
+            author = settings.author or connection.get_meta(db)["author"]
+            click.echo(
+                f"Your facts are signed {author!r}. Set `author` in the config to change it."
+            )
         if stop:
             _stop(db, chosen[0])
             return

@@ -20,9 +20,9 @@ SKIP_REASONS = {
     "excluded": "in an excluded path",
 }
 CHANGES = {
-    "completed": "Completed {:,} that had grown.",
-    "updated": "Updated {:,}.",
-    "deleted": "Deleted {:,}, as the source had forgotten them.",
+    "completed": ("complete", "that had grown"),
+    "updated": ("update", "that had changed"),
+    "deleted": ("delete", "that the source had forgotten"),
 }
 MOST_PROBLEMS = 20
 
@@ -94,19 +94,21 @@ def import_files(settings: Settings, found: Mapping[str, Sequence[Path]], *, dry
         stored = common.counted(importer.outcomes.pop("stored", 0), "memory", "memories")
         read = common.counted(importer.files, "other file" if sessions else "file")
         click.echo(f"{verb} {stored} from {read}.")
-    _print_the_rest(
-        report.outcomes + importer.outcomes, problems := report.problems + importer.problems
-    )
+    problems = report.problems + importer.problems
+    _print_the_rest(report.outcomes + importer.outcomes, problems, dry_run=dry_run)
     if problems and not (report.transcripts or importer.files):
         raise click.ClickException(
             "No file could be read. `memlite import --help` says what it reads."
         )
 
 
-def _print_the_rest(outcomes: Counter[str], problems: Sequence[str]) -> None:
+def _print_the_rest(outcomes: Counter[str], problems: Sequence[str], *, dry_run: bool) -> None:
     for reason, count in outcomes.most_common():
-        skipped = f"Skipped {count:,}: {SKIP_REASONS.get(reason, reason)}."
-        click.echo(CHANGES[reason].format(count) if reason in CHANGES else skipped)
+        if reason in CHANGES:
+            verb, which = CHANGES[reason]
+            click.echo(f"{f'Would {verb}' if dry_run else f'{verb.title()}d'} {count:,} {which}.")
+        else:
+            click.echo(f"Skipped {count:,}: {SKIP_REASONS.get(reason, reason)}.")
     for problem in problems[:MOST_PROBLEMS]:
         click.echo(problem, err=True)
     if more := problems[MOST_PROBLEMS:]:

@@ -119,7 +119,7 @@ def edit(
         if restore:
             _restore_source(writer, old)
         if reworded or move_to or restore:
-            new.superseded_by = new.duplicate_of = None
+            new.superseded_by = new.replaced_by = new.duplicate_of = None
             new.state_revision = (
                 max(now, old.state_revision + 1) if restore or old.state_revision else 0
             )
@@ -194,7 +194,9 @@ def _supersede_by_hand(db: Connection, old: MemoryRecord, new_id: str, now: int)
 
 def _restore_source(writer: Writer, fact: MemoryRecord) -> None:
     if (source := memories.with_id(writer.db, fact.source)) and source.superseded_by:
-        writer.save(source.model_copy(update={"superseded_by": None}))
+        source.state_revision += bool(source.replaced_by)
+        source.superseded_by = source.replaced_by = None
+        writer.save(source)
 
 
 def _keep_as_history(writer: Writer, fact: MemoryRecord, now: int) -> None:
@@ -205,6 +207,7 @@ def _keep_as_history(writer: Writer, fact: MemoryRecord, now: int) -> None:
     changes = {
         "id": history_id(fact.id),
         "superseded_by": fact.id,
+        "replaced_by": fact.id,
         "edited": True,
         "pinned": False,
         "state_revision": now,

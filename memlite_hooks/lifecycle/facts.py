@@ -1,19 +1,14 @@
 """Keep an exchange's facts in step with it, and keep one current fact for one matter."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from memlite_hooks.distill.drafts import Draft
+from memlite_hooks.lifecycle import matters
 from memlite_hooks.records import MemoryRecord
 from memlite_hooks.store import exclusions, memories, projects, upkeep, usage
-from memlite_hooks.text import claims, kinds, relations
 from memlite_hooks.writing import Writer
-
-FOLDED, SUPERSEDED = "folded", "superseded"
-# Only a brief statement can be replaced by one that shares a single term with it.
-BRIEF_CLAIM = 10
-MOST_PER_TERM = 40
 
 
 def store(
@@ -61,9 +56,10 @@ def release(writer: Writer, memory: MemoryRecord, *, for_good: bool = False) -> 
     freed = []
     for pointer in ("duplicate_of", "superseded_by"):
         for other in memories.pointing_at(writer.db, pointer, memory.id):
-            if pointer == "superseded_by" and other.state_revision:
+            if pointer == "superseded_by" and other.replaced_by:
                 if not for_good:
                     continue
+                other.replaced_by = memory.replaced_by
                 other.state_revision += 1
             setattr(other, pointer, None)
             other.superseded_by = other.superseded_by or memory.superseded_by
@@ -72,16 +68,14 @@ def release(writer: Writer, memory: MemoryRecord, *, for_good: bool = False) -> 
     return freed
 
 
-def settle(writer: Writer, ids: Iterable[str]) -> Counter[str]:
-    """Compare these facts with the current ones of their project. Returns what came of it."""
+def settle(writer: Writer, ids: Iterable[str]) -> None:
+    """Compare these facts with the current ones of their project."""
     found = (memories.with_id(writer.db, memory_id) for memory_id in dict.fromkeys(ids))
     facts = sorted((f for f in found if f and f.kind == "fact"), key=lambda fact: fact.slot)
-    outcomes: Counter[str] = Counter()
     if facts:
         writer.flush()
     for project, group in groupby(facts, lambda fact: projects.project_of(fact.slot)):
-        outcomes += Matters(writer, project).settle(sorted(group, key=_order))
-    return outcomes
+        _Settling(writer, project).run(sorted(group, key=matters.order))
 
 
 def fold(writer: Writer, duplicate: MemoryRecord, head: MemoryRecord) -> None:
@@ -93,33 +87,28 @@ def fold(writer: Writer, duplicate: MemoryRecord, head: MemoryRecord) -> None:
     writer.unindex(duplicate)
 
 
-class Matters:
+class _Settling:
     def __init__(self, writer: Writer, project: int) -> None:
         self.writer = writer
         self.project = project
-        self.outcomes: Counter[str] = Counter()
         self._holders: dict[str, list[int]] = defaultdict(list)
         self._current: dict[int, MemoryRecord | None] = {}
 
-    def settle(self, facts: Sequence[MemoryRecord]) -> Counter[str]:
-        wanted = {term for fact in facts for term in relations.related_terms(_claim(fact))}
+    def run(self, facts: Sequence[MemoryRecord]) -> None:
+        wanted = {term for fact in facts for term in matters.related_terms(fact)}
         for slot, terms in upkeep.current_facts(self.writer.db, self.project):
             for term in wanted.intersection(terms.split()):
                 self._holders[term].append(slot)
         for fact in facts:
             for slot in self._neighbours(fact):
                 mine, other = self._load(fact.slot), self._load(slot)
-                if mine and other and mine is not other:
-                    self._compare(*sorted((mine, other), key=_order))
-        return self.outcomes
+                if mine and other and (verdict := matters.judge(mine, other)):
+                    self._carry_out(verdict)
 
     def _neighbours(self, fact: MemoryRecord) -> list[int]:
-        claim = _claim(fact)
-        terms = relations.related_terms(claim)
-        if len(claim.terms) > BRIEF_CLAIM or fact.fact_type in kinds.EVENTS:
-            rarest = min(sorted(claim.terms), key=lambda term: len(self._holders[term]), default="")
-            terms = claim.rejected | {rarest}
-        return sorted({slot for term in terms for slot in self._holders[term][:MOST_PER_TERM]})
+        terms = matters.leads(fact, lambda term: len(self._holders[term]))
+        found = {slot for term in terms for slot in self._holders[term][: matters.MOST_PER_TERM]}
+        return sorted(found - {fact.slot})
 
     def _load(self, slot: int) -> MemoryRecord | None:
         if slot not in self._current:
@@ -127,41 +116,10 @@ class Matters:
             self._current[slot] = None if fact.superseded_by or fact.duplicate_of else fact
         return self._current[slot]
 
-    def _compare(self, older: MemoryRecord, newer: MemoryRecord) -> None:
-        relation = relations.between(_claim(newer), _claim(older))
-        if relation == relations.REPEATS and not (older.pinned and newer.pinned):
-            duplicate, head = sorted((older, newer), key=_standing)
-            fold(self.writer, duplicate, head)
-            self._current[duplicate.slot] = None
-            self.outcomes[FOLDED] += 1
-        elif relation == relations.REPLACES and _may_replace(newer, older):
-            memories.supersede(self.writer.db, older.id, newer.id)
-            self._current[older.slot] = None
-            self.outcomes[SUPERSEDED] += 1
-
-
-def _claim(fact: MemoryRecord) -> claims.Claim:
-    """A cause and its fix, or any other event, say little without their title."""
-    with_title = fact.fact_type in kinds.EVENTS
-    return claims.read(
-        f"{fact.prompt} {fact.response}" if with_title else fact.response, whole=with_title
-    )
-
-
-def _order(fact: MemoryRecord) -> tuple[int, str]:
-    """The same on every device."""
-    return fact.timestamp, fact.id
-
-
-def _standing(fact: MemoryRecord) -> tuple[object, ...]:
-    return fact.pinned, fact.fact_type == "rule", fact.edited, fact.said_by == "user", *_order(fact)
-
-
-def _may_replace(newer: MemoryRecord, older: MemoryRecord) -> bool:
-    """The assistant cannot overrule the user, and two bugs can have like causes."""
-    same_breath = newer.source is not None and newer.source == older.source
-    outranked = older.said_by == "user" and newer.said_by != "user"
-    restored = older.state_revision > newer.timestamp
-    return not (
-        same_breath or restored or outranked or kinds.EVENTS & {newer.fact_type, older.fact_type}
-    )
+    def _carry_out(self, verdict: matters.Verdict) -> None:
+        outcome, loser, winner = verdict
+        if outcome == matters.FOLDED:
+            fold(self.writer, loser, winner)
+        else:
+            memories.supersede(self.writer.db, loser.id, winner.id)
+        self._current[loser.slot] = None

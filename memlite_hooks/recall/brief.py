@@ -62,7 +62,8 @@ class Brief:
         instructions, kept = Instructions(folder), []
         own: list[claims.Claim] = []
         for rule_id, source, timestamp, text, is_global in rows:
-            line = Line(rule_id, timestamp, f"Rule: {shorten(text, RULE_TOKENS)}")
+            byline = lines.byline(self._db, rule_id, self._settings.author)
+            line = Line(rule_id, timestamp, f"{byline}Rule: {shorten(text, RULE_TOKENS)}")
             if line.tokens > room:
                 continue
             claim = claims.read(text)

@@ -110,7 +110,7 @@ def decide(
     )
     written = lines.write(db, ranking.query.weights, chosen, budget)
     for line in written:
-        line.text = labels.get(line.id, "") + line.text
+        line.text = labels.get(line.id, "") + lines.byline(db, line.id, settings.author) + line.text
     decision.lines = lines.within(written, budget)
     shown = {line.id for line in decision.lines}
     decision.keep(chosen, [c for c in chosen if c.id in shown], "room")

@@ -33,6 +33,7 @@ FEWEST_TOKENS = 40
 # A line that has to be cut shorter than this is left out.
 FEWEST_USEFUL_TOKENS = 12
 MOST_FILES = 3
+AUTHOR_TOKENS = 8
 
 
 class Line:
@@ -86,6 +87,12 @@ def write(
         if text:
             lines.append(Line(candidate.id, candidate.timestamp, text))
     return lines
+
+
+def byline(db: Connection, memory_id: str, own_name: str) -> str:
+    """What a colleague has said must not pass for the user's own word."""
+    author = lookup.colleague(db, memory_id, own_name)
+    return f"(by {inert(shorten(author, AUTHOR_TOKENS))}) " if author else ""
 
 
 def within(lines: Sequence[Line], budget: float) -> list[Line]:

@@ -88,6 +88,16 @@ def session_slots(db: Connection, session_id: str, since: int) -> list[int]:
     return [slot for (slot,) in db.execute(query, [session_id, since])]
 
 
+def colleague(db: Connection, memory_id: str, own_name: str) -> str:
+    """The author of a fact, unless that is this user."""
+    row = db.execute(
+        "select author from memories where id = ? and kind = 'fact' and author != ? "
+        "and author != (select value from meta where key = 'author')",
+        [memory_id, own_name],
+    ).fetchone()
+    return row[0] if row else ""
+
+
 def slot_of(db: Connection, memory_id: str) -> int | None:
     row = db.execute("select slot from memories where id = ?", [memory_id]).fetchone()
     return row[0] if row else None
@@ -137,8 +147,8 @@ def current_slot(db: Connection, memory_id: str) -> int | None:
 def rules(db: Connection, project: int, importance: float) -> list[Any]:
     """Id, source, time, text and whether it is global, for each rule. Pinned and new ones lead."""
     return db.execute(
-        f"select id, source, timestamp, response, {project == GLOBAL} from memories indexed by "
-        "facts "
+        f"select id, source, timestamp, response, {project == GLOBAL} "
+        "from memories indexed by facts "
         "where kind = 'fact' and slot between ? and ? and fact_type = 'rule' and not muted "
         "and ifnull(superseded_by, duplicate_of) is null and (importance_score >= ? or pinned) "
         "order by pinned desc, timestamp desc, slot",

@@ -60,7 +60,9 @@ def supersede_by_hand(db: Connection, old: str, new: str, now: int) -> None:
     """Unlike what is worked out from the texts, this has to be told to other devices."""
     supersede(db, old, new)
     db.execute(
-        "update memories set state_revision = max(?, state_revision + 1) where id = ?", [now, old]
+        "update memories set replaced_by = ?, state_revision = max(?, state_revision + 1) "
+        "where id = ?",
+        [new, now, old],
     )
 
 

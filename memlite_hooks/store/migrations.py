@@ -29,6 +29,7 @@ create table sessions (
 create table memories (
   slot integer primary key, id text not null unique, kind text not null default 'episode',
   fact_type text, said_by text, source text, superseded_by text, duplicate_of text, quotes text,
+  replaced_by text,
   session_id text not null, timestamp integer not null, importance_score real not null,
   access_count integer not null default 0, injection_count integer not null default 0,
   decay_rate real not null default 0.1, last_accessed integer,

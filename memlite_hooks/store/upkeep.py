@@ -1,5 +1,6 @@
 """The reads behind consolidation and merging. They go by indexes, and leave most texts unread."""
 
+import hashlib
 from collections.abc import Iterator
 from sqlite3 import Connection
 from typing import Any
@@ -8,6 +9,7 @@ from memlite_hooks.records import MemoryRecord
 from memlite_hooks.store import memories
 from memlite_hooks.store.projects import SHELF_BITS, slot_range
 
+FACTS = "from memories indexed by facts where kind = 'fact' and slot between ? and ?"
 JOINED = "from memories join indexed using (slot) where slot between ? and ?"
 
 
@@ -19,6 +21,17 @@ def current_facts(db: Connection, project: int) -> Iterator[tuple[int, str]]:
         "order by timestamp desc",
         slot_range(project),
     )
+
+
+def facts(db: Connection, project: int) -> list[MemoryRecord]:
+    return list(memories.where(db, f"slot in (select slot {FACTS})", slot_range(project)))
+
+
+def digest_of_facts(db: Connection, project: int) -> str:
+    """It changes with anything that bears on which of them hold. Empty if there are none."""
+    columns = "id, revision, source_size, pinned, state_revision, superseded_by, duplicate_of"
+    rows = db.execute(f"select {columns} {FACTS}", slot_range(project)).fetchall()
+    return hashlib.sha256(repr(rows).encode()).hexdigest()[:16] if rows else ""
 
 
 def exchange_terms(db: Connection, project: int) -> Iterator[tuple[int, str]]:
@@ -66,7 +79,7 @@ def with_loose_ends(db: Connection) -> list[MemoryRecord]:
     )
     conditions = {
         "duplicate_of": "true",
-        "superseded_by": "not state_revision",
+        "superseded_by": "replaced_by is null",
         "source": f"slot >> {SHELF_BITS} & 1",
     }
     found = (

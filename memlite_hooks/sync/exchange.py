@@ -14,12 +14,14 @@ from sqlite3 import Connection
 from memlite_hooks.capture.ingest import Ingester
 from memlite_hooks.config import Settings
 from memlite_hooks.errors import InputError
+from memlite_hooks.lifecycle import replay
 from memlite_hooks.store import connection, memories, targets
 from memlite_hooks.store.targets import Item, Target
 from memlite_hooks.sync import segments
 from memlite_hooks.text.ids import short_id
 from memlite_hooks.transfer import merging, portable
 from memlite_hooks.transfer.portable import Deletion, PortableMemory, PortableProject, Record
+from memlite_hooks.writing import Writer
 
 # Each device keeps these for itself, or works them out again.
 UNSHARED = {
@@ -80,7 +82,10 @@ class Round:
 
     def run(self) -> None:
         self._receive()
+        replay.where_changed(Writer(self._db, self._settings))
         self._report.sent = self._write(self._unsent())
+        if not targets.files(self._db, self._target):
+            self._put([])  # so that others can tell whether it is a team's
         dead = list(targets.files_with_dead_text(self._db, self._target))
         small = [
             name
@@ -138,8 +143,7 @@ class Round:
         return self._settings.author or self._meta["author"]
 
     def _shared(self, memory: PortableMemory) -> PortableMemory:
-        by_hand = memory.superseded_by if memory.state_revision else None
-        memory = memory.model_copy(update={**UNSHARED, "superseded_by": by_hand})
+        memory = memory.model_copy(update={**UNSHARED, "superseded_by": memory.replaced_by})
         if not self._is_team:
             return memory
         memory.author = self._author if memory.author == self._meta["author"] else memory.author
@@ -164,14 +168,16 @@ class Round:
         """Returns how many memories and deletions that was."""
         count = 0
         for group in _in_groups(records):
-            name, size = self._segments.write([line for _, line in group])
-            with connection.Transaction(self._db):
-                targets.add_file(
-                    self._db, self._target, name, size, _items(record for record, _ in group)
-                )
+            self._put(group)
             count += sum(not isinstance(record, PortableProject) for record, _ in group)
-            self._written.add(name)
         return count
+
+    def _put(self, group: list[tuple[Record, str]]) -> None:
+        name, size = self._segments.write([line for _, line in group])
+        with connection.Transaction(self._db):
+            items = _items(record for record, _ in group)
+            targets.add_file(self._db, self._target, name, size, items)
+        self._written.add(name)
 
     def _rewrite(self, names: list[str]) -> None:
         """The new files are in place before the old ones go."""

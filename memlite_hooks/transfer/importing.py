@@ -13,16 +13,16 @@ from sqlite3 import Connection
 from typing import Any
 
 from memlite_hooks.capture import purging, switches
-from memlite_hooks.capture.ingest import KNOWN, STORED
+from memlite_hooks.capture.ingest import KNOWN, STORED, Ingester
 from memlite_hooks.config import Settings
 from memlite_hooks.errors import InputError, StoreError
 from memlite_hooks.notes.syncing import Syncer
 from memlite_hooks.notes.workspace import Workspace
 from memlite_hooks.project import NamedProject, Project
-from memlite_hooks.store import connection, projects
+from memlite_hooks.store import connection, memories, projects
 from memlite_hooks.store.selection import Filter
 from memlite_hooks.transfer import exports, merging, portable, sources, transcripts, typescript
-from memlite_hooks.transfer.portable import PortableMemory, Record
+from memlite_hooks.transfer.portable import Deletion, PortableMemory, Record
 
 MOST_PROBLEMS_PER_FILE = 5
 
@@ -64,9 +64,11 @@ class Importer:
 
     def _merge(self, records: Iterator[Record]) -> None:
         if self._dry_run:
-            self.outcomes.update(
-                merging.outcome(self._db, r) for r in records if isinstance(r, PortableMemory)
-            )
+            for record in records:
+                if isinstance(record, PortableMemory):
+                    self.outcomes[merging.outcome(self._db, record)] += 1
+                elif isinstance(record, Deletion) and memories.version(self._db, record.id):
+                    self.outcomes[merging.DELETED] += 1
             return
         merger = merging.Merger(self._db, self._settings, self._now, has_pointers=True)
         try:
@@ -128,8 +130,10 @@ class Importer:
 
     def _project_id(self, name: str) -> str:
         numbers = projects.named(self._db, name)
-        if not numbers and name.lower() == self._here.name.lower():
-            return portable.key_of(self._here)
+        if not numbers and name.lower() == self._here.name.lower() and not self._dry_run:
+            with connection.Transaction(self._db):
+                shelf = Ingester(self._db, self._settings).shelf_for(self._here)
+            numbers = [projects.project_of_shelf(shelf)]
         return (
             portable.Projects(self._db).id_of(numbers[0]) if len(numbers) == 1 else portable.GLOBAL
         )

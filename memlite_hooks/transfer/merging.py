@@ -1,6 +1,6 @@
 """Take records into the store. Repeating them, or changing their order, gives the same store.
 
-A deletion always wins. Otherwise a memory's text, its pin, its mute and what superseded it each
+A deletion always wins. Otherwise a memory's text, its pin, its mute and what replaced it each
 go to the later revision on their own, so an edit here and a pin there both survive.
 """
 
@@ -27,7 +27,7 @@ from memlite_hooks.writing import Writer
 
 UPDATED, DELETED, EXCLUDED = "updated", "deleted", "excluded"
 BATCH = 200
-REGISTERS = {"pin_revision": "pinned", "mute_revision": "muted", "state_revision": "superseded_by"}
+REGISTERS = {"pin_revision": "pinned", "mute_revision": "muted", "state_revision": "replaced_by"}
 
 
 def text_version(memory: MemoryRecord) -> tuple[int, int, str]:
@@ -35,14 +35,11 @@ def text_version(memory: MemoryRecord) -> tuple[int, int, str]:
     return memory.revision, memory.source_size, memory.device if memory.revision else ""
 
 
-def outcome(db: Connection | None, record: PortableMemory) -> str:
+def outcome(db: Connection, record: PortableMemory) -> str:
     """What merging it would do."""
-    if db and (
-        exclusions.tombstone_reason(db, record.id)
-        or exclusions.tombstone_reason(db, record.source or "")
-    ):
+    if any(exclusions.tombstone_reason(db, one or "") for one in (record.id, record.source)):
         return exclusions.FORGOTTEN
-    if not db or not (old := memories.with_id(db, record.id)):
+    if not (old := memories.with_id(db, record.id)):
         return STORED
     return (
         UPDATED
@@ -98,7 +95,7 @@ class Merger:
             for memory in upkeep.with_loose_ends(self.db):
                 if not memories.version(self.db, memory.duplicate_of or memory.id):
                     memory.duplicate_of = None
-                if not memory.state_revision and not memories.version(
+                if not memory.replaced_by and not memories.version(
                     self.db, memory.superseded_by or memory.id
                 ):
                     memory.superseded_by = None
@@ -151,6 +148,8 @@ class Merger:
     def _take_registers(self, record: PortableMemory, memory: MemoryRecord) -> None:
         if changes := _later_registers(record, memory):
             memory = memory.model_copy(update=changes)
+            if "replaced_by" in changes:
+                memory.superseded_by = memory.replaced_by
             # As `pin` does.
             memory.duplicate_of = None if memory.pinned else memory.duplicate_of
             front = projects.front_shelf(projects.project_of(memory.slot))

@@ -8,11 +8,9 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError, model_valid
 
 from memlite_hooks import limits
 from memlite_hooks.errors import InputError
-from memlite_hooks.project import Project
 from memlite_hooks.records import MemoryRecord
 from memlite_hooks.store import aliases, exclusions, projects, selection, sessions
 from memlite_hooks.store.selection import Filter
-from memlite_hooks.text.ids import short_id
 from memlite_hooks.text.kinds import FACT_TYPES
 
 FORMAT, VERSION = "memlite-export", 1
@@ -73,6 +71,7 @@ class PortableMemory(MemoryRecord):
     last_line: Count | None = None
     source: Id | None = None
     superseded_by: Id | None = None
+    replaced_by: Id | None = None
     duplicate_of: Id | None = None
     quotes: Id | None = None
     source_size: Count = 0
@@ -145,10 +144,6 @@ class Projects:
         return PortableMemory.model_construct(
             **dict(memory), project_id=self.id_of(number), stands_alone=alone
         )
-
-
-def key_of(project: Project) -> str:
-    return short_id(project.aliases[0])
 
 
 def of_store(db: Connection, wanted: Filter) -> Iterator[Record]:

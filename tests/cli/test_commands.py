@@ -12,7 +12,7 @@ def test_an_empty_store_says_what_to_do_and_reading_creates_nothing(machine):
     assert "memlite install" in machine.run("stats").stdout
     assert machine.json("stats", "--json")["memories"] == 0
     assert machine.search("anything") == []
-    assert machine.run("export").stdout == ""
+    assert "exchange_core" not in machine.run("export").stdout
     assert "No memory has the id" in machine.run("show", "abc", status=1).stderr
     assert not machine.folder.exists()
 

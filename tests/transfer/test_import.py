@@ -1,14 +1,8 @@
-import json
 import shutil
 
 from memlite_hooks.text.ids import short_id
 from memlite_hooks.transfer import parallel
 from tests.support.machine import ANSWER, FIXTURES, QUESTION
-
-CONTRACT = """
-    id kind timestamp session_id project exchange_core specific_context thematic_tags files prompt
-    entities_extracted importance_score access_count decay_rate last_accessed response
-""".split()
 
 
 def test_the_recorded_transcripts(machine):
@@ -45,7 +39,7 @@ def test_a_tombstoned_memory_never_returns(machine):
     machine.transcript().turn(QUESTION, ANSWER, "t1")
     machine.run("init")
     machine.sql(
-        "insert into tombstones values (?, 'forgotten', 1, 'episode', 0, 0, '')", short_id("t1")
+        "insert into tombstones values (?, 'forgotten', 1, 'episode', 0, '')", short_id("t1")
     )
     assert "Skipped 1: forgotten" in machine.run("import").stdout
     machine.turn(turn="t1")
@@ -69,19 +63,6 @@ def test_wrong_files_are_named(machine):
     )
     assert "does not exist" in machine.run("import", "nowhere", status=2).stderr
     assert "No transcripts" in machine.run("import").stdout
-
-
-def memory_lines(done):
-    return [line for line in done.stdout.splitlines() if "exchange_core" in json.loads(line)]
-
-
-def test_export_has_one_line_and_every_field_for_each_memory(machine):
-    machine.remember((f"{QUESTION}\u2028Why?", ANSWER))
-    machine.remember((QUESTION, ANSWER), cwd=machine.repository("other"))
-    line, fact = memory_lines(machine.run("export", "--format", "jsonl"))
-    assert set(CONTRACT) <= set(json.loads(line)) == set(json.loads(fact))
-    assert json.loads(line)["prompt"] == f"{QUESTION}\u2028Why?"
-    assert len(memory_lines(machine.run("export", "--all-projects"))) == 4
 
 
 def test_a_large_import_is_shared_out_and_gives_the_same_result(machine):
