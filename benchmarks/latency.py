@@ -4,6 +4,7 @@ The store that it builds also serves to time the browser's pages, and sync.
 """
 
 import argparse
+import gc
 import itertools
 import json
 import os
@@ -91,6 +92,10 @@ def measure(memories: int, runs: int, folder: Path) -> dict[str, float]:
     project = stores.load(history)
     ingest_seconds = time.perf_counter() - started
     stores.db.close()
+    # Or the collector would walk all that while a retrieval is being timed.
+    del history
+    gc.collect()
+    gc.freeze()
     size = os.path.getsize(stores.settings.db_path)
     env = {"HOME": str(folder), "MEMLITE_DB_PATH": stores.settings.db_path}
     seconds, peaks = defaultdict(list), defaultdict(list)

@@ -89,7 +89,9 @@ def newest_first(
 def _in_order(db: Connection, wanted: Filter, order: str) -> Iterator[MemoryRecord]:
     """Only slots are sorted, and a text is read when it is reached."""
     condition, values = _condition(db, wanted)
-    rows = db.execute(f"select slot from memories where {condition} {order}", values)
+    # A common word is in most rows, and reading them all to sort them is slow.
+    index = "indexed by recency" if wanted.tag or wanted.entity else ""
+    rows = db.execute(f"select slot from memories {index} where {condition} {order}", values)
     return filter(has_entity(wanted), (memories.at_slot(db, slot) for (slot,) in rows))
 
 

@@ -33,9 +33,8 @@ def latest(
     db: Connection, scope: Sequence[int], since: int, until: int, limit: int, offset: int = 0
 ) -> list[str]:
     rows = db.execute(
-        f"select id from sessions where project in ({marks(len(scope))}) and ended_at >= ? and "
-        "started_at < ? "
-        "order by ended_at desc limit ? offset ?",
+        f"select id from sessions where project in ({marks(len(scope))}) "
+        "and ended_at >= ? and started_at < ? order by ended_at desc limit ? offset ?",
         [*scope, since, until, limit, offset],
     )
     return [session_id for (session_id,) in rows]
@@ -55,8 +54,8 @@ def spans(
 ) -> list[tuple[str, int, int, int]]:
     """Id, project, start and end."""
     return db.execute(
-        f"select * from sessions where project in ({marks(len(scope))}) and ended_at >= ifnull(?, "
-        "0) "
-        "and started_at < ifnull(?, started_at + 1) order by started_at, id",
+        f"select * from sessions where project in ({marks(len(scope))}) "
+        "and ended_at >= ifnull(?, 0) and started_at < ifnull(?, started_at + 1) "
+        "order by started_at, id",
         [*scope, since, until],
     ).fetchall()

@@ -34,8 +34,8 @@ def record_injected(db: Connection, session_id: str, ids: Sequence[str], now: in
 def inherit(db: Connection, heir: str, duplicate: str) -> None:
     db.execute(
         "update memories set access_count = memories.access_count + old.access_count, "
-        "last_accessed = nullif(max(ifnull(memories.last_accessed, 0), ifnull(old.last_accessed, "
-        "0)), 0), "
+        "last_accessed = "
+        "nullif(max(ifnull(memories.last_accessed, 0), ifnull(old.last_accessed, 0)), 0), "
         "decay_rate = min(memories.decay_rate, old.decay_rate) "
         "from memories as old where old.id = ? and memories.id = ?",
         [duplicate, heir],

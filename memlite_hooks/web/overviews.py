@@ -23,7 +23,7 @@ from memlite_hooks.web.page import ALL, NotFound, Page
 
 SESSIONS, JOURNAL_SESSIONS, ENTRIES, CARDS, NODES = 15, 8, 15, 60, 28
 # Of each session in a list, only so many exchanges are read for its summary.
-GLANCED = 2
+GLANCED, READ_FOR_JOURNAL = 2, 6
 # What a journal has in it, and nothing that could link or load.
 MARKDOWN = MarkdownIt("zero").enable(["backticks", "escape"])
 
@@ -54,10 +54,16 @@ def journal(page: Page) -> Response:
 
     start, end = moments.span(page.given.get("day") or nearest() or date.today())
     start, end = moments.span(day(start))
-    wanted = Filter(page.scope, since=start, until=end)
-    groups = journal_reports.worked_sessions(selection.oldest_first(page.db, wanted))
+    groups = (
+        group
+        for session_id, *_ in stored_sessions.spans(page.db, page.scope, start, end)
+        for group in journal_reports.worked_sessions(
+            selection.oldest_first(page.db, Filter(session_id=session_id, since=start, until=end))
+        )
+    )
     first = page.offset(JOURNAL_SESSIONS)
-    described = map(session_reports.describe, groups[first : first + JOURNAL_SESSIONS + 1])
+    shown = islice(groups, first, first + JOURNAL_SESSIONS + 1)
+    described = (session_reports.describe(group, READ_FOR_JOURNAL) for group in shown)
     items = [(one, _points(one)) for one in described]
     return page.paged(
         "journal",
