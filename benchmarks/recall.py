@@ -17,7 +17,7 @@ from memlite_hooks.recall import fitted, gate, injection, ranking, search, threa
 from memlite_hooks.recall.lines import render
 from memlite_hooks.store import projects, selection
 from memlite_hooks.store.selection import Filter
-from memlite_hooks.text.unicode import count_tokens
+from memlite_hooks.text.sizes import count_tokens
 
 WIDE = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 BASELINE_CHARS = 340

@@ -11,7 +11,7 @@ from unittest.mock import patch
 from benchmarks.data import Stores
 from memlite_hooks.access import Access
 from memlite_hooks.mcp import memory_tools
-from memlite_hooks.text.unicode import count_tokens
+from memlite_hooks.text.sizes import count_tokens
 
 RESULTS, OPENED = 20, 3
 

@@ -1,7 +1,6 @@
-"""One store as seen from one project, for the faces that outlive a single command."""
+"""One store as seen from one project, for the CLI, the API and the servers."""
 
 import os
-import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -47,10 +46,6 @@ def project_at(settings: Settings, folder: str, launch_folder: str = "") -> tupl
     return known or here, known is not None
 
 
-def now() -> int:
-    return time.time_ns() // 1_000_000
-
-
 class Access:
     """With no `project` it reads all of them, and writes global memories."""
 
@@ -84,16 +79,18 @@ class Access:
         return projects.scope(db, self.project)
 
     def is_paused(self) -> bool:
-        project = self.project or Project("")
-        paused = switches.paused_since(switches.open_pauses(self.settings), project) is not None
-        return paused or bool(
-            self.project and switches.is_excluded(self.settings, project, project.root)
+        """Or switched off, or excluded."""
+        if self.project:
+            return switches.is_off(self.settings, self.project, self.project.root)
+        return not self.settings.enabled or switches.EVERYWHERE in switches.open_pauses(
+            self.settings
         )
 
     def refuse_if_paused(self) -> None:
         if self.is_paused():
             raise InputError(
-                "Nothing was saved: the user has paused memlite here, or excluded this folder."
+                "Nothing was saved: the user has paused or switched off memlite, or excluded this "
+                "folder."
             )
 
     @contextmanager

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Literal
 
-from memlite_hooks import access, config, limits, moments
+from memlite_hooks import access, clock, config, limits, moments
 from memlite_hooks.capture.ingest import Ingester
 from memlite_hooks.curation import editing, finding, forgetting
 from memlite_hooks.errors import InputError
@@ -65,7 +65,7 @@ class Memory:
     ) -> MemoryRecord | None:
         """Store an exchange. None if it is too slight, was forgotten, or memlite is paused.
 
-        Recording the same `key` again stores nothing twice.
+        The same `key` is one exchange, and the longest text given for it is kept.
         """
         memory_id = short_id(
             f"api/{self._project.aliases[0]}/{key}" if key is not None else str(uuid.uuid4())
@@ -130,6 +130,8 @@ class Memory:
     ) -> list[MemoryRecord]:
         """Best first. With no query, the newest."""
         _check_counts(limit=limit, offset=offset)
+        if not 0 <= (min_importance or 0) <= 1:
+            raise InputError("min_importance must be from 0 to 1.")
         if kind not in (None, "episode", "fact", "note"):
             raise InputError("kind must be 'episode', 'fact', 'note' or None.")
         start, end = moments.period(since, until)
@@ -148,7 +150,7 @@ class Memory:
 
     def recall(self, prompt: str) -> str:
         """What the prompt hook would tell the model, or "" if nothing helps."""
-        if self._access.is_paused():
+        if self._access.is_paused() or not self._access.settings.recall:
             return ""
         with self._access.reading() as db:
             return lines.render(
@@ -168,23 +170,22 @@ class Memory:
         _check_counts(before=before, after=after)
         start, end = moments.period(since, until)
         with self._access.reading() as db:
+            wanted = Filter(self._access.scope(db), since=start, until=end)
             if anchor is not None:
-                return timeline.around(db, finding.memory(db, anchor), before, after)
-            return timeline.latest(
-                db, Filter(self._access.scope(db), since=start, until=end), before + after + 1
-            )
+                return timeline.around(db, finding.memory(db, anchor), before, after, wanted)
+            return timeline.latest(db, wanted, before + after + 1)
 
     def get(self, memory_id: str) -> MemoryRecord:
         """This counts as using the memory. The start of an id is enough."""
         with self._access.reading() as db:
             found = finding.memory(db, memory_id)
-        finding.record_opened(self._access.settings, [found], access.now())
+        finding.record_opened(self._access.settings, [found], clock.now())
         return found
 
     def forget(self, *ids: str) -> list[str]:
         """As `memlite forget --yes`. Returns the ids of all that went, derived facts among them."""
         with self._access.writing() as db:
-            return list(forgetting.by_id(db, self._access.settings, ids, access.now()).gone)
+            return list(forgetting.by_id(db, self._access.settings, ids, clock.now()).gone)
 
     def overview(self, days: int = 7) -> Overview:
         """The brief, the facts that still hold, and the journal of the last `days`."""
@@ -195,7 +196,7 @@ class Memory:
             brief = Brief(db, self._project, self._folder, self._session_id, self._access.settings)
             return Overview(
                 lines.render(brief.lines),
-                knowledge.facts(db, Filter(scope, without_superseded=True), access.now()),
+                knowledge.facts(db, Filter(scope, without_superseded=True), clock.now()),
                 dict(journal.days(db, Filter(scope, since=since))),
             )
 
@@ -207,6 +208,8 @@ class Memory:
         files: Sequence[str] = (),
         time: Moment | None = None,
     ) -> MemoryRecord | None:
+        if not (isinstance(prompt, str) and isinstance(response, str)):
+            raise InputError('Pass text as the prompt and the response, or "" for none.')
         if max(len(prompt), len(response)) > limits.TEXT_CHARS:
             raise InputError(
                 f"A text is over the limit of {limits.TEXT_CHARS:,} characters. Split it."
@@ -225,7 +228,7 @@ class Memory:
             files=list(map(clean, files)),
             source_size=len(prompt) + len(response) + len(files),
         )
-        if self._access.is_paused():
+        if self._access.is_paused() or not self._access.settings.capture:
             return None
         with self._access.writing() as db:
             Ingester(db, self._access.settings).ingest([exchange])
@@ -233,11 +236,12 @@ class Memory:
 
     def _now(self) -> int:
         """Never the same twice, so that what is recorded keeps its order."""
-        self._last_time = max(access.now(), self._last_time + 1)
+        self._last_time = max(clock.now(), self._last_time + 1)
         return self._last_time
 
 
 def _check_counts(**counts: int) -> None:
     for name, count in counts.items():
-        if not 0 <= count <= limits.RESULTS:
-            raise InputError(f"{name} must be from 0 to {limits.RESULTS:,}.")
+        most = limits.OFFSET if name == "offset" else limits.RESULTS
+        if not isinstance(count, int) or not 0 <= count <= most:
+            raise InputError(f"{name} must be a whole number from 0 to {most:,}.")

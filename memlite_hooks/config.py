@@ -138,6 +138,8 @@ LISTS: dict[str, Callable[[object], object]] = {
     "entity_types": _entity_types,
     "note_folders": _note_folders,
 }
+# A key that is not known but has one of these was probably meant to keep something out.
+PRIVACY_STEMS = ("exclu", "redact", "priva", "enab", "disab", "capt")
 CAPTURE_SETTINGS = ("filter_sensitive", "model", "author", "auto_sync", *LISTS)
 
 
@@ -270,10 +272,11 @@ def _read_config_file(settings: Settings) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         settings.problems.append(f"Cannot read {config_path()}: {error}. Correct or remove it.")
     # One slip must not switch memlite back on, or move its store, so keep the simple lines.
-    settings.privacy_unknown = any(_is_about_privacy(line.partition("=")[0]) for line in lines)
+    keys = (line.partition("=")[0].strip() for line in lines)
+    settings.privacy_unknown = any(_is_about_privacy(key) for key in keys if key not in SCALARS)
     pairs = (line.partition(" #")[0].partition("=") for line in lines)
     return {k.strip(): v.strip().strip("\"'") for k, _, v in pairs if k.strip() in SCALARS}
 
 
 def _is_about_privacy(text: str) -> bool:
-    return any(word in text.lower() for word in ("exclu", "redact", "priva"))
+    return any(word in text.lower() for word in PRIVACY_STEMS)

@@ -8,7 +8,7 @@ from memlite_hooks.errors import InputError
 Moment = int | float | str | date | datetime
 # Such a number is far more likely to be seconds, or a year, than a moment in 1970.
 SECONDS = range(1, 10**10)
-LATEST = 2**62
+NO_END = 2**62
 # Every system can convert these, and no memory lies outside them.
 FIRST_DAY, LAST_DAY = date(1970, 1, 3), date(3000, 1, 1)
 
@@ -32,7 +32,7 @@ def span(moment: Moment | None) -> tuple[int, int]:
             days = (datetime.combine(value + timedelta(n), time()) for n in (0, 1))
             start, end = (int(day.timestamp() * 1000) for day in days)
             return start, end
-        if isinstance(value, int | float) and int(value) not in SECONDS and 0 <= value < LATEST:
+        if isinstance(value, int | float) and int(value) not in SECONDS and 0 <= value < NO_END:
             return int(value), int(value) + 1
     except (ValueError, OverflowError, OSError):
         pass

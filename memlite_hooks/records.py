@@ -30,7 +30,7 @@ class Exchange(BaseModel):
 
 
 class MemoryRecord(BaseModel):
-    """The public form of a memory, as `search --json`, `show --json` and `export` print it."""
+    """The public form of a memory, as `search --json` and `show --json` print it."""
 
     id: str
     kind: Literal["episode", "fact", "note"] = "episode"

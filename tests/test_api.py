@@ -74,3 +74,17 @@ def test_a_pause_holds_for_programs_too(machine):
 def test_bad_input_names_the_fix(call, advice):
     with pytest.raises(MemliteError, match=advice):
         call()
+
+
+@pytest.mark.parametrize("switch", ["ENABLED", "CAPTURE", "RECALL"])
+def test_the_switches_hold(monkeypatch, switch):
+    known = Memory().record("Why does the invoice export time out?", "The ledger had no index.")
+    monkeypatch.setenv(f"MEMLITE_{switch}", "false")
+    assert (known.id in Memory().recall(known.prompt)) == (switch == "CAPTURE")
+    assert bool(Memory().record("Label font?", "Inter, at nine points.")) == (switch == "RECALL")
+
+
+def test_dates_narrow_the_timeline_around_an_anchor():
+    memory = Memory()
+    old, new = (memory.record("Label font?", "Inter.", time=f"2026-03-0{day}") for day in (1, 5))
+    assert memory.timeline(new.id, until="2026-03-02") == [old]

@@ -2,10 +2,9 @@
 
 import os
 import sqlite3
-import time
 from contextlib import closing
 
-from memlite_hooks import files, indexing, log
+from memlite_hooks import clock, files, indexing, log
 from memlite_hooks.capture import catchup, leftovers, spool, switches
 from memlite_hooks.capture.state import SessionState
 from memlite_hooks.config import Settings
@@ -115,7 +114,7 @@ def _follow_notes(db: sqlite3.Connection, item: SpoolItem, settings: Settings) -
 
 
 def _consolidate_if_due(db: sqlite3.Connection, settings: Settings) -> None:
-    now = time.time_ns() // 1_000_000
+    now = clock.now()
     try:
         if memories.any_stored(db) and consolidation.is_due(db, now):
             consolidation.run(db, settings, now)

@@ -2,10 +2,9 @@
 
 import os
 import sys
-import time
 from contextlib import closing
 
-from memlite_hooks import config, files, log
+from memlite_hooks import clock, config, files, log
 from memlite_hooks.capture import spool
 from memlite_hooks.config import Settings
 from memlite_hooks.errors import SyncError
@@ -39,7 +38,7 @@ def sync_if_due(settings: Settings) -> None:
     with closing(connection.open_writer(settings.db_path)) as db:
         for target in targets.every(db):
             try:
-                running.run(db, current, target, time.time_ns() // 1_000_000, may_ask=False)
+                running.run(db, current, target, clock.now(), may_ask=False)
             except SyncError:
                 log.write(settings.log_path, "worker: a sync failed. `memlite sync` says why")
 

@@ -1,12 +1,11 @@
-"""The only way into the store: redact, distil, embed, commit. Repeating it changes nothing."""
+"""What all new text goes through: redact, distil, embed, commit. Repeating it changes nothing."""
 
-import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from sqlite3 import Connection
 
-from memlite_hooks import limits
+from memlite_hooks import clock, limits
 from memlite_hooks.capture import pausing, remasking
 from memlite_hooks.config import Settings
 from memlite_hooks.distill import drafts, importance, replies
@@ -16,7 +15,8 @@ from memlite_hooks.privacy import fast, masks, redactor
 from memlite_hooks.project import Project, identify
 from memlite_hooks.records import Exchange, MemoryRecord
 from memlite_hooks.store import exclusions, memories, projects
-from memlite_hooks.text.unicode import clean, keep_ends
+from memlite_hooks.text.sizes import keep_ends
+from memlite_hooks.text.unicode import clean, one_line
 from memlite_hooks.writing import Writer
 
 STORED, COMPLETED, KNOWN, TRIVIAL = "stored", "completed", "known", "trivial"
@@ -24,7 +24,7 @@ BATCH_EXCHANGES, BATCH_CHARS = 400, 2_000_000
 
 
 class Ingester:
-    """Holds what a run of exchanges shares. With no `db` it can only screen them."""
+    """Holds what a run of exchanges shares. With no `db` it stores nothing."""
 
     def __init__(self, db: Connection | None, settings: Settings) -> None:
         self.db = db
@@ -58,7 +58,7 @@ class Ingester:
         """Store the exchanges in one transaction, and count what became of them."""
         db = self.db
         assert db is not None
-        pausing.record_skip_marks(db, self.settings, time.time_ns() // 1_000_000)
+        pausing.record_skip_marks(db, self.settings, clock.now())
         wanted, outcomes = self.screen(exchanges)
         if not wanted:
             return outcomes
@@ -113,7 +113,7 @@ class Ingester:
             ("response", 2 * limits.STORED_RESPONSE_CHARS),
         ):
             setattr(memory, field, keep_ends(getattr(memory, field), most))
-        memory.author = " ".join(self.label(memory.author[: limits.LABEL_CHARS]).split())
+        memory.author = one_line(self.label(memory.author[: limits.LABEL_CHARS]))
         memory.session_id, memory.device = clean(memory.session_id), clean(memory.device)
         memory.rules_version = self.rules_version
         draft = drafts.distil(memory, writer.own_types)

@@ -6,19 +6,18 @@ import json
 import math
 import os
 import sys
-import time
 from collections.abc import Callable
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from memlite_hooks import access, config, limits
+from memlite_hooks import access, clock, config, limits
 from memlite_hooks.errors import InputError
 from memlite_hooks.project import Project
 from memlite_hooks.store import projects, statistics
 from memlite_hooks.text.kinds import FACT_TYPES
-from memlite_hooks.text.unicode import clean
+from memlite_hooks.text.unicode import clean, from_argument, one_line
 
 if TYPE_CHECKING:
     from memlite_hooks.capture import purging
@@ -92,8 +91,7 @@ def advice(db: Connection | None, all_projects: bool) -> str:
 
 
 def argument(text: str) -> str:
-    """Under LANG=C, UTF-8 arguments arrive as escaped bytes."""
-    return clean(text.encode(errors="surrogateescape").decode(errors="replace"))
+    return clean(from_argument(text))
 
 
 def has_editor() -> bool:
@@ -124,10 +122,6 @@ def label(memory_id: str) -> str:
     return click.style(f"[{memory_id}]", fg="cyan")
 
 
-def one_line(text: str) -> str:
-    return " ".join(text.split())
-
-
 def headline(
     memory: MemoryRecord, *, name_project: bool = False, whole: bool = False, by: str = ""
 ) -> str:
@@ -143,7 +137,7 @@ def headline(
     statement = " — ".join(filter(None, (memory.prompt, memory.response)))
     text = statement if whole and memory.kind == "fact" else memory.exchange_core
     text = one_line(f"{about}: {text}" if about else text)
-    return f"{label(memory.id)} {local_time(memory.timestamp)} {text}"
+    return f"{label(memory.id)} {clock.local(memory.timestamp)} {text}"
 
 
 def report_purge(report: purging.Report) -> None:
@@ -156,10 +150,6 @@ def report_purge(report: purging.Report) -> None:
             "Another program is reading the store, so old text may remain in its files. "
             "Close it, and run `memlite vacuum`."
         )
-
-
-def local_time(milliseconds: int, form: str = "%Y-%m-%d") -> str:
-    return time.strftime(form, time.localtime(milliseconds // 1000))
 
 
 def counted(number: int, one: str, many: str = "") -> str:

@@ -2,7 +2,7 @@
 
 import click
 
-from memlite_hooks import access, config
+from memlite_hooks import clock, config
 from memlite_hooks.capture import switches
 from memlite_hooks.cli import common
 
@@ -24,7 +24,7 @@ def pause(everywhere: bool) -> None:
     from memlite_hooks.capture import pausing
 
     project = None if everywhere else common.this_project()
-    pausing.pause(config.load(), project, access.now())
+    pausing.pause(config.load(), project, clock.now())
     place, flag = (f"in {project.name}", "") if project else ("everywhere", " --all-projects")
     click.echo(f"Paused {place}. `memlite resume{flag}` ends the pause.")
 
@@ -41,7 +41,7 @@ def resume(everywhere: bool) -> None:
 
     settings = config.load()
     project = None if everywhere else common.this_project()
-    resumed = pausing.resume(settings, project, access.now())
+    resumed = pausing.resume(settings, project, clock.now())
     if switches.EVERYWHERE in switches.open_pauses(settings):
         raise click.ClickException("Still paused everywhere. Run `memlite resume --all-projects`.")
     place = f"in {project.name}" if project else "everywhere"

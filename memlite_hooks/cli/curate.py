@@ -5,7 +5,7 @@ from contextlib import closing
 
 import click
 
-from memlite_hooks import access, config, limits
+from memlite_hooks import access, clock, config, limits
 from memlite_hooks.cli import common
 from memlite_hooks.errors import InputError
 from memlite_hooks.store import connection
@@ -50,7 +50,7 @@ def add(
             settings,
             project,
             _given(text),
-            access.now(),
+            clock.now(),
             fact_type=fact_type,
             title=title or "",
             importance=importance,
@@ -116,7 +116,7 @@ def edit(
             db,
             settings,
             old.id,
-            access.now(),
+            clock.now(),
             text=text,
             title=title,
             fact_type=fact_type,
@@ -178,7 +178,7 @@ def _set_muted(ids: tuple[str, ...], muted: bool) -> None:
     from memlite_hooks.curation import editing
 
     with closing(connection.open_writer(config.load().db_path)) as db:
-        for memory in editing.mute(db, ids, muted, access.now()):
+        for memory in editing.mute(db, ids, muted, clock.now()):
             memory.muted = False  # the line's first word says it
             click.echo(f"{'Muted' if muted else 'Unmuted'} {common.headline(memory)}")
 
@@ -188,7 +188,7 @@ def _set_pinned(ids: tuple[str, ...], pinned: bool) -> None:
 
     settings = config.load()
     with closing(connection.open_writer(settings.db_path)) as db:
-        for memory in editing.pin(db, settings, ids, pinned, access.now()):
+        for memory in editing.pin(db, settings, ids, pinned, clock.now()):
             click.echo(f"{'Pinned' if pinned else 'Unpinned'} {common.headline(memory)}")
 
 
@@ -200,7 +200,9 @@ def _given(words: tuple[str, ...]) -> str:
 
 def _from_editor(text: str) -> str:
     if not sys.stdin.isatty() and not common.has_editor():
-        raise InputError("Nothing to change. Give the new TEXT, or a flag such as --importance.")
+        raise InputError(
+            "Nothing to change. Give the new TEXT or a flag such as --importance, or set EDITOR."
+        )
     edited = click.edit(text + "\n", extension=".md")
     if edited is None or edited.strip() == text:
         raise click.ClickException("Nothing was changed.")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memlite_hooks import access, config, limits
+from memlite_hooks import clock, config, limits, moments
 from memlite_hooks.cli import common, periods
 from memlite_hooks.recall.strength import DAY_MS
 from memlite_hooks.store import connection, projects
@@ -67,7 +67,7 @@ def forget(
     from memlite_hooks.store import selection
 
     _check(ids, entity, session_id, days, older_than, project, all_projects)
-    settings, now = config.load(), access.now()
+    settings, now = config.load(), clock.now()
     until = None if older_than is None else _moment(older_than, now)
     worker.run(settings)  # so that turns on their way in are seen too
     with closing(connection.open_writer(settings.db_path)) as db:
@@ -117,7 +117,7 @@ def _moment(age: str, now: int) -> int:
     if (days := periods.days_in(age)) is not None:
         return now - days * DAY_MS
     try:
-        return periods.start_of(periods.parse(age, date.today()))
+        return moments.span(periods.parse(age, date.today()))[0]
     except ValueError:
         raise click.BadParameter(
             f"{age[:40]!r} is not an age or a day. {periods.FORMS}", param_hint="--older-than"
@@ -138,13 +138,12 @@ def _preview(plan: Plan) -> None:
     entries = list(plan.gone.values())
     for entry in entries[:MOST_SHOWN]:
         click.echo(
-            f"{common.label(entry.id)} {common.local_time(entry.timestamp)} {entry.kind}: "
-            f"{entry.core}"
+            f"{common.label(entry.id)} {clock.local(entry.timestamp)} {entry.kind}: {entry.core}"
         )
     if len(entries) > MOST_SHOWN:
         click.echo(
             f"...and {len(entries) - MOST_SHOWN:,} more, up to "
-            f"{common.local_time(max(e.timestamp for e in entries))}."
+            f"{clock.local(max(e.timestamp for e in entries))}."
         )
     kinds = Counter(
         entry.kind if entry.kind in ("exchange", "note") else "fact" for entry in entries

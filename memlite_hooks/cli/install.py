@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from memlite_hooks import config, files
-from memlite_hooks.cli import common, transfer
+from memlite_hooks.cli import common, importing
 from memlite_hooks.errors import MemliteError
 from memlite_hooks.events.dispatch import EVENTS
 from memlite_hooks.setup import client_settings, installs, mcp_registration
@@ -55,13 +55,13 @@ def install(project: bool, yes: bool, dry_run: bool) -> None:
         return
     _register_server(here.root if project else None)
     click.echo(f"Memories are kept in {settings.db_path}.")
-    history = transfer.history_folder()
+    history = importing.history_folder()
     past = sources.find([history])[sources.TRANSCRIPT] if history.is_dir() else []
     past = transcripts.started_in(past, here) if project else past
     if past:
         question = f"Import {common.counted(len(past), 'past session')} from {history}?"
         if yes or common.confirm(question, default=True):
-            transfer.import_files(settings, {sources.TRANSCRIPT: past}, dry_run=False)
+            importing.import_files(settings, {sources.TRANSCRIPT: past}, dry_run=False)
         else:
             click.echo("`memlite import` can do that later.")
 

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import click
 
-from memlite_hooks import access, config
+from memlite_hooks import access, clock, config
 from memlite_hooks.cli import common, periods
 from memlite_hooks.errors import InputError
 from memlite_hooks.store import connection
 from memlite_hooks.text.kinds import FACT_TYPES
+from memlite_hooks.text.unicode import one_line
 
 out_option = click.option(
     "--out",
@@ -55,7 +56,7 @@ def journal(
                 selection.newest_first(db, selection.Filter(scope, kind="episode"), 1), None
             )
     hint = (
-        f"The latest is `memlite journal {common.local_time(last.timestamp)}`."
+        f"The latest is `memlite journal {clock.local(last.timestamp)}`."
         if last
         else common.advice(db, all_projects)
     )
@@ -105,7 +106,7 @@ def knowledge(
                 until=end,
                 without_superseded=not history,
             )
-            found = reports.facts(db, wanted, access.now(), limit)
+            found = reports.facts(db, wanted, clock.now(), limit)
     if as_json:
         common.print_json([fact.model_dump() for fact in found])
         return
@@ -161,7 +162,7 @@ def entities(
         return
     width = max((len(entity.type) for entity in found), default=0)
     for entity in found:
-        click.echo(f"{entity.mentions:>6,}  {entity.type:<{width}}  {common.one_line(entity.name)}")
+        click.echo(f"{entity.mentions:>6,}  {entity.type:<{width}}  {one_line(entity.name)}")
     if not found:
         click.echo(f"No entities found. {common.advice(db, all_projects)}")
 
@@ -179,9 +180,7 @@ def _show_entity(name: str, limit: int, all_projects: bool, as_json: bool) -> No
     if as_json:
         common.print_json(found.model_dump())
         return
-    click.echo(
-        click.style(common.one_line(found.name), bold=True) + f" ({found.type})" * bool(found.type)
-    )
+    click.echo(click.style(one_line(found.name), bold=True) + f" ({found.type})" * bool(found.type))
     for heading, group in (("Facts", found.facts), ("Latest exchanges", found.exchanges)):
         if group:
             click.echo(f"\n{heading}")

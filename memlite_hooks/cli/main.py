@@ -17,6 +17,7 @@ from memlite_hooks.cli import (
     doctor,
     export,
     forget,
+    importing,
     install,
     knowledge,
     mcp,
@@ -27,7 +28,6 @@ from memlite_hooks.cli import (
     sessions,
     stats,
     sync,
-    transfer,
     upkeep,
     why,
 )
@@ -129,7 +129,7 @@ SECTIONS: dict[str, list[click.Command]] = {
     "Correct": [curate.add, curate.edit, curate.pin, curate.unpin, curate.mute, curate.unmute],
     "Keep out": [control.pause, control.resume, redact.redact],
     "Move": [
-        transfer.import_,
+        importing.import_,
         export.export,
         export.backup,
         sync.sync,

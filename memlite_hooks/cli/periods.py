@@ -1,12 +1,12 @@
 """Days and periods as people type them, in the local time zone."""
 
 import re
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from typing import Any
 
 import click
 
-from memlite_hooks import limits
+from memlite_hooks import limits, moments
 from memlite_hooks.cli.common import Command
 from memlite_hooks.distill.dates import WEEKDAYS
 
@@ -50,15 +50,11 @@ def days_in(text: str) -> int | None:
     return days if days is not None and days <= limits.DAYS else None
 
 
-def start_of(day: date) -> int:
-    return int(datetime.combine(day, time()).timestamp() * 1000)
-
-
 def between(since: date | None, until: date | None) -> tuple[int | None, int | None]:
     """Both days count in full."""
     if since and until and since > until:
         raise click.UsageError(f"--since ({since}) is after --until ({until}). Swap them.")
-    return start_of(since) if since else None, start_of(until + timedelta(1)) if until else None
+    return moments.period(since, until)
 
 
 def options(command: Command) -> Command:

@@ -5,11 +5,12 @@ from typing import Any
 
 import click
 
-from memlite_hooks import access, config
+from memlite_hooks import access, clock, config
 from memlite_hooks.cli import common
 from memlite_hooks.errors import InputError
 from memlite_hooks.store import aliases, connection, statistics
 from memlite_hooks.store import projects as stored
+from memlite_hooks.text.unicode import one_line
 
 
 @click.group(invoke_without_command=True)
@@ -49,7 +50,7 @@ def projects(context: click.Context, as_json: bool) -> None:
             f"{common.counted(row['memories'], 'memory', 'memories')}"
         )
         for alias in row["aliases"]:
-            click.secho(f"         {common.one_line(alias.partition(':')[2])}", dim=True)
+            click.secho(f"         {one_line(alias.partition(':')[2])}", dim=True)
     if not rows:
         click.echo("No projects yet. `memlite import` reads past sessions.")
 
@@ -68,7 +69,7 @@ def rename(project: str, name: str) -> None:
     settings = config.load()
     with closing(connection.open_writer(settings.db_path)) as db:
         number = common.project_number(db, project)
-        name = curation.rename(db, settings, number, common.argument(name), access.now())
+        name = curation.rename(db, settings, number, common.argument(name), clock.now())
     click.echo(f"Renamed it to {name}.")
 
 
@@ -96,5 +97,5 @@ def merge(project: str, into: str, yes: bool) -> None:
         names = [aliases.revision_of(db, number)[1] for number in (old, new)]
         if not yes:
             common.require_consent("Merge {} into {}? This cannot be undone.".format(*names))
-        moved = curation.merge(db, settings, old, new, access.now())
+        moved = curation.merge(db, settings, old, new, clock.now())
     click.echo(f"Moved {common.counted(moved, 'memory', 'memories')} into {names[1]}.")

@@ -41,10 +41,10 @@ def redact(stored: bool, dry_run: bool) -> None:
 
 
 def _redact_stored(settings: Settings, dry_run: bool) -> None:
-    from memlite_hooks.capture import restate
+    from memlite_hooks.capture import stored_redaction
 
     with closing(connection.open_writer(settings.db_path)) as db:
-        report = restate.redact_stored(db, settings, dry_run=dry_run)
+        report = stored_redaction.redact_stored(db, settings, dry_run=dry_run)
     checked = common.counted(report.checked, "memory", "memories")
     click.echo(f"{'Would change' if dry_run else 'Changed'} {report.changed:,} of {checked}.")
     common.report_purge(report.purge)

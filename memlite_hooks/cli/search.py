@@ -4,7 +4,7 @@ from datetime import date
 
 import click
 
-from memlite_hooks import access, config
+from memlite_hooks import access, clock, config
 from memlite_hooks.cli import common, periods
 from memlite_hooks.store import lookup
 
@@ -80,7 +80,7 @@ def show(memory_id: str, as_json: bool) -> None:
     from memlite_hooks.recall import strength
     from memlite_hooks.store import memories
 
-    settings, now = config.load(), access.now()
+    settings, now = config.load(), clock.now()
     with access.reading(settings) as db:
         memory = finding.memory(db, memory_id)
         assert db is not None
@@ -93,7 +93,7 @@ def show(memory_id: str, as_json: bool) -> None:
     fields = {
         "Id": memory.id,
         "Type": memory.fact_type,
-        "Date": common.local_time(memory.timestamp, "%Y-%m-%d %H:%M"),
+        "Date": clock.local(memory.timestamp, "%Y-%m-%d %H:%M"),
         "Project": memory.project + (f" ({memory.branch})" if memory.branch else ""),
         "Author": memory.author,
         "Session": memory.session_id,

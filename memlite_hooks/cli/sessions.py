@@ -5,9 +5,10 @@ from datetime import date
 
 import click
 
-from memlite_hooks import access, config
+from memlite_hooks import access, clock, config
 from memlite_hooks.cli import common, periods
 from memlite_hooks.store import connection, projects
+from memlite_hooks.text.unicode import one_line
 
 SHOWN_ID_CHARS = 8
 
@@ -43,7 +44,7 @@ def sessions(
                 common.counted(session.exchanges, "exchange"),
             ]
         )
-        click.echo(f"{click.style(common.one_line(short), fg='cyan')}  {common.one_line(about)}")
+        click.echo(f"{click.style(one_line(short), fg='cyan')}  {one_line(about)}")
         for line in filter(None, (click.style(session.title, bold=True), session.summary)):
             click.echo(f"    {line}")
     if not found:
@@ -64,7 +65,7 @@ def timeline(
     all_projects: bool,
     as_json: bool,
 ) -> None:
-    """List exchanges in order: a session's, those around a memory, or the latest.
+    """List exchanges and added facts in order: a session's, those around a memory, or the latest.
 
     \b
       memlite timeline
@@ -82,18 +83,18 @@ def timeline(
         if db is None:
             found = []
         elif named is None:
-            found = reports.latest(db, wanted, limit or reports.LATEST)
+            found = reports.latest(db, wanted, limit or reports.LIMIT)
         elif isinstance(named, str):
             found = reports.latest(db, Filter(session_id=named, since=start, until=end), limit)
         else:
             centre, depth = named.source or named.id, (limit or 2 * reports.DEPTH + 1) // 2
-            found = reports.around(db, named, depth, depth)
+            found = reports.around(db, named, depth, depth, wanted)
     if as_json:
         common.print_json([memory.model_dump() for memory in found])
         return
     for before, memory in zip([None, *found], found, strict=False):
-        day = common.local_time(memory.timestamp)
-        if not before or (before.session_id, common.local_time(before.timestamp)) != (
+        day = clock.local(memory.timestamp)
+        if not before or (before.session_id, clock.local(before.timestamp)) != (
             memory.session_id,
             day,
         ):
@@ -104,14 +105,15 @@ def timeline(
             ]
             click.echo(
                 "\n" * bool(before)
-                + click.style(common.one_line(", ".join([day, *filter(None, places)])), bold=True)
+                + click.style(one_line(", ".join([day, *filter(None, places)])), bold=True)
             )
         pointer = ">" if memory.id == centre else " "
+        kind = f"{memory.fact_type}: " if memory.fact_type else ""
         click.echo(
-            f"{pointer} {common.local_time(memory.timestamp, '%H:%M')} {common.label(memory.id)} "
-            f"{memory.exchange_core}"
+            f"{pointer} {clock.local(memory.timestamp, '%H:%M')} {common.label(memory.id)} "
+            f"{kind}{memory.exchange_core}"
         )
-        if memory.specific_context:
+        if memory.specific_context not in ("", memory.exchange_core):
             click.echo(f"        {memory.specific_context}")
     if not found:
         click.echo(f"No exchanges found. {common.advice(db, all_projects)}")
@@ -141,7 +143,7 @@ def summarize(session_id: str | None, as_json: bool) -> None:
                 raise InputError("This project has no stored session. Give one with --session-id.")
             session_id = latest[0].id
         session_id = common.argument(session_id).strip("[] ")
-        recovered = recovery.recover(db, settings, session_id, access.now())
+        recovered = recovery.recover(db, settings, session_id, clock.now())
         session = reports.with_id(db, finding.session(db, session_id))
         assert session is not None
     if recovered > 0:
@@ -161,5 +163,5 @@ def summarize(session_id: str | None, as_json: bool) -> None:
 
 
 def _span(start: int, end: int) -> str:
-    first, last = (common.local_time(moment, "%Y-%m-%d %H:%M") for moment in (start, end))
+    first, last = (clock.local(moment, "%Y-%m-%d %H:%M") for moment in (start, end))
     return first if first == last else f"{first} to {last.removeprefix(first[:11])}"

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memlite_hooks import access, config, log
+from memlite_hooks import access, clock, config, log
 from memlite_hooks.capture import spool
 from memlite_hooks.cli import common
 from memlite_hooks.store import projects, statistics
+from memlite_hooks.text.unicode import one_line
 
 if TYPE_CHECKING:
     from memlite_hooks.reports.review import Review
@@ -32,7 +33,7 @@ def stats(as_json: bool) -> None:
     """
     from memlite_hooks.reports import injections, review
 
-    settings, project, now = config.load(), common.this_project(), access.now()
+    settings, project, now = config.load(), common.this_project(), clock.now()
     place, logged = access.Access(settings, project), injections.counts(settings)
     # Counted first: an item leaves the spool only after its memory has been committed.
     pending, aside = len(spool.items(settings)), len(spool.set_aside_items(settings))
@@ -57,12 +58,12 @@ def stats(as_json: bool) -> None:
         return
     width = min(WIDEST, shutil.get_terminal_size().columns)
     if overall.memories:
-        for line in _screen(common.one_line(project.name), here, overall, count, width):
+        for line in _screen(one_line(project.name), here, overall, count, width):
             click.echo(line)
     else:
         click.echo(
-            "No memories yet. `memlite install` starts remembering, and `memlite import` reads "
-            "past sessions."
+            "No memories yet. Once `memlite install` has run, each turn adds one. `memlite import` "
+            "reads past sessions."
         )
     click.echo(
         _row(
@@ -114,8 +115,7 @@ def _figures(review: Review) -> Iterator[tuple[str, str]]:
     )
     yield (
         "Dates",
-        " to ".join(common.local_time(t) for t in (review.oldest, review.newest) if t is not None)
-        or "-",
+        " to ".join(clock.local(t) for t in (review.oldest, review.newest) if t is not None) or "-",
     )
     most = max(review.weeks.values())
     bars = "".join(BARS[-(-n * (len(BARS) - 1) // (most or 1))] for n in review.weeks.values())
@@ -128,8 +128,7 @@ def _figures(review: Review) -> Iterator[tuple[str, str]]:
     yield "Prompts", f"{prompts.seen:,} seen, {prompts.injected:,} injected{share}"
     yield (
         "Tokens spent",
-        f"{prompts.tokens:,}"
-        + (f" since {common.local_time(prompts.since)}" if prompts.since else ""),
+        f"{prompts.tokens:,}" + (f" since {clock.local(prompts.since)}" if prompts.since else ""),
     )
     yield (
         "Hook time",
@@ -140,7 +139,7 @@ def _figures(review: Review) -> Iterator[tuple[str, str]]:
 
 
 def _listed(counts: Mapping[str, int], room: int) -> str:
-    items = [f"{common.one_line(name)} {count:,}" for name, count in counts.items()]
+    items = [f"{one_line(name)} {count:,}" for name, count in counts.items()]
     while len(items) > 1 and _fit(text := ", ".join(items), room) != text:
         items.pop()
     return _fit(", ".join(items), room) or "-"

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memlite_hooks import access, config
+from memlite_hooks import clock, config
 from memlite_hooks.cli import common
 from memlite_hooks.errors import InputError, MemliteError
 from memlite_hooks.store import connection, projects, targets
 
 if TYPE_CHECKING:
-    from memlite_hooks.sync.exchange import Report
+    from memlite_hooks.sync.rounds import Report
 
 
 @click.command()
@@ -63,7 +63,7 @@ def sync(target: str | None, team: bool, stop: bool) -> None:
             return
         for one in chosen:
             try:
-                _print(one, running.run(db, settings, one, access.now(), may_ask=True))
+                _print(one, running.run(db, settings, one, clock.now(), may_ask=True))
             except MemliteError as error:
                 failures.append(str(error))
     if failures:

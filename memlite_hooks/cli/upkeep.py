@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 import click
 
-from memlite_hooks import access, config
+from memlite_hooks import clock, config
 from memlite_hooks.cli import common
 from memlite_hooks.store import connection
 
@@ -28,7 +28,7 @@ def consolidate(dry_run: bool, as_json: bool) -> None:
     report = consolidation.Report()
     if os.path.exists(settings.db_path):
         with closing(connection.open_writer(settings.db_path)) as db:
-            report = consolidation.run(db, settings, access.now(), dry_run=dry_run)
+            report = consolidation.run(db, settings, clock.now(), dry_run=dry_run)
     if as_json:
         common.print_json(asdict(report))
         return

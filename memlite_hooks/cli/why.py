@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memlite_hooks import access, config
+from memlite_hooks import access, clock, config
 from memlite_hooks.cli import common
 from memlite_hooks.store import projects
 
@@ -38,7 +38,7 @@ def why(prompt: tuple[str, ...], latest: bool, as_json: bool) -> None:
     with place.reading() as db:
         if prompt:
             words = prompts.own_words(common.argument(" ".join(prompt)))
-            found: Explanation | None = reports.trial(db, words, project, settings, access.now())
+            found: Explanation | None = reports.trial(db, words, project, settings, clock.now())
         else:
             keys = injections.keys_of(db, projects.find(db, project), project)
             logged = list(injections.newest_first(settings, keys))
@@ -66,7 +66,7 @@ def _print(found: Explanation, *, is_trial: bool) -> None:
     from memlite_hooks.reports.why import EVIDENCE
 
     if not is_trial:
-        when = common.local_time(found.timestamp, "%Y-%m-%d %H:%M")
+        when = clock.local(found.timestamp, "%Y-%m-%d %H:%M")
         click.echo(f"{when}  {found.prompt}".rstrip())
     injected = f"{'Would inject' if is_trial else 'Injected'} {found.tokens:,} tokens."
     click.echo(

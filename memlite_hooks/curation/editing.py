@@ -21,7 +21,7 @@ from memlite_hooks.store import connection, exclusions, lookup, memories, projec
 from memlite_hooks.text import claims
 from memlite_hooks.text.ids import short_id
 from memlite_hooks.text.kinds import FACT_TYPES
-from memlite_hooks.text.unicode import clean
+from memlite_hooks.text.unicode import clean, one_line
 from memlite_hooks.writing import Writer
 
 IMPORTANCE = 0.8
@@ -258,7 +258,7 @@ def _checked(text: str) -> str:
 def _checked_title(title: str) -> str:
     if len(title) > LONGEST_TITLE:
         raise InputError(f"The title is over the limit of {LONGEST_TITLE} characters. Shorten it.")
-    return " ".join(clean(title).split())
+    return one_line(clean(title))
 
 
 def _only_for_facts(db: Connection, episode: MemoryRecord) -> str:

@@ -8,6 +8,7 @@ from memlite_hooks.errors import InputError
 from memlite_hooks.lifecycle import facts
 from memlite_hooks.store import aliases, connection, memories, projects, selection
 from memlite_hooks.store.selection import Filter
+from memlite_hooks.text.unicode import one_line
 from memlite_hooks.writing import Writer
 
 LONGEST_NAME = 100
@@ -17,7 +18,7 @@ FLUSH_EVERY = 500
 def rename(db: Connection, settings: Settings, number: int, name: str, now: int) -> str:
     if number == projects.GLOBAL:
         raise InputError("The global memories are no project, and keep their name.")
-    name = " ".join(Ingester(db, settings).label(name).split())
+    name = one_line(Ingester(db, settings).label(name))
     if not 0 < len(name) <= LONGEST_NAME or name.lower() == "global":
         raise InputError(f"Give a name of 1 to {LONGEST_NAME} characters, other than 'global'.")
     with connection.Transaction(db):

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from memlite_hooks.distill.cues import CAUSE, OUTCOME
 from memlite_hooks.distill.passages import Passage
+from memlite_hooks.text.sizes import count_tokens, shorten
 from memlite_hooks.text.stem import stem
-from memlite_hooks.text.unicode import count_tokens, shorten
+from memlite_hooks.text.unicode import one_line
 from memlite_hooks.text.words import terms_of
 
 CORE_TOKENS, CONTEXT_TOKENS = 15, 20
@@ -74,7 +75,7 @@ def make(passages: Sequence[Passage], entities: dict[str, str]) -> Card:
 def of_fact(title: str, text: str, passages: Sequence[Passage], entities: dict[str, str]) -> Card:
     weights, spellings = _keywords(passages)
     tags = [spellings[term] for term in sorted(weights, key=lambda term: -weights[term])]
-    line = " ".join(text.split())
+    line = one_line(text)
     core = title or line.removeprefix("Cause: ")
     named = _fit(entities, FEWEST_LABEL_TOKENS)
     return Card(shorten(core, CORE_TOKENS), shorten(line, CONTEXT_TOKENS), tags[:FACT_TAGS], named)
@@ -100,7 +101,7 @@ def _keywords(passages: Sequence[Passage]) -> tuple[dict[str, float], dict[str, 
 
 
 def tidy(text: str) -> str:
-    text = " ".join(MARKUP.sub("", text).split()).strip("|:) ")
+    text = one_line(MARKUP.sub("", text)).strip("|:) ")
     return PLEASANTRY.sub("", text) or text
 
 

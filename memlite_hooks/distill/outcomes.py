@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from memlite_hooks.distill import card, cues
 from memlite_hooks.distill.facts import plans, wording
 from memlite_hooks.distill.passages import Passage
-from memlite_hooks.text.unicode import count_tokens, shorten
+from memlite_hooks.text.sizes import count_tokens, shorten
 from memlite_hooks.text.words import terms_of
 
 LONGEST_TOKENS, TITLE_TOKENS = 50, 26

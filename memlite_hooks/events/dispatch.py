@@ -68,9 +68,9 @@ def _handle(event: payload.Event, settings: config.Settings, started: float) -> 
         from memlite_hooks.capture import state
 
         state.expect_another_start(settings, event.session_id)
-    from memlite_hooks.events import response
+    from memlite_hooks.events import handover
 
-    response.handle(event, settings)
+    handover.handle(event, settings)
 
 
 def _interrupt_after(seconds: float) -> None:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import json
 import os
 import sys
-import time
 
-from memlite_hooks import log
+from memlite_hooks import clock, log
 from memlite_hooks.capture import switches
 from memlite_hooks.errors import InputError
 from memlite_hooks.events import output
 from memlite_hooks.project import identify
+from memlite_hooks.text.unicode import from_argument
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,11 +46,11 @@ def run(arguments: list[str], settings: Settings) -> None:
                 flags.get("--query") or flags.get("--prompt", ""), project, settings
             )
             stats["memoriesRetrieved"] = len(notes)
-        elif (
-            flags["--event"] in RESPONSE_EVENTS
-            and settings.capture
-            and not settings.privacy_unknown
-        ):
+        elif flags["--event"] in RESPONSE_EVENTS and settings.capture:
+            if settings.privacy_unknown:
+                raise InputError(
+                    "Nothing is stored until the config file is right. Run `memlite doctor`."
+                )
             stats["memoriesSaved"], stats["filtered"] = _capture(flags, project, settings)
     except Exception as error:
         log.failure(settings.log_path, "hook", error)
@@ -69,8 +69,7 @@ def _parse(arguments: list[str]) -> dict[str, str]:
         if name not in (*VALUE_FLAGS, "--json"):
             raise InputError(f"Unknown flag. {USAGE}")
         value = value if equals or name == "--json" else next(remaining, "")
-        # Under LANG=C, UTF-8 arguments arrive as escaped bytes.
-        flags[name] = value.encode(errors="surrogateescape").decode(errors="replace")
+        flags[name] = from_argument(value)
     if flags.get("--event") not in (*PROMPT_EVENTS, *RESPONSE_EVENTS):
         raise InputError(f"Missing or unknown --event. {USAGE}")
     return flags
@@ -92,7 +91,7 @@ def _capture(flags: dict[str, str], project: Project, settings: Settings) -> tup
     from memlite_hooks.store import connection
 
     key = os.urandom(16).hex()
-    turn = Turn(key, 0, f"cli-{key[:12]}", time.time_ns() // 1_000_000, os.getcwd(), project.branch)
+    turn = Turn(key, 0, f"cli-{key[:12]}", clock.now(), os.getcwd(), project.branch)
     turn.prompts = [prompts.own_words(flags.get("--prompt") or flags.get("--query", ""))]
     turn.answers = [flags.get("--response", "").strip()]
     db = connection.open_writer(settings.db_path)

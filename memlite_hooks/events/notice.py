@@ -7,7 +7,7 @@ import time
 
 from memlite_hooks import files
 from memlite_hooks.capture import spool
-from memlite_hooks.text.unicode import count_tokens
+from memlite_hooks.text.sizes import count_tokens
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

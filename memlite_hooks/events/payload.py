@@ -6,7 +6,7 @@ import json
 import os
 import time
 
-from memlite_hooks import limits
+from memlite_hooks import clock, limits
 from memlite_hooks.errors import InputError
 from memlite_hooks.text.unicode import clean, decode_leniently
 
@@ -32,7 +32,7 @@ class Event:
         self.answer = text("last_assistant_message").strip() if self.name == "Stop" else ""
         # On the monotonic clock. So far the process has only computed, and not waited.
         self.process_started = time.monotonic() - time.process_time()
-        self.timestamp = time.time_ns() // 1_000_000
+        self.timestamp = clock.now()
         idle = fields.get("seconds_since_last_response")
         self.answered_at = 0.0
         if isinstance(idle, int | float) and 0 <= idle < 10**9:

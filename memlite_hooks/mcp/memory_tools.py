@@ -5,8 +5,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from memlite_hooks import limits, moments
-from memlite_hooks.access import Access, now
+from memlite_hooks import clock, limits, moments
+from memlite_hooks.access import Access
 from memlite_hooks.curation import editing, finding, forgetting
 from memlite_hooks.distill.entities import TYPES
 from memlite_hooks.errors import InputError
@@ -18,12 +18,13 @@ from memlite_hooks.recall import lines
 from memlite_hooks.recall import search as searching
 from memlite_hooks.recall.brief import Brief
 from memlite_hooks.records import MemoryRecord
-from memlite_hooks.reports import entities, journal, knowledge, markdown, sessions
+from memlite_hooks.reports import entities, journal, knowledge, sessions
 from memlite_hooks.reports import timeline as timelines
 from memlite_hooks.store import memories, projects
 from memlite_hooks.store.selection import Filter
 from memlite_hooks.text.kinds import FACT_TYPES
-from memlite_hooks.text.unicode import clean, count_tokens, shorten
+from memlite_hooks.text.sizes import count_tokens, shorten
+from memlite_hooks.text.unicode import clean, one_line
 
 MOST_RESULTS, MOST_DEPTH, MOST_IDS = 100, 50, 100
 ENTITY_RESULTS, BRIEF_FACTS, FACT_TOKENS = 10, 10, 80
@@ -79,7 +80,7 @@ def timeline(access: Access, given: Timeline) -> Reply:
         wanted = given.filter(access.scope(db))
         if given.anchor:
             anchor = finding.memory(db, given.anchor, "search")
-            found = timelines.around(db, anchor, given.depth_before, given.depth_after)
+            found = timelines.around(db, anchor, given.depth_before, given.depth_after, wanted)
             centre = anchor.source or anchor.id
         else:
             count = MOST_RESULTS if wanted.narrows else given.depth_before + given.depth_after + 1
@@ -121,7 +122,7 @@ def get_observations(access: Access, given: ById) -> Reply:
     advice = f"Unknown ids: {', '.join(unknown)}. Pass ids from search or timeline."
     if not found:
         raise InputError(advice)
-    finding.record_opened(access.settings, list(found.values()), now())
+    finding.record_opened(access.settings, list(found.values()), clock.now())
     closing = [
         advice * bool(unknown),
         f"No room for {', '.join(deferred)}: ask for those next." * bool(deferred),
@@ -153,9 +154,9 @@ def save_memory(access: Access, given: Save) -> Reply:
         fact = editing.add(
             db,
             access.settings,
-            _project(db, access, " ".join(clean(given.project).split())),
+            _project(db, access, one_line(clean(given.project))),
             given.text,
-            now(),
+            clock.now(),
             fact_type=given.obs_type,
             title=given.title,
             importance=given.importance,
@@ -187,7 +188,7 @@ def _project(db: Connection, access: Access, name: str) -> Project | int | None:
 
 def forget(access: Access, given: ById) -> Reply:
     with access.writing() as db:
-        plan = forgetting.by_id(db, access.settings, given.ids, now(), "search")
+        plan = forgetting.by_id(db, access.settings, given.ids, clock.now(), "search")
     cut = f" The same sentences were cut out of {', '.join(plan.trimmed)}." * bool(plan.trimmed)
     if any(entry.kind == "note" for entry in plan.gone.values()):
         cut += " The note's file still has the text."
@@ -245,7 +246,7 @@ def summarize_session(access: Access, given: Summary) -> Reply:
             found = [*sessions.latest(db, access.scope(db), 1, None, None)]
     if not found or not (session := found[0]):
         raise InputError("No session is stored yet. Use search for saved memories.")
-    head = f"Session {session.id}, {markdown.day(session.started_at)}: {session.title}"
+    head = f"Session {session.id}, {clock.local(session.started_at)}: {session.title}"
     data = session.model_dump() | {"facts": list(map(rendering.card, session.facts))}
     return Reply(
         rendering.listing([lines.inert(head), *journal.points(session, BRIEF_FACTS)]), data
@@ -257,7 +258,9 @@ def get_brief(access: Access, _: Arguments) -> Reply:
         brief = Brief(db, access.project, "", "", access.settings).lines
         wanted = Filter(access.scope(db), without_superseded=True)
         given = {line.id for line in brief}
-        facts = [f for f in knowledge.facts(db, wanted, now()) if f.id not in given][:BRIEF_FACTS]
+        facts = [f for f in knowledge.facts(db, wanted, clock.now()) if f.id not in given][
+            :BRIEF_FACTS
+        ]
     rows = [*(line.full for line in brief), *(_line(access, fact) for fact in facts)]
     return Reply(
         rendering.listing([rendering.CAUTION, *rows]) if rows else "Nothing is known yet.",

@@ -13,7 +13,8 @@ from memlite_hooks.recall.lines import inert
 from memlite_hooks.records import MemoryRecord
 from memlite_hooks.reports.markdown import fenced
 from memlite_hooks.store.selection import Filter
-from memlite_hooks.text.unicode import clean, count_tokens, shorten
+from memlite_hooks.text.sizes import count_tokens, shorten
+from memlite_hooks.text.unicode import clean
 
 MOST_RESULTS = 40
 

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+from memlite_hooks import clock
 from memlite_hooks.mcp.tools import compact
 from memlite_hooks.recall.lines import inert
 from memlite_hooks.records import MemoryRecord
-from memlite_hooks.reports.markdown import day, fenced
-from memlite_hooks.text.unicode import count_tokens, keep_ends, shorten
+from memlite_hooks.reports.markdown import fenced
+from memlite_hooks.text.sizes import count_tokens, keep_ends, shorten
 
 CARD_TOKENS = 90
 NAME_TOKENS = 8
@@ -42,7 +43,7 @@ def card_line(
     detail = preview or memory.specific_context
     core = "" if detail.startswith(memory.exchange_core.rstrip("…")) else memory.exchange_core
     text = inert(about + " — ".join(filter(None, (core, detail))))
-    return shorten(f"[{memory.id}] {day(memory.timestamp, form)} {text}", CARD_TOKENS)
+    return shorten(f"[{memory.id}] {clock.local(memory.timestamp, form)} {text}", CARD_TOKENS)
 
 
 def in_full(memory: MemoryRecord) -> str:
@@ -57,7 +58,7 @@ def in_full(memory: MemoryRecord) -> str:
     }
     about = inert("; ".join(f"{name}: {value}" for name, value in fields.items() if value))
     parts = [f"{label}:\n{fenced(text)}" for label, text in memory.labelled_texts]
-    when = day(memory.timestamp, "%Y-%m-%d %H:%M")
+    when = clock.local(memory.timestamp, "%Y-%m-%d %H:%M")
     heading = f"## [{memory.id}] {when} {memory.fact_type or memory.kind}"
     return "\n".join([heading, about, *["Only its card is still kept."] * memory.card_only, *parts])
 

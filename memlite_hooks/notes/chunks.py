@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from memlite_hooks.privacy.masks import OPENING
 from memlite_hooks.text.ids import short_id
-from memlite_hooks.text.unicode import count_tokens, shorten
+from memlite_hooks.text.sizes import count_tokens, shorten
 from memlite_hooks.text.words import terms_of
 
 TOKENS, OVERLAP_TOKENS = 400, 80

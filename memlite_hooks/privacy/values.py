@@ -16,7 +16,6 @@ KEYWORDS = frozenset(
     auto enabled disabled prompt ask missing invalid expired unset set ok error failed
     """.split()
 )
-SECRET_WORDS = ("pass", "pwd", "secret", "token", "key", "credential")
 PLACEHOLDER = (
     r"\$(?:[{(].*|[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*(?:[:.\[-].*)?|\d)|[#%@]?\{.*\}|\{\{.*|<.*>|<[%<].*"
     r"|%(?:\(\w+\))?[svd]|%\w+%|[:@][a-z_]+|![A-Za-z]+|\[[\w ]*\]"

@@ -6,7 +6,7 @@ from memlite_hooks.recall import excerpt, lines, successors
 from memlite_hooks.recall.lines import Line
 from memlite_hooks.recall.ranking import Candidate
 from memlite_hooks.store import lookup, projects
-from memlite_hooks.text.unicode import count_tokens, shorten
+from memlite_hooks.text.sizes import count_tokens, shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,7 +6,8 @@ from math import log
 
 from memlite_hooks.recall import fitted
 from memlite_hooks.text import layout
-from memlite_hooks.text.unicode import count_tokens, shorten
+from memlite_hooks.text.sizes import count_tokens, shorten
+from memlite_hooks.text.unicode import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -108,4 +109,4 @@ def closing_question(text: str, candidate: Candidate) -> str:
 
 def _plain(text: str, flags: int) -> str:
     bold = not flags & layout.CODE and text.count("**") % 2 == 0 and "**/" not in text
-    return " ".join((text.replace("**", "") if bold else text).split())
+    return one_line(text.replace("**", "") if bold else text)

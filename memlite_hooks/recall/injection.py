@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import time
-
+from memlite_hooks import clock
 from memlite_hooks.recall import gate, lines, successors, threads
 from memlite_hooks.recall.query import Query
 from memlite_hooks.recall.ranking import Ranking
@@ -123,7 +122,7 @@ def _pick(
 ) -> list[Candidate]:
     chosen, reasons = threads.select(db, ranking, settings.max_injections)
     decision.reasons |= reasons
-    now = time.time_ns() // 1_000_000
+    now = clock.now()
     return decision.keep(
         chosen, [c for c in chosen if margin > gate.fading(db, ranking, c, now)], "faded"
     )

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-import time
 
-from memlite_hooks import limits
+from memlite_hooks import clock, limits
 from memlite_hooks.recall import excerpt
 from memlite_hooks.store import lookup
 from memlite_hooks.text import layout
 from memlite_hooks.text.ids import LENGTH
-from memlite_hooks.text.unicode import count_tokens, shorten
+from memlite_hooks.text.sizes import count_tokens, shorten
+from memlite_hooks.text.unicode import one_line
 from memlite_hooks.text.words import terms_of
 
 TYPE_CHECKING = False
@@ -39,7 +39,7 @@ AUTHOR_TOKENS = 8
 class Line:
     def __init__(self, memory_id: str, timestamp: int, text: str) -> None:
         self.id = memory_id
-        self.head = f"[{memory_id}] {day(timestamp)} "
+        self.head = f"[{memory_id}] {clock.local(timestamp)} "
         self.text = inert(text)
 
     @property
@@ -49,10 +49,6 @@ class Line:
     @property
     def tokens(self) -> float:
         return count_tokens(f"{self.full}\n")
-
-
-def day(timestamp: int) -> str:
-    return time.strftime("%Y-%m-%d", time.localtime(timestamp // 1000))
 
 
 def write(
@@ -145,7 +141,7 @@ def _edited(db: Connection, slot: int, text: str) -> str:
 
 def inert(text: str) -> str:
     """Keep a memory on its own line, unable to close our block or pose as another memory."""
-    text = " ".join(text.split())
+    text = one_line(text)
     lowered = text.lower()
     if "memlite-notes" in lowered or "system-reminder" in lowered:
         text = re.sub(r"(?i)<(?=[ /]*(?:memlite-notes|system-reminder))", "‹", text)

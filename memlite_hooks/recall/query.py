@@ -11,8 +11,8 @@ from memlite_hooks.recall import vectors
 from memlite_hooks.store import lookup
 from memlite_hooks.text.layout import BREAK
 from memlite_hooks.text.routine import ROUTINE
+from memlite_hooks.text.sizes import is_wide, keep_ends
 from memlite_hooks.text.stem import stem
-from memlite_hooks.text.unicode import is_wide, keep_ends
 from memlite_hooks.text.words import analyse
 
 TYPE_CHECKING = False

@@ -13,7 +13,7 @@ from memlite_hooks.recall.ranking import Candidate, Ranking
 from memlite_hooks.records import MemoryRecord
 from memlite_hooks.store import memories, projects, selection
 from memlite_hooks.store.selection import Filter
-from memlite_hooks.text.unicode import shorten
+from memlite_hooks.text.sizes import shorten
 
 FIRST_CANDIDATES, WIDENING = 48, 5
 PREVIEW_TOKENS = 45

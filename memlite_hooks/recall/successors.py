@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from memlite_hooks.recall.lines import day
+from memlite_hooks import clock
 from memlite_hooks.recall.ranking import Candidate
 from memlite_hooks.store import lookup
-from memlite_hooks.text.unicode import shorten
+from memlite_hooks.text.sizes import shorten
 from memlite_hooks.text.words import terms_of
 
 TYPE_CHECKING = False
@@ -69,6 +69,6 @@ def _current(db: Connection, memory_id: str) -> Candidate | None:
 
 
 def _label(text: str, successor: Candidate | None, whole: bool) -> str:
-    when = f" on {day(successor.timestamp)}" if successor else ""
+    when = f" on {clock.local(successor.timestamp)}" if successor else ""
     quoted = "" if whole else f': "{shorten(text, QUOTED_TOKENS)}"'
     return f"(superseded{when}{quoted}) "

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from sqlite3 import Connection
 
+from memlite_hooks import clock
 from memlite_hooks.distill import importance
 from memlite_hooks.distill.facts import wording
 from memlite_hooks.records import MemoryRecord
@@ -28,7 +29,7 @@ def days(
 ) -> Iterator[tuple[str, str]]:
     """The date and the page of each day with work, oldest first. One day is in memory at a time."""
     for day, group in groupby(
-        selection.oldest_first(db, wanted), lambda m: markdown.day(m.timestamp)
+        selection.oldest_first(db, wanted), lambda m: clock.local(m.timestamp)
     ):
         memories = list(group)
         worked = worked_sessions(memories)
@@ -40,7 +41,7 @@ def days(
         if chores := {memory.session_id for memory in rest if memory.kind == "episode"}:
             sections.append(f"Sessions of chores only, such as commits: {len(chores)}.")
         if sections:
-            weekday = markdown.day(memories[0].timestamp, "%A")
+            weekday = clock.local(memories[0].timestamp, "%A")
             yield day, "\n\n".join([f"# {day}, {weekday}", *sections]) + "\n"
 
 
@@ -57,7 +58,7 @@ def worked_sessions(memories: Iterable[MemoryRecord]) -> list[list[MemoryRecord]
 
 
 def _section(session: sessions.Session, name_project: bool) -> str:
-    times = dict.fromkeys(markdown.day(t, "%H:%M") for t in (session.started_at, session.ended_at))
+    times = dict.fromkeys(clock.local(t, "%H:%M") for t in (session.started_at, session.ended_at))
     places = [session.project * name_project, session.branch]
     where = ", ".join(["–".join(times), *(markdown.code(p) for p in places if p and p != "HEAD")])
     return "\n".join(

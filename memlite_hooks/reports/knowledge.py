@@ -6,6 +6,7 @@ from sqlite3 import Connection
 
 from pydantic import BaseModel
 
+from memlite_hooks import clock
 from memlite_hooks.recall import strength
 from memlite_hooks.records import MemoryRecord
 from memlite_hooks.reports import markdown
@@ -89,7 +90,7 @@ def _item(fact: Fact, name_project: bool, name_authors: bool) -> str:
     origin = ", ".join(f"[{source.id}]" for source in fact.sources[-MOST_REPEATS:])
     more = len(fact.sources) - MOST_REPEATS
     notes = [
-        f"[{fact.id}] {markdown.day(fact.timestamp)}",
+        f"[{fact.id}] {clock.local(fact.timestamp)}",
         markdown.inline(fact.project) if name_project or fact.project == "global" else "",
         f"from {origin}{f' and {more} more' if more > 0 else ''}"
         if origin

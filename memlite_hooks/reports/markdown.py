@@ -1,9 +1,9 @@
 """Stored text inside Markdown that we write."""
 
 import re
-import time
 
 from memlite_hooks.records import MemoryRecord
+from memlite_hooks.text.unicode import one_line
 
 # A link's words, and emphasised ones, read better bare than escaped.
 DECORATION = (
@@ -13,7 +13,7 @@ DECORATION = (
 
 def inline(text: str) -> str:
     """One line that can hold code spans, but no HTML, link, image, emphasis or heading."""
-    pieces = re.split(r"((?<![`\\])`[^`]+`(?!`))", " ".join(text.split()))
+    pieces = re.split(r"((?<![`\\])`[^`]+`(?!`))", one_line(text))
     pieces[::2] = [re.sub(DECORATION, r"\1\2", piece) for piece in pieces[::2]]
     special = r"[\\`*<]|\](?=[(\[:])|(?<!\w)_|_(?!\w)|&(?=#?\w+;)|~(?=~)"
     pieces[::2] = [re.sub(special, r"\\\g<0>", piece) for piece in pieces[::2]]
@@ -28,10 +28,6 @@ def code(text: str) -> str:
 def fenced(text: str) -> str:
     fence = "`" * (1 + max(map(len, re.findall("``+", text)), default=2))
     return f"{fence}\n{text}\n{fence}"
-
-
-def day(timestamp: int, form: str = "%Y-%m-%d") -> str:
-    return time.strftime(form, time.localtime(timestamp // 1000))
 
 
 def sentence(fact: MemoryRecord) -> str:

@@ -7,13 +7,15 @@ from sqlite3 import Connection
 
 from pydantic import BaseModel
 
+from memlite_hooks import moments
 from memlite_hooks.distill import importance, outcomes, passages
 from memlite_hooks.records import MemoryRecord
 from memlite_hooks.store import selection, sessions
 from memlite_hooks.store.selection import Filter
 from memlite_hooks.text.ids import short_id
+from memlite_hooks.text.sizes import shorten
 from memlite_hooks.text.stem import stem
-from memlite_hooks.text.unicode import shorten
+from memlite_hooks.text.unicode import one_line
 
 MOST_STEPS, SUMMARY_STEPS = 4, 2
 # The exchanges of a long session that are read for its summary.
@@ -22,7 +24,6 @@ TITLE_EXCHANGES, TOPIC_TERMS, LATER_PENALTY = 4, 12, 1.5
 GIVEN_TOKENS = 200
 # A request is looked for in this much of a prompt.
 OPENING_CHARS = 1_500
-NO_END = 2**62
 
 
 class Step(BaseModel):
@@ -50,7 +51,7 @@ class Session(BaseModel):
 def latest(
     db: Connection, scope: Sequence[int], limit: int, since: int | None, until: int | None
 ) -> list[Session]:
-    rows = sessions.latest(db, scope, since or 0, NO_END if until is None else until, limit)
+    rows = sessions.latest(db, scope, since or 0, moments.NO_END if until is None else until, limit)
     return [session for row in rows if (session := with_id(db, row))]
 
 
@@ -82,9 +83,7 @@ def describe(memories: Sequence[MemoryRecord], most_read: int = MOST_READ) -> Se
     ranked = sorted(
         work, key=lambda e: (bool(e.files), e.importance_score, e.timestamp), reverse=True
     )
-    title = (
-        shorten(" ".join(goal.texts[1].split()), outcomes.LONGEST_TOKENS) if goal else _title(work)
-    )
+    title = shorten(one_line(goal.texts[1]), outcomes.LONGEST_TOKENS) if goal else _title(work)
     steps = _steps([e for e in ranked[:most_read] if e.id in by_id], title)
     if given:
         steps = {shorten(given.texts[2], GIVEN_TOKENS): given, **steps}

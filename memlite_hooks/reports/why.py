@@ -9,8 +9,9 @@ from memlite_hooks.project import Project
 from memlite_hooks.recall import injection, lines, recording
 from memlite_hooks.reports.injections import Entry, Weighed
 from memlite_hooks.store import memories
+from memlite_hooks.text.sizes import shorten
 from memlite_hooks.text.stem import stem
-from memlite_hooks.text.unicode import shorten
+from memlite_hooks.text.unicode import one_line
 from memlite_hooks.text.words import analyse
 
 VERDICTS = {
@@ -112,7 +113,7 @@ def explain(db: Connection, entry: Entry, prompt: str = "") -> Explanation:
     }
     return Explanation(
         timestamp=entry.timestamp,
-        prompt=shorten(" ".join(prompt.split()), PROMPT_TOKENS),
+        prompt=shorten(one_line(prompt), PROMPT_TOKENS),
         verdict=entry.verdict,
         explanation=VERDICTS.get(entry.verdict, entry.verdict) + gone,
         text="\n".join([lines.OPENING, *entry.lines.values(), lines.CLOSING])

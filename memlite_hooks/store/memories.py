@@ -1,11 +1,11 @@
 """Read and write the rows of `memories`. `writing` keeps the index and entities in step."""
 
 import json
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
+from memlite_hooks import clock
 from memlite_hooks.records import MemoryRecord
 from memlite_hooks.store.connection import marks
 from memlite_hooks.store.projects import SLOT_BITS, shelf_range
@@ -14,6 +14,7 @@ LIST_FIELDS = ("thematic_tags", "entities_extracted", "files")
 FIELDS = [field for field in MemoryRecord.model_fields if field != "project"]
 # What the worker may change while a command holds an older copy of the memory.
 USE = ("access_count", "last_accessed", "decay_rate", "injection_count")
+BATCH = 500
 POINTERS = ("source", "quotes", "superseded_by", "duplicate_of")
 SELECT = (
     f"select projects.name, {', '.join(f'memories.{field}' for field in FIELDS)} "
@@ -43,7 +44,7 @@ def free_slot(db: Connection, shelf: int) -> int:
 def insert(db: Connection, memory: MemoryRecord) -> None:
     db.execute(
         f"insert into memories (updated_at, {', '.join(FIELDS)}) values ({marks(1 + len(FIELDS))})",
-        [_now(), *_values(memory, FIELDS)],
+        [clock.now(), *_values(memory, FIELDS)],
     )
 
 
@@ -52,7 +53,7 @@ def update(db: Connection, memory: MemoryRecord) -> None:
     db.execute(
         f"update memories set (updated_at, {', '.join(fields)}) = ({marks(1 + len(fields))}) "
         "where id = ?",
-        [_now(), *_values(memory, fields), memory.id],
+        [clock.now(), *_values(memory, fields), memory.id],
     )
 
 
@@ -133,14 +134,10 @@ def any_stored(db: Connection) -> bool:
     return db.execute("select 1 from memories limit 1").fetchone() is not None
 
 
-def oldest_first(db: Connection, scope: Sequence[int]) -> Iterator[MemoryRecord]:
-    return where(db, f"number in ({marks(len(scope))}) order by timestamp, slot", scope)
-
-
-def in_batches(db: Connection, size: int = 500) -> Iterator[list[MemoryRecord]]:
+def in_batches(db: Connection) -> Iterator[list[MemoryRecord]]:
     """Every memory. The caller may write between batches."""
     last = -1
-    while batch := list(where(db, "slot > ? order by slot limit ?", [last, size])):
+    while batch := list(where(db, "slot > ? order by slot limit ?", [last, BATCH])):
         last = batch[-1].slot
         yield batch
 
@@ -159,7 +156,3 @@ def _memory(row: Sequence[Any]) -> MemoryRecord:
 def _values(memory: MemoryRecord, fields: Sequence[str]) -> list[Any]:
     values = [getattr(memory, field) for field in fields]
     return [json.dumps(v, ensure_ascii=False) if isinstance(v, list) else v for v in values]
-
-
-def _now() -> int:
-    return time.time_ns() // 1_000_000

@@ -74,10 +74,8 @@ def has_entity(wanted: Filter) -> Callable[[MemoryRecord], bool]:
     return lambda m: names_it("\n".join([*m.texts, *m.files, *m.entities_extracted]))
 
 
-def oldest_first(
-    db: Connection, wanted: Filter, limit: int | None = None
-) -> Iterator[MemoryRecord]:
-    return islice(_in_order(db, wanted, "order by timestamp, slot"), limit)
+def oldest_first(db: Connection, wanted: Filter) -> Iterator[MemoryRecord]:
+    return _in_order(db, wanted, "order by timestamp, slot")
 
 
 def newest_first(

@@ -41,7 +41,7 @@ def latest(
 
 
 def with_id_prefix(db: Connection, prefix: str) -> list[str]:
-    """Only the session with exactly this id, if there is one."""
+    """Up to five, or only the session with exactly this id, if there is one."""
     query = (
         "select id from sessions where id >= ?1 and id < ?1 || char(1114111) order by id limit 5"
     )

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from memlite_hooks.store.connection import marks
 from memlite_hooks.store.projects import GLOBAL, SLOT_BITS, project_of
-from memlite_hooks.text.unicode import count_tokens
+from memlite_hooks.text.sizes import count_tokens
 
 if TYPE_CHECKING:
     from memlite_hooks.records import MemoryRecord

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memlite_hooks.store.projects import slot_range
 
-# As `sync.exchange` writes them.
+# As `sync.rounds` writes them.
 TEXT_VERSION = "revision || '/' || source_size || '/' || iif(revision, device, '')"
 FLAGS_VERSION = "state_revision || '/' || pin_revision || '/' || mute_revision"
 MEMORY, DELETION, PROJECT = "memory", "deletion", "project"

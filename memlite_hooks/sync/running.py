@@ -14,7 +14,7 @@ from memlite_hooks.project import Project
 from memlite_hooks.store import connection, projects, targets
 from memlite_hooks.store.targets import Target
 from memlite_hooks.sync import git
-from memlite_hooks.sync.exchange import Report, Round
+from memlite_hooks.sync.rounds import Report, Round
 from memlite_hooks.text.ids import short_id
 
 PERSONAL_FOLDER, TEAM_FOLDER = "memlite", "memlite-team"

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
+from memlite_hooks.text.sizes import is_wide
 from memlite_hooks.text.stem import stem
 from memlite_hooks.text.stopwords import STOP_CHARACTERS, STOP_PAIRS, STOP_WORDS
-from memlite_hooks.text.unicode import is_wide
 
 # Raise this when words or terms change: stores then rebuild their index.
 TOKENIZER_VERSION = 1

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any, BinaryIO
 
-from memlite_hooks import limits
+from memlite_hooks import clock, limits
 from memlite_hooks.capture import jsonl
 from memlite_hooks.errors import InputError
 from memlite_hooks.reports import folder, markdown
@@ -54,7 +54,7 @@ def as_markdown(records: Iterable[Record]) -> Iterator[str]:
             "superseded": memory.superseded_by,
         }
         about = [
-            markdown.day(memory.timestamp, "%Y-%m-%d %H:%M"),
+            clock.local(memory.timestamp, "%Y-%m-%d %H:%M"),
             memory.project,
             memory.fact_type or memory.location or "exchange",
         ]

@@ -16,6 +16,7 @@ from memlite_hooks.curation import projects as merging_projects
 from memlite_hooks.lifecycle import facts
 from memlite_hooks.records import MemoryRecord
 from memlite_hooks.store import aliases, exclusions, memories, projects, statistics, upkeep
+from memlite_hooks.text.unicode import one_line
 from memlite_hooks.transfer.portable import (
     GLOBAL,
     Deletion,
@@ -218,7 +219,7 @@ class Merger:
         return aliases.owners(self.db, [key], portable=True)[0]
 
     def _label(self, text: str) -> str:
-        return " ".join(self._ingester.label(text).split())
+        return one_line(self._ingester.label(text))
 
     def _alias(self, alias: str) -> str:
         kind, colon, name = alias.partition(":")

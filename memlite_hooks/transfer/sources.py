@@ -23,8 +23,10 @@ OPENING_BYTES = 8_192
 OUR_LINE = re.compile(
     r'\s*\{[^\n]*("type": ?"(?:header|memory|project|deletion)"|"exchange_core")[^\n]*'
 )
+OUR_HEADER = re.compile(r'^\{"type": ?"header"', re.MULTILINE)
 OUR_OBJECT = re.compile(
-    r'\s*\{\s*"(?:format": ?"memlite-export"|deletions": ?\[)|\s*\[\s*\{[^{]*"exchange_core"'
+    r'\s*\{\s*"(?:format": ?"memlite-export"|deletions": ?\[)'
+    r'|\s*\[\s*\{[^{]*"(?:exchange_core|memlite-export)"'
 )
 
 
@@ -54,7 +56,7 @@ def kind_of(path: Path) -> str:
         return OUR_PAGE
     if OUR_OBJECT.match(text) and '"type"' not in text.partition("\n")[0].partition("[")[0]:
         return JSON
-    if OUR_LINE.match(text):
+    if OUR_LINE.match(text) or (OUR_HEADER.search(text) and path.suffix.lower() != ".md"):
         return JSONL
     is_named_so = path.suffix.lower() in (".md", ".markdown") and not text.lstrip().startswith('{"')
     return MARKDOWN if is_named_so or re.match(r"\s*(?:#{1,6} \S|---\r?\n)", text) else TRANSCRIPT

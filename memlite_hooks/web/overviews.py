@@ -7,14 +7,13 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 from starlette.responses import Response
 
-from memlite_hooks import log, moments
+from memlite_hooks import clock, log, moments
 from memlite_hooks.distill.entities import TYPES
 from memlite_hooks.reports import entities as entity_reports
 from memlite_hooks.reports import injections as injection_log
 from memlite_hooks.reports import journal as journal_reports
 from memlite_hooks.reports import review, why
 from memlite_hooks.reports import sessions as session_reports
-from memlite_hooks.reports.markdown import day
 from memlite_hooks.store import selection
 from memlite_hooks.store import sessions as stored_sessions
 from memlite_hooks.store.selection import Filter
@@ -30,7 +29,7 @@ MARKDOWN = MarkdownIt("zero").enable(["backticks", "escape"])
 
 def sessions(page: Page) -> Response:
     ids = stored_sessions.latest(
-        page.db, page.scope, 0, moments.LATEST, SESSIONS + 1, page.offset(SESSIONS)
+        page.db, page.scope, 0, moments.NO_END, SESSIONS + 1, page.offset(SESSIONS)
     )
     found = list(filter(None, (session_reports.with_id(page.db, one, GLANCED) for one in ids)))
     return page.paged("sessions", found, SESSIONS)
@@ -50,10 +49,10 @@ def journal(page: Page) -> Response:
         found = next(
             order(page.db, Filter(page.scope, kind="episode", since=since, until=until)), None
         )
-        return day(found.timestamp) if found else ""
+        return clock.local(found.timestamp) if found else ""
 
     start, end = moments.span(page.given.get("day") or nearest() or date.today())
-    start, end = moments.span(day(start))
+    start, end = moments.span(clock.local(start))
     groups = (
         group
         for session_id, *_ in stored_sessions.spans(page.db, page.scope, start, end)

@@ -12,10 +12,10 @@ from markupsafe import Markup, escape
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from memlite_hooks.access import Access, now
+from memlite_hooks import clock
+from memlite_hooks.access import Access
 from memlite_hooks.errors import InputError
 from memlite_hooks.recall import strength
-from memlite_hooks.reports.markdown import day
 from memlite_hooks.store import projects, statistics
 from memlite_hooks.text.unicode import clean
 
@@ -43,7 +43,7 @@ TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-TEMPLATES.filters |= {"day": day, "code": with_code, "number": "{:,}".format}
+TEMPLATES.filters |= {"day": clock.local, "code": with_code, "number": "{:,}".format}
 TEMPLATES.globals |= {"strength": strength}
 
 
@@ -57,7 +57,7 @@ class Page:
         self.access = access
         self.form = form
         self.opened = opened
-        self.now = now()
+        self.now = clock.now()
         self.token = token
         self.path = request.url.path
         self.id = clean(request.path_params.get("id", ""))

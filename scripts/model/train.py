@@ -23,8 +23,8 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 from torch.nn import functional
 from transformers import AutoTokenizer
 
+from memlite_hooks.text.sizes import is_wide
 from memlite_hooks.text.stopwords import STOP_WORDS
-from memlite_hooks.text.unicode import is_wide
 from memlite_hooks.text.words import analyse
 
 # One byte per dimension and row: these sizes keep the folder under 8 MB.

@@ -1,6 +1,6 @@
 import pytest
 
-from memlite_hooks.text.unicode import count_tokens
+from memlite_hooks.text.sizes import count_tokens
 from tests.support.machine import ANSWER, QUESTION, git
 
 RULE = "Always use pnpm, never npm."

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 import pytest
 
 from memlite_hooks.mcp import memory_tools, note_tools
-from memlite_hooks.text.unicode import count_tokens
+from memlite_hooks.text.sizes import count_tokens
 from tests.support import fakes
 from tests.support.machine import ANSWER, QUESTION
 from tests.support.servers import connect

@@ -10,7 +10,7 @@ from memlite_hooks.errors import InputError
 from memlite_hooks.notes import chunks, editing
 from memlite_hooks.notes.workspace import Workspace
 from memlite_hooks.project import identify
-from memlite_hooks.text.unicode import count_tokens
+from memlite_hooks.text.sizes import count_tokens
 from tests.support import fakes
 from tests.support.machine import git
 

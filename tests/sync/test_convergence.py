@@ -133,7 +133,7 @@ def devices(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_through_folders_that_are_mirrored_badly(devices, seed, monkeypatch):
-    monkeypatch.setattr("memlite_hooks.sync.exchange.MOST_SMALL_FILES", 6)
+    monkeypatch.setattr("memlite_hooks.sync.rounds.MOST_SMALL_FILES", 6)
     folders = {device.use(device.root / "mirror"): device.root / "mirror" for device in devices}
     courier = Courier(folders.values())
     history = work(devices, random.Random(seed), 90, lambda d, rng: courier.visit(folders[d], rng))

@@ -7,7 +7,7 @@ from memlite_hooks.distill.card import GENERIC
 from memlite_hooks.distill.facts import wording
 from memlite_hooks.distill.facts.wording import Found
 from memlite_hooks.distill.passages import Passage
-from memlite_hooks.text.unicode import shorten
+from memlite_hooks.text.sizes import shorten
 from memlite_hooks.text.words import terms_of
 
 # One of these is in every sentence that names a cause, and is far quicker to look for.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from memlite_hooks.distill.card import GENERIC
 from memlite_hooks.distill.passages import LONGEST, Passage
 from memlite_hooks.text.routine import ROUTINE
+from memlite_hooks.text.unicode import one_line
 from memlite_hooks.text.words import terms_of
 
 RUN_UP = re.compile(
@@ -70,7 +71,7 @@ def repeats(text: str, original: str, share: float) -> bool:
 
 def tidy(text: str) -> str:
     """Without emphasis, or the words that only link it to the sentence before."""
-    text = " ".join((text if "**/" in text else text.replace("**", "")).split())
+    text = one_line(text if "**/" in text else text.replace("**", ""))
     return RUN_UP.sub("", text) or text
 
 

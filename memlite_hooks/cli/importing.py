@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from memlite_hooks import access, config
+from memlite_hooks import access, clock, config
 from memlite_hooks.cli import common
 from memlite_hooks.config import Settings
 from memlite_hooks.setup import client_settings
@@ -82,7 +82,7 @@ def import_files(settings: Settings, found: Mapping[str, Sequence[Path]], *, dry
         report = transcripts.run(
             db, settings, sessions, dry_run=dry_run, advance=lambda n: bar.advance(task, n)
         )
-        importer = Importer(db, settings, common.this_project(), access.now(), dry_run=dry_run)
+        importer = Importer(db, settings, common.this_project(), clock.now(), dry_run=dry_run)
         for path, kind in others:
             importer.take(path, kind)
             bar.advance(task, parallel.size_of(path))
