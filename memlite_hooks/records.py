@@ -69,6 +69,8 @@ class MemoryRecord(BaseModel):
     # The user wrote or changed it, so no capture or upkeep may.
     edited: bool = Field(default=False, exclude=True)
     card_only: bool = Field(default=False, exclude=True)
+    # It came from a team's target, and so is not this user's to delete there.
+    from_team: bool = Field(default=False, exclude=True)
     injection_count: int = Field(default=0, exclude=True)
     # What the user had supersede it. Any other `superseded_by` is worked out from the texts.
     replaced_by: str | None = Field(default=None, exclude=True)

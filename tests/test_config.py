@@ -81,3 +81,10 @@ def test_the_spool_and_log_lie_beside_the_store(machine):
     assert machine.json("stats", "--json", **elsewhere)["sessions"] == 1
     assert {"work.spool", "work.log"} <= {path.name for path in (machine.root / "a b?#%").iterdir()}
     assert not machine.folder.exists()
+
+
+@pytest.mark.parametrize("line", ["enabeld = false", "captur = false", "exclude_path = ['/x']"])
+def test_a_misspelt_way_to_keep_things_out_holds_capture(machine, line):
+    machine.configure(line)
+    machine.turn()
+    assert machine.memories() == []

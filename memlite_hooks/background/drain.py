@@ -8,6 +8,7 @@ from memlite_hooks import clock, files, indexing, log
 from memlite_hooks.capture import catchup, leftovers, spool, switches
 from memlite_hooks.capture.state import SessionState
 from memlite_hooks.config import Settings
+from memlite_hooks.curation import projects
 from memlite_hooks.errors import ModelError, StoreError
 from memlite_hooks.lifecycle import consolidation
 from memlite_hooks.notes import syncing
@@ -116,6 +117,7 @@ def _follow_notes(db: sqlite3.Connection, item: SpoolItem, settings: Settings) -
 def _consolidate_if_due(db: sqlite3.Connection, settings: Settings) -> None:
     now = clock.now()
     try:
+        projects.reunite(db, settings)
         if memories.any_stored(db) and consolidation.is_due(db, now):
             consolidation.run(db, settings, now)
     except Exception as error:

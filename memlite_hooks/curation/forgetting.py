@@ -24,7 +24,7 @@ from memlite_hooks.store import (
     sessions,
     usage,
 )
-from memlite_hooks.store.exclusions import FORGOTTEN
+from memlite_hooks.store.exclusions import DISMISSED, FORGOTTEN, WITHDRAWN
 from memlite_hooks.store.selection import Filter
 from memlite_hooks.text import claims
 from memlite_hooks.text.ids import short_id
@@ -125,8 +125,11 @@ def delete(writer: Writer, ids: Iterable[str], now: int, reason: str = FORGOTTEN
             # A note's id names a place in its file, where other text may stand tomorrow.
             marks = list(chunks.fingerprints(memory.files[0], memory.response))
             note_files.mark_changed(db)  # a neighbouring chunk may share some of its lines
+        own = DISMISSED if memory.from_team else FORGOTTEN
         for mark in marks:
-            exclusions.add_tombstone(db, mark, reason, now, project, memory.kind)
+            exclusions.add_tombstone(
+                db, mark, reason if reason == WITHDRAWN else own, now, project, memory.kind
+            )
         touched.add((project, memory.session_id))
     facts.settle(writer, freed)
     for project, session_id in touched:
@@ -154,7 +157,7 @@ def _with_copies(db: Connection, memory: MemoryRecord, *, by_name: bool) -> list
 
 def _also_saying(db: Connection, fact: MemoryRecord) -> Iterator[str]:
     """The project's other exchanges that have one of the fact's sentences word for word."""
-    for sentence in quotations.statements(fact.model_copy(update={"prompt": ""})):
+    for sentence in quotations.without_title(fact):
         if len(terms_of(sentence)) >= FEWEST_TELLING_TERMS:
             wanted = Filter([projects.project_of(fact.slot)], kind="episode", text=sentence)
             yield from (episode.id for episode in selection.oldest_first(db, wanted))

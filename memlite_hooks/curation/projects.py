@@ -6,7 +6,8 @@ from memlite_hooks.capture.ingest import Ingester
 from memlite_hooks.config import Settings
 from memlite_hooks.errors import InputError
 from memlite_hooks.lifecycle import facts
-from memlite_hooks.store import aliases, connection, memories, projects, selection
+from memlite_hooks.project import identify
+from memlite_hooks.store import aliases, connection, memories, projects, selection, targets
 from memlite_hooks.store.selection import Filter
 from memlite_hooks.text.unicode import one_line
 from memlite_hooks.writing import Writer
@@ -28,14 +29,39 @@ def rename(db: Connection, settings: Settings, number: int, name: str, now: int)
 
 def merge(db: Connection, settings: Settings, old: int, new: int, now: int) -> int:
     """Returns how many memories moved. The name is revised, so that other devices take it too."""
+    if any(target.project in (old, new) for target in targets.every(db)):
+        raise InputError(
+            "One of them is shared with a team, which would get the other's facts. Run `memlite "
+            "sync --team --stop` in it first."
+        )
+    name = aliases.revision_of(db, new)[1]
     revision = max(now, *(aliases.revision_of(db, number)[0] + 1 for number in (old, new)))
     with Writer(db, settings) as writer:
         moved = absorb(writer, old, new)
-        aliases.rename(db, new, aliases.revision_of(db, new)[1], revision)
+        aliases.rename(db, new, name, revision)
     return moved
 
 
+def reunite(db: Connection, settings: Settings) -> None:
+    """A repository that has gained a remote is the same project as that remote's other clones."""
+    for number, _, _, shared, paths in list(aliases.every(db)):
+        if any(alias.startswith("remote:") for alias in shared.values()):
+            continue
+        for project in (identify(path.removeprefix("path:")) for path in paths.values()):
+            if projects.before_its_remote(db, project) == number:
+                with Writer(db, settings) as writer:
+                    if (known := projects.find(db, project)) and known != number:
+                        absorb(writer, number, known)
+                    Ingester(db, settings).shelf_for(project)
+
+
 def absorb(writer: Writer, old: int, new: int) -> int:
+    """Sharing with a team stops, as its colleagues were meant to get only one side's facts."""
+    for target in (one for one in targets.every(writer.db) if one.project in (old, new)):
+        targets.drop(writer.db, target)
+    revision, name = aliases.revision_of(writer.db, old)
+    if revision:
+        aliases.rename(writer.db, new, name, revision)
     slots, moved_facts = sorted(selection.slots(writer.db, Filter([old]))), []
     for count, slot in enumerate(slots, 1):
         memory = memories.at_slot(writer.db, slot)

@@ -1,16 +1,18 @@
 """Take forgotten words out of the memories that stay."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from memlite_hooks.distill import drafts, passages
 from memlite_hooks.distill.facts import wording
 from memlite_hooks.records import MemoryRecord
-from memlite_hooks.store import memories
-from memlite_hooks.text import claims
+from memlite_hooks.store import exclusions, memories
+from memlite_hooks.text import claims, ids
 from memlite_hooks.text.words import terms_of
 from memlite_hooks.writing import Writer
 
 CUT = "[…]"
+# The kind of a cut sentence's tombstone, whose id starts with its exchange's.
+SENTENCE = "sentence"
 # A sentence with this share of a statement's terms says it again.
 ECHO_SHARE = 0.7
 
@@ -40,7 +42,14 @@ def says(text: str, said: Sequence[str]) -> bool:
 
 
 def cut(writer: Writer, episode: MemoryRecord, said: Sequence[str], now: int) -> None:
-    """Marked as edited, so that no import brings the sentences back."""
+    """Marked as edited, so that no import brings the sentences back.
+
+    Each also leaves a tombstone, since another device's later edit may still have it.
+    """
+    gone = [*said, *(sentence for sentence in _sentences(episode) if says(sentence, said))]
+    for sentence in filter(terms_of, gone):
+        mark = _mark(episode.id, sentence)
+        exclusions.add_tombstone(writer.db, mark, exclusions.FORGOTTEN, now, None, SENTENCE)
     episode.in_reply_to, episode.prompt, episode.response = (
         _without(text, said) for text in (episode.in_reply_to, episode.prompt, episode.response)
     )
@@ -59,6 +68,40 @@ def cut(writer: Writer, episode: MemoryRecord, said: Sequence[str], now: int) ->
     writer.revise(episode, now)
     writer.replace(drafts.distil(episode, writer.own_types))
     clear(writer, episode.id)
+
+
+def cut_again(writer: Writer, episode_id: str) -> tuple[bool, list[str]]:
+    """After a merge. Returns whether it cut any, and the facts that say a forgotten sentence."""
+    if not (marks := exclusions.tombstones_under(writer.db, episode_id)):
+        return False, []
+
+    def forgotten(sentences: Iterable[str]) -> list[str]:
+        return [sentence for sentence in sentences if _mark(episode_id, sentence) in marks]
+
+    episode = memories.with_id(writer.db, episode_id)
+    said = forgotten(_sentences(episode)) if episode else []
+    if episode and said:
+        cut(writer, episode, said, 0)
+    facts = memories.pointing_at(writer.db, "source", episode_id)
+    return bool(said), [fact.id for fact in facts if forgotten(without_title(fact))]
+
+
+def episode_of(mark: str) -> str:
+    return mark[: -ids.LENGTH]
+
+
+def _mark(episode_id: str, sentence: str) -> str:
+    return episode_id + ids.short_id(" ".join(terms_of(sentence)))
+
+
+def without_title(fact: MemoryRecord) -> list[str]:
+    """Its sentences but the title, which other facts of the exchange may share."""
+    return statements(fact.model_copy(update={"prompt": ""}))
+
+
+def _sentences(episode: MemoryRecord) -> list[str]:
+    texts = (episode.in_reply_to, episode.prompt, episode.response)
+    return [passage.text for text in texts for passage in passages.split("", "", text)]
 
 
 def _without(text: str, said: Sequence[str]) -> str:

@@ -123,14 +123,11 @@ def _expired(db: Connection, days: int, now: int) -> Iterator[str]:
 
 
 def _reduce(writer: Writer, memory_id: str) -> bool:
-    """Its facts go to the front shelf, as they can no longer be recalled through it."""
     episode = memories.with_id(writer.db, memory_id)
     if episode is None or episode.pinned:
         return False
-    front = projects.front_shelf(projects.project_of(episode.slot))
-    for fact in memories.pointing_at(writer.db, "source", memory_id):
-        if projects.shelf_of(fact.slot) == front + 1:
-            writer.save(fact, front)
+    facts.bring_forward(writer, episode)
+    writer.revise(episode)  # so that the text leaves a sync target too
     writer.save(_card_of(episode))
     return True
 

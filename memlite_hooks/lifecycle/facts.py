@@ -8,6 +8,7 @@ from memlite_hooks.distill.drafts import Draft
 from memlite_hooks.lifecycle import matters
 from memlite_hooks.records import MemoryRecord
 from memlite_hooks.store import exclusions, memories, projects, upkeep, usage
+from memlite_hooks.text.ids import short_id
 from memlite_hooks.writing import Writer
 
 
@@ -19,7 +20,11 @@ def store(
     old = {} if is_new else {f.id: f for f in memories.pointing_at(db, "source", source.id)}
     unsettled = []
     for draft in drafts:
-        fact, before = draft.memory, old.pop(draft.memory.id, None)
+        fact = draft.memory
+        # An id is never used twice, though an edit that is undone gives the same fact again.
+        while not is_new and exclusions.tombstone_reason(db, fact.id) == exclusions.WITHDRAWN:
+            fact.id = short_id(f"{fact.id}/again")
+        before = old.pop(fact.id, None)
         fact.timestamp, fact.session_id = source.timestamp, source.session_id
         fact.source_size, fact.revision = source.source_size, source.revision
         if before and (before.edited or before.texts == fact.texts):
@@ -46,6 +51,14 @@ def store(
                 db, fact.id, exclusions.WITHDRAWN, fact.timestamp, None, "fact"
             )
     return unsettled
+
+
+def bring_forward(writer: Writer, episode: MemoryRecord) -> None:
+    """Once an exchange is only its card, its facts can no longer be recalled through it."""
+    project = projects.project_of(episode.slot)
+    for fact in memories.pointing_at(writer.db, "source", episode.id):
+        if projects.shelf_of(fact.slot) == projects.back_shelf(project):
+            writer.save(fact, projects.front_shelf(project))
 
 
 def release(writer: Writer, memory: MemoryRecord, *, for_good: bool = False) -> list[str]:

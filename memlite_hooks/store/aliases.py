@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from sqlite3 import Connection
 
 from memlite_hooks.store.projects import GLOBAL
+from memlite_hooks.text.ids import short_id
 
 
 def every(db: Connection) -> Iterator[tuple[int, str, int, dict[str, str], dict[str, str]]]:
@@ -21,7 +22,7 @@ def every(db: Connection) -> Iterator[tuple[int, str, int, dict[str, str], dict[
             if alias.startswith("path:") and not portable
         }
         # One that was salvaged, or whose path another has taken, has no alias left.
-        yield number, name, revision, shared or {f"unknown-{number}": f"name:{name}"}, paths
+        yield number, name, revision, shared or {short_id(f"unknown/{name}"): f"name:{name}"}, paths
 
 
 def owners(db: Connection, keys: Iterable[str], *, portable: bool) -> list[int]:
@@ -68,7 +69,7 @@ def revision_of(db: Connection, number: int) -> tuple[int, str]:
 
 def hand_over(db: Connection, old: int, new: int) -> None:
     """All but its memories, which must have been moved."""
-    for table in ("project_aliases", "sessions", "tombstones", "note_files", "sync_targets"):
+    for table in ("project_aliases", "sessions", "tombstones", "note_files"):
         db.execute(f"update or replace {table} set project = ? where project = ?", [new, old])
     db.execute("delete from projects where number = ?", [old])
 

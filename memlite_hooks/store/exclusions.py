@@ -6,8 +6,9 @@ from typing import Any
 
 from memlite_hooks.store.connection import marks
 
-# A fact is withdrawn when its exchange has changed, and no longer says it.
-FORGOTTEN, WITHDRAWN = "forgotten", "withdrawn"
+# A fact is withdrawn when its exchange has changed, and no longer says it. A colleague's is
+# dismissed, and stays with the team.
+FORGOTTEN, WITHDRAWN, DISMISSED = "forgotten", "withdrawn", "dismissed"
 
 
 def add_tombstone(
@@ -27,8 +28,13 @@ def add_tombstone(
 
 def deletions(db: Connection) -> Iterator[tuple[str, Any, str | None, int]]:
     """Id, reason, kind and time."""
-    query = "select id, reason, kind, updated_at from tombstones where reason in (?, ?) order by id"
-    return iter(db.execute(query, [FORGOTTEN, WITHDRAWN]).fetchall())
+    query = "select id, reason, kind, updated_at from tombstones where reason in (?, ?, ?)"
+    return iter(db.execute(f"{query} order by id", [FORGOTTEN, WITHDRAWN, DISMISSED]).fetchall())
+
+
+def tombstones_under(db: Connection, prefix: str) -> set[str]:
+    query = "select id from tombstones where id > ?1 and id < ?1 || '~'"
+    return {found for (found,) in db.execute(query, [prefix])}
 
 
 def tombstone_reason(db: Connection, memory_id: str) -> str | None:

@@ -91,8 +91,8 @@ def session_slots(db: Connection, session_id: str, since: int) -> list[int]:
 def colleague(db: Connection, memory_id: str, own_name: str) -> str:
     """The author of a fact, unless that is this user."""
     row = db.execute(
-        "select author from memories where id = ? and kind = 'fact' and author != ? "
-        "and author != (select value from meta where key = 'author')",
+        "select author from memories where id = ? and kind = 'fact' and (from_team "
+        "or author not in (?, (select value from meta where key = 'author')))",
         [memory_id, own_name],
     ).fetchone()
     return row[0] if row else ""

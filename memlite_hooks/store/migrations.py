@@ -35,7 +35,7 @@ create table memories (
   decay_rate real not null default 0.1, last_accessed integer,
   pinned integer not null default 0, muted integer not null default 0,
   edited integer not null default 0, card_only integer not null default 0,
-  first_line integer, last_line integer,
+  from_team integer not null default 0, first_line integer, last_line integer,
   revision integer not null default 0, pin_revision integer not null default 0,
   mute_revision integer not null default 0, state_revision integer not null default 0,
   updated_at integer not null, device text not null,
@@ -87,7 +87,7 @@ create table sync_files (
 );
 create table sync_items (
   target integer not null, type text not null, id text not null, file integer not null,
-  text text not null, flags text not null, author text not null,
+  text text not null, flags text not null,
   primary key (target, type, id, file, text, flags)
 ) without rowid;
 create index sync_items_by_file on sync_items (file);

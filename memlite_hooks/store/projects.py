@@ -61,6 +61,16 @@ def find(db: Connection, project: Project) -> int | None:
     return None
 
 
+def before_its_remote(db: Connection, project: Project) -> int | None:
+    """The project that this very repository was stored as while it had no remote."""
+    query = "select project from project_aliases where key = ?"
+    for alias in project.local_aliases[:1] if project.remote else ():
+        for (number,) in db.execute(query, [short_id(alias)]).fetchall():
+            if not _has_remote(db, number):
+                return int(number)
+    return None
+
+
 def _has_remote(db: Connection, number: int) -> bool:
     """If so, and the remote did not match, another repository now lies at the same path."""
     query = "select 1 from project_aliases where project = ? and alias like 'remote:%'"
@@ -73,7 +83,9 @@ def ensure(db: Connection, project: Project, redact: Callable[[str], str]) -> in
     if number is None:
         insert = "insert into projects (name) values (?) returning number"
         [(number,)] = db.execute(insert, [redact(project.name)]).fetchall()
-    for place, alias in enumerate(project.aliases):
+    # Its earlier self keeps the aliases, by which `curation.projects.reunite` finds it.
+    is_split = before_its_remote(db, project) not in (None, number)
+    for place, alias in enumerate(project.aliases[: 1 if is_split else None]):
         kind, _, name = alias.partition(":")
         readable = alias if kind == "inode" else f"{kind}:{redact(name)}"
         # The surest alias is the one by which other machines know it.
@@ -104,10 +116,14 @@ def named(db: Connection, name: str) -> list[int]:
     return [number for (number,) in db.execute(query, [name])]
 
 
-def drop_if_empty(db: Connection, number: int) -> None:
+def has_memories(db: Connection, number: int) -> bool:
     held = db.execute("select 1 from memories where slot between ? and ?", slot_range(number))
+    return held.fetchone() is not None
+
+
+def drop_if_empty(db: Connection, number: int) -> None:
     shared = db.execute("select 1 from sync_targets where project = ?", [number])
-    if number != GLOBAL and held.fetchone() is None and shared.fetchone() is None:
+    if number != GLOBAL and not has_memories(db, number) and shared.fetchone() is None:
         db.execute("delete from note_files where project = ?", [number])
         db.execute("delete from project_aliases where project = ?", [number])
         db.execute("delete from projects where number = ?", [number])

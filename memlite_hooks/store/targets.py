@@ -1,6 +1,7 @@
 """Sync targets, and what each one's files are known to hold."""
 
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Iterable, Iterator, Sequence
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -8,7 +9,10 @@ from memlite_hooks.store.projects import slot_range
 
 # As `sync.rounds` writes them.
 TEXT_VERSION = "revision || '/' || source_size || '/' || iif(revision, device, '')"
-FLAGS_VERSION = "state_revision || '/' || pin_revision || '/' || mute_revision"
+FLAGS_VERSION = (
+    "state_revision || '/' || pin_revision || '/' || mute_revision "
+    "|| '/' || iif(from_team, 0, iif(source is null, 1, 2))"
+)
 MEMORY, DELETION, PROJECT = "memory", "deletion", "project"
 
 
@@ -26,7 +30,6 @@ class Item(NamedTuple):
     id: str
     text: str = ""
     flags: str = ""
-    author: str = ""
 
 
 def every(db: Connection) -> list[Target]:
@@ -36,7 +39,7 @@ def every(db: Connection) -> list[Target]:
 def remember(db: Connection, address: str, folder: str, project: int | None) -> Target:
     """In place of the personal one, or of that project's team's."""
     for old in (target for target in every(db) if target.project == project):
-        if old.address == address:
+        if (old.address, old.folder) == (address, folder):
             return old
         drop(db, old)
     query = "insert into sync_targets values (null, ?, ?, ?) returning *"
@@ -59,7 +62,7 @@ def add_file(db: Connection, target: Target, name: str, size: int, items: Iterab
     query = "insert into sync_files values (null, ?, ?, ?) returning number"
     [(number,)] = db.execute(query, [target.number, name, size]).fetchall()
     rows = [(target.number, item.type, item.id, number, *item[2:]) for item in items]
-    db.executemany("insert or replace into sync_items values (?, ?, ?, ?, ?, ?, ?)", rows)
+    db.executemany("insert or replace into sync_items values (?, ?, ?, ?, ?, ?)", rows)
 
 
 def drop_file(db: Connection, target: Target, name: str) -> None:
@@ -68,12 +71,9 @@ def drop_file(db: Connection, target: Target, name: str) -> None:
         db.execute("delete from sync_items where file = ?", [number])
 
 
-def holds(db: Connection, target: Target, item: Item) -> bool:
-    found = db.execute(
-        "select 1 from sync_items where (target, type, id, text, flags) = (?, ?, ?, ?, ?)",
-        [target.number, *item[:4]],
-    )
-    return found.fetchone() is not None
+def holds_text(db: Connection, target: Target, memory_id: str, version: str) -> bool:
+    query = "select 1 from sync_items where (target, type, id, text) = (?, ?, ?, ?)"
+    return db.execute(query, [target.number, MEMORY, memory_id, version]).fetchone() is not None
 
 
 def unsent_memories(db: Connection, target: Target) -> list[int]:
@@ -87,9 +87,9 @@ def unsent_memories(db: Connection, target: Target) -> list[int]:
     else:
         wanted = "kind = 'fact' and slot between {} and {}".format(*slot_range(target.project))
         wanted += (
-            f" and (not muted and ifnull(superseded_by, duplicate_of) is null or exists ({held}))"
+            f" and not muted and (ifnull(superseded_by, duplicate_of) is null or exists ({held}))"
         )
-        flags = "state_revision || '/0/0'"
+        flags = "state_revision || '/0/0/0'"
     query = (
         f"select slot from memories as m where {wanted} and not exists "
         f"({held} and i.text = {TEXT_VERSION} and i.flags = {flags}) order by slot"
@@ -97,19 +97,31 @@ def unsent_memories(db: Connection, target: Target) -> list[int]:
     return [slot for (slot,) in db.execute(query)]
 
 
-def ids(db: Connection, target: Target, kind: str, author: str | None = None) -> set[str]:
-    query = "select id from sync_items where target = ? and type = ? and author = ifnull(?, author)"
-    return {found for (found,) in db.execute(query, [target.number, kind, author])}
+def ids(db: Connection, target: Target, kind: str) -> set[str]:
+    query = "select id from sync_items where target = ? and type = ?"
+    return {found for (found,) in db.execute(query, [target.number, kind])}
+
+
+def files_of_other_projects(db: Connection, target: Target, current: Sequence[str]) -> set[str]:
+    """Those with a project's record that is not current, and with no memory to need it."""
+    rows = db.execute(
+        "select name from sync_items as i join sync_files on number = file "
+        "where i.target = ? and type = ? and id not in (select value from json_each(?)) "
+        "and not exists (select 1 from sync_items where file = i.file and type = ?)",
+        [target.number, PROJECT, json.dumps(current), MEMORY],
+    )
+    return {name for (name,) in rows}
 
 
 def files_with_dead_text(db: Connection, target: Target) -> Iterator[str]:
-    """Those that hold a deleted memory, or a text that a later one there has replaced."""
+    """Those that hold a deleted memory, or another text of one whose current text is there."""
     rows = db.execute(
         "select distinct name from sync_items as i cross join sync_items as other "
         "on other.target = i.target and other.type in (?2, ?3) and other.id = i.id "
-        "and (other.type = ?3 or other.file != i.file and other.text != i.text) "
+        "and (other.type = ?3 or other.text != i.text) "
         "join sync_files on number = i.file left join memories as m on m.id = i.id "
-        f"where i.target = ?1 and i.type = ?2 and (other.type = ?3 or i.text != {TEXT_VERSION})",
+        "where i.target = ?1 and i.type = ?2 "
+        f"and (other.type = ?3 or other.text = {TEXT_VERSION})",
         [target.number, MEMORY, DELETION],
     )
     return (name for (name,) in rows.fetchall())

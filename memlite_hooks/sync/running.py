@@ -9,8 +9,9 @@ from memlite_hooks import guards
 from memlite_hooks.capture import purging
 from memlite_hooks.capture.ingest import Ingester
 from memlite_hooks.config import Settings
+from memlite_hooks.curation import projects as curation
 from memlite_hooks.errors import InputError, SyncError
-from memlite_hooks.project import Project
+from memlite_hooks.project import Project, identify
 from memlite_hooks.store import connection, projects, targets
 from memlite_hooks.store.targets import Target
 from memlite_hooks.sync import git
@@ -25,6 +26,8 @@ def add(db: Connection, settings: Settings, given: str, team: Project | None) ->
     """Remember a target, once it is known to be there. A folder is made if its parent exists."""
     git.check(given)
     address = given if git.is_url(given) else os.path.abspath(os.path.expanduser(given))
+    if not git.is_url(address):
+        _check_place(Path(address), is_team=team is not None)
     if not git.is_remote(address):
         try:
             Path(address).mkdir(0o777 if team else 0o700, exist_ok=True)
@@ -34,28 +37,34 @@ def add(db: Connection, settings: Settings, given: str, team: Project | None) ->
             ) from None
     with _locked(settings):
         _refuse_mixing(_root(settings, address, may_ask=True)[0], is_team=team is not None)
-    # Colleagues agree on the remote, or else on the project's name.
-    folder = (
-        f"{TEAM_FOLDER}/{short_id(team.remote or team.name.lower())}" if team else PERSONAL_FOLDER
-    )
+    # By name, on which colleagues agree even if each has a fork.
+    folder = f"{TEAM_FOLDER}/{short_id(team.name.lower())}" if team else PERSONAL_FOLDER
     with connection.Transaction(db):
         number = projects.project_of_shelf(Ingester(db, settings).shelf_for(team)) if team else None
         return targets.remember(db, address, folder, number)
 
 
 def run(db: Connection, settings: Settings, target: Target, now: int, *, may_ask: bool) -> Report:
-    report = Report()
+    report, shared = Report(), targets.every(db)
     try:
         with _locked(settings):
+            curation.reunite(db, settings)
+            if target not in targets.every(db):
+                return report
             clone = _until_published(db, settings, target, report, now, may_ask)
             if clone and report.has_scrubbed:
                 clone.discard()  # its history has the text
     except OSError as error:
         raise SyncError(
-            f"Cannot use {target.address}: {error.strerror}. Nothing is lost; sync again once it "
-            "is back."
+            f"Cannot use {target.address}: {error.strerror}. What could be read was received. "
+            "Nothing is lost; sync again once you can write there."
         ) from None
     finally:
+        report.problems += [
+            f"No longer sharing with {one.address}, as its project was merged with another. Run "
+            "`memlite sync --team` with it to share them both."
+            for one in set(shared) - set(targets.every(db))
+        ]
         if report.has_removed_text:
             purging.purge(db, settings)
     return report
@@ -72,7 +81,7 @@ def _until_published(
         root, clone = _root(settings, target.address, may_ask=may_ask)
         _refuse_mixing(root, is_team=target.project is not None)
         report.problems.clear()
-        Round(db, settings, target, root, report, now).run()
+        Round(db, settings, target, root, report).run(now)
         if clone is None or clone.publish():
             return clone
     raise SyncError("Other devices kept pushing first. Nothing is lost; sync again.")
@@ -88,6 +97,17 @@ def _root(settings: Settings, address: str, *, may_ask: bool) -> tuple[Path, git
     if not os.path.isdir(address):
         raise SyncError(f"{address} is not there. Nothing is lost; sync again once it is back.")
     return Path(address), None
+
+
+def _check_place(path: Path, *, is_team: bool) -> None:
+    if {".git", TEAM_FOLDER} & set(path.parts):
+        raise InputError(f"{path} is inside .git or {TEAM_FOLDER}. Give the target itself.")
+    in_checkout = os.path.exists(os.path.join(root := identify(str(path)).root, ".git"))
+    if in_checkout and not is_team and not git.is_remote(str(path)):
+        raise InputError(
+            f"{root} is a git checkout, and your exchanges would be committed with it. Give a "
+            "folder outside it, or a git remote for memories alone."
+        )
 
 
 def _refuse_mixing(root: Path, *, is_team: bool) -> None:

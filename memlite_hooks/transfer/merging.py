@@ -12,13 +12,11 @@ from sqlite3 import Connection
 from memlite_hooks.capture.ingest import KNOWN, STORED, Ingester
 from memlite_hooks.config import Settings
 from memlite_hooks.curation import forgetting, quotations
-from memlite_hooks.curation import projects as merging_projects
 from memlite_hooks.lifecycle import facts
 from memlite_hooks.records import MemoryRecord
-from memlite_hooks.store import aliases, exclusions, memories, projects, statistics, upkeep
-from memlite_hooks.text.unicode import one_line
+from memlite_hooks.store import exclusions, memories, projects, statistics, upkeep
+from memlite_hooks.transfer.placing import Places
 from memlite_hooks.transfer.portable import (
-    GLOBAL,
     Deletion,
     PortableMemory,
     PortableProject,
@@ -28,6 +26,7 @@ from memlite_hooks.writing import Writer
 
 UPDATED, DELETED, EXCLUDED = "updated", "deleted", "excluded"
 BATCH = 200
+ORIGIN = ("from_team", "source", "session_id", "branch")
 REGISTERS = {"pin_revision": "pinned", "mute_revision": "muted", "state_revision": "replaced_by"}
 
 
@@ -36,17 +35,19 @@ def text_version(memory: MemoryRecord) -> tuple[int, int, str]:
     return memory.revision, memory.source_size, memory.device if memory.revision else ""
 
 
+def provenance(memory: MemoryRecord) -> int:
+    """A team's copy of a fact knows neither whose it is nor its exchange. A fuller one tells."""
+    return 0 if memory.from_team else 2 if memory.source else 1
+
+
 def outcome(db: Connection, record: PortableMemory) -> str:
     """What merging it would do."""
     if any(exclusions.tombstone_reason(db, one or "") for one in (record.id, record.source)):
         return exclusions.FORGOTTEN
     if not (old := memories.with_id(db, record.id)):
         return STORED
-    return (
-        UPDATED
-        if text_version(record) > text_version(old) or _later_registers(record, old)
-        else KNOWN
-    )
+    has_news = text_version(record) > text_version(old) or _later_fields(record, old)
+    return UPDATED if has_news else KNOWN
 
 
 class Merger:
@@ -74,7 +75,7 @@ class Merger:
         self._ingester = Ingester(db, settings)
         self._writer = Writer(db, settings, settings.model)
         self._unsettled: list[str] = []
-        self._excluded: set[str] = set()
+        self._places = Places(self._writer, self._ingester)
 
     def take(self, records: Iterable[Record]) -> None:
         waiting = iter(records)
@@ -86,7 +87,7 @@ class Merger:
                     elif isinstance(record, Deletion):
                         self._deletion(record)
                     elif isinstance(record, PortableProject) and self._team is None:
-                        self._project(record)
+                        self._places.take(record)
                 facts.settle(self._writer, self._unsettled)
                 self._unsettled = []
 
@@ -109,36 +110,57 @@ class Merger:
     def _memory(self, record: PortableMemory) -> str:
         old = memories.with_id(self.db, record.id)
         if (
-            record.project_id in self._excluded
+            record.project_id in self._places.excluded
             or not self._may_touch(old)
             or (self._team and record.kind != "fact")
         ):
             return EXCLUDED
+        if self._team:
+            record = record.model_copy(update={"from_team": True, "source": None})
         result = outcome(self.db, record)
         if result == STORED:
             self._store(record, None)
         elif old and result == UPDATED:
             if text_version(record) > text_version(old):
                 old = self._store(record, old)
-            self._take_registers(record, old)
+            self._take_fields(record, old)
+        elif old and result == exclusions.FORGOTTEN:
+            self._delete([old.id])  # only now is it known to be of a forgotten exchange
+        if result in (STORED, UPDATED):
+            self._cut_again(record.source or record.id)
         return result
+
+    def _cut_again(self, episode_id: str) -> None:
+        has_cut, quoting = quotations.cut_again(self._writer, episode_id)
+        self._delete(quoting)
+        self.has_removed_text |= has_cut
+
+    def _delete(self, ids: list[str], when: int = 0, reason: str = exclusions.FORGOTTEN) -> None:
+        if ids:
+            forgetting.delete(self._writer, ids, when or self._now, reason)
+            self.outcomes[DELETED] += len(ids)
+            self.has_removed_text = True
 
     def _store(self, record: PortableMemory, old: MemoryRecord | None) -> MemoryRecord:
         new = MemoryRecord(**{name: getattr(record, name) for name in MemoryRecord.model_fields})
         if old:
             self._unsettled += facts.release(self._writer, old)
             new.keep_choices(old)
-            if self._team:
-                new.source, new.session_id = old.source, old.session_id
+            if provenance(old) > provenance(new):
+                new = new.model_copy(update={name: getattr(old, name) for name in ORIGIN})
             self.has_removed_text |= record.revision > old.revision
-        number = self._team or self._number(record.project_id, record.project)
-        shelf = (
-            projects.front_shelf
-            if record.stands_alone or new.pinned or not new.source
-            else projects.back_shelf
-        )(number)
+        number = self._team or self._places.number(record.project_id, record.project)
+        source = memories.with_id(self.db, new.source)
+        in_front = (
+            record.stands_alone or new.pinned or not new.source or (source and source.card_only)
+        )
+        shelf = (projects.front_shelf if in_front else projects.back_shelf)(number)
         draft = self._ingester.from_elsewhere(new, self._writer)
+        if draft.memory.texts != record.texts and not self._team:
+            self._writer.revise(draft.memory)  # what was masked here has to leave the target too
         stored = self._writer.replace(draft, shelf) if old else self._writer.insert(draft, shelf)
+        if stored.card_only:
+            facts.bring_forward(self._writer, stored)
         if stored.kind == "fact" and self._settles:
             self._unsettled.append(stored.id)
         if stored.quotes and exclusions.tombstone_reason(self.db, stored.quotes):
@@ -146,8 +168,8 @@ class Merger:
             stored = memories.at_slot(self.db, stored.slot)
         return stored
 
-    def _take_registers(self, record: PortableMemory, memory: MemoryRecord) -> None:
-        if changes := _later_registers(record, memory):
+    def _take_fields(self, record: PortableMemory, memory: MemoryRecord) -> None:
+        if changes := _later_fields(record, memory):
             memory = memory.model_copy(update=changes)
             if "replaced_by" in changes:
                 memory.superseded_by = memory.replaced_by
@@ -160,19 +182,16 @@ class Merger:
         old = memories.with_id(self.db, record.id)
         if not self._may_touch(old) or (self._team and record.kind != "fact"):
             return
-        if old:
-            doomed = [old.id, *(f.id for f in memories.pointing_at(self.db, "source", old.id))]
-            forgetting.delete(self._writer, doomed, record.timestamp or self._now, record.reason)
-            self.outcomes[DELETED] += len(doomed)
-            self.has_removed_text = True
-        else:
-            orphans = [] if self._team else memories.pointing_at(self.db, "source", record.id)
-            forgetting.delete(self._writer, [fact.id for fact in orphans], self._now)
+        drawn = [] if self._team else memories.pointing_at(self.db, "source", record.id)
+        doomed = [memory.id for memory in (old, *drawn) if memory]
+        self._delete(doomed, record.timestamp, record.reason)
+        if not self._team:
             quotations.clear(self._writer, record.id)
-            self.has_removed_text |= bool(orphans)
         exclusions.add_tombstone(
             self.db, record.id, record.reason, record.timestamp, None, record.kind
         )
+        if record.kind == quotations.SENTENCE:
+            self._cut_again(quotations.episode_of(record.id))
 
     def _may_touch(self, old: MemoryRecord | None) -> bool:
         return (
@@ -181,57 +200,10 @@ class Merger:
             or (old.kind == "fact" and projects.project_of(old.slot) == self._team)
         )
 
-    def _project(self, record: PortableProject) -> None:
-        places = [
-            alias[5:]
-            for alias in (*record.aliases.values(), *record.paths.values())
-            if alias.startswith("path:")
-        ]
-        if any(map(self._settings.excludes, places)):
-            self._excluded.update(record.aliases)
-            return
-        numbers = aliases.owners(self.db, record.aliases, portable=True)
-        if not numbers and not any(
-            alias.startswith("remote:") for alias in record.aliases.values()
-        ):
-            numbers = aliases.owners(self.db, [*record.aliases, *record.paths], portable=False)[:1]
-        name = self._label(record.name)
-        number = numbers[0] if numbers else aliases.add_project(self.db, name)
-        for other in numbers[1:]:
-            revision, other_name = aliases.revision_of(self.db, other)
-            merging_projects.absorb(self._writer, other, number)
-            if revision:
-                aliases.rename(self.db, number, other_name, revision)
-        for given, portable in ((record.aliases, True), (record.paths, False)):
-            readable = {key: self._alias(alias) for key, alias in given.items()}
-            aliases.add(self.db, number, readable, portable=portable)
-        if record.revision:
-            aliases.rename(self.db, number, name, record.revision)
 
-    def _number(self, key: str, name: str) -> int:
-        """A memory may come before its project's record."""
-        if key == GLOBAL:
-            return projects.GLOBAL
-        if numbers := aliases.owners(self.db, [key], portable=True):
-            return numbers[0]
-        self._project(PortableProject(name=name[:200], aliases={key: ""}))
-        aliases.mark_portable(self.db, key)
-        return aliases.owners(self.db, [key], portable=True)[0]
-
-    def _label(self, text: str) -> str:
-        return one_line(self._ingester.label(text))
-
-    def _alias(self, alias: str) -> str:
-        kind, colon, name = alias.partition(":")
-        return (
-            alias
-            if kind == "inode" and name.replace("-", "").isdecimal()
-            else f"{self._label(kind)}{colon}{self._label(name)}"
-        )
-
-
-def _later_registers(record: PortableMemory, old: MemoryRecord) -> dict[str, object]:
-    changes: dict[str, object] = {}
+def _later_fields(record: PortableMemory, old: MemoryRecord) -> dict[str, object]:
+    is_fuller = provenance(record) > provenance(old)
+    changes: dict[str, object] = {name: getattr(record, name) for name in ORIGIN if is_fuller}
     for revision, value in REGISTERS.items():
         theirs, ours = ((getattr(m, revision), str(getattr(m, value))) for m in (record, old))
         if theirs[0] and theirs > ours:

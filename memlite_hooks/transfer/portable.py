@@ -48,8 +48,8 @@ class PortableSession(BaseModel):
 
 class Deletion(BaseModel):
     type: Literal["deletion"] = "deletion"
-    id: Id
-    reason: Literal["forgotten", "withdrawn"] = "forgotten"
+    id: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,80}$")]
+    reason: Literal["forgotten", "withdrawn", "dismissed"] = "forgotten"
     kind: Label | None = None
     timestamp: Count = 0
 
@@ -77,6 +77,7 @@ class PortableMemory(MemoryRecord):
     source_size: Count = 0
     edited: bool = False
     card_only: bool = False
+    from_team: bool = False
     stands_alone: bool = True
     device: Label = ""
     revision: Count = 0
@@ -103,6 +104,10 @@ class NewerFormat(InputError):
     pass
 
 
+class UnknownType(InputError):
+    pass
+
+
 def parse(fields: Any) -> Record:
     """Raises InputError with the first thing that is wrong."""
     if isinstance(fields, dict) and "exchange_core" in fields:
@@ -111,8 +116,9 @@ def parse(fields: Any) -> Record:
         record = RECORD.validate_python(fields)
     except ValidationError as error:
         first = error.errors()[0]
-        problem = "no known type of record" if first["type"].startswith("union") else first["msg"]
-        raise InputError(": ".join([*map(str, first["loc"][1:2]), problem])) from None
+        if first["type"].startswith("union"):
+            raise UnknownType("no known type of record") from None
+        raise InputError(": ".join([*map(str, first["loc"][1:2]), first["msg"]])) from None
     if isinstance(record, Header) and record.version > VERSION:
         raise NewerFormat(
             f"it is in format {record.version}, and this memlite reads up to {VERSION}. Upgrade "

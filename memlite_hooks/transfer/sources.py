@@ -20,12 +20,14 @@ SUFFIXES = (".jsonl", ".json", ".md", ".markdown", ".db", ".sqlite")
 # Subagents' results come back through the main transcript.
 SKIPPED_FOLDERS = frozenset(("subagents", "tool-results", "node_modules", ".git"))
 OPENING_BYTES = 8_192
+# A record on a line of its own. Past the first line it must be as we wrote it.
 OUR_LINE = re.compile(
-    r'\s*\{[^\n]*("type": ?"(?:header|memory|project|deletion)"|"exchange_core")[^\n]*'
+    r'\A\s*\{[^\n]*(?:"type": ?"(?:header|memory|project|deletion)"|"exchange_core")'
+    r'|^\{"type": ?"(?:header"|session","id")',
+    re.MULTILINE,
 )
-OUR_HEADER = re.compile(r'^\{"type": ?"header"', re.MULTILINE)
 OUR_OBJECT = re.compile(
-    r'\s*\{\s*"(?:format": ?"memlite-export"|deletions": ?\[)'
+    r'\s*\{(?:\s*"\w+": ?(?:"[^"]*"|\w+),)*\s*"(?:projects|sessions|memories|deletions)": ?\['
     r'|\s*\[\s*\{[^{]*"(?:exchange_core|memlite-export)"'
 )
 
@@ -54,9 +56,9 @@ def kind_of(path: Path) -> str:
     text = decode_leniently(data)
     if text.startswith((folder.MARK, folder.EXPORT_MARK)):
         return OUR_PAGE
-    if OUR_OBJECT.match(text) and '"type"' not in text.partition("\n")[0].partition("[")[0]:
+    if OUR_OBJECT.match(text):
         return JSON
-    if OUR_LINE.match(text) or (OUR_HEADER.search(text) and path.suffix.lower() != ".md"):
+    if (OUR_LINE.match if path.suffix.lower() == ".md" else OUR_LINE.search)(text):
         return JSONL
     is_named_so = path.suffix.lower() in (".md", ".markdown") and not text.lstrip().startswith('{"')
     return MARKDOWN if is_named_so or re.match(r"\s*(?:#{1,6} \S|---\r?\n)", text) else TRANSCRIPT

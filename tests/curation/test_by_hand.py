@@ -104,3 +104,11 @@ def test_with_only_an_id_it_opens_the_editor(machine):
     script.write_text("import sys; open(sys.argv[1], 'w').write('Labels use Lato')")
     machine.run("edit", added, VISUAL=f"{sys.executable} {script}")
     assert machine.facts()[0].response == "Labels use Lato"
+
+
+def test_undoing_an_edit_brings_its_fact_back(machine):
+    [exchange] = machine.remember((QUESTION, ANSWER))
+    machine.run("edit", exchange, "No idea.")
+    assert machine.facts() == []
+    machine.run("edit", exchange, ANSWER)
+    assert len(machine.facts()) == 1

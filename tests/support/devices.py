@@ -67,8 +67,12 @@ class Device:
         return self
 
     def sync(self):
-        [target] = targets.every(self.db)
-        return running.run(self.db, self.settings, target, self.now(), may_ask=False)
+        """With each target. Returns the report of the first, which is its own if it has one."""
+        reports = [
+            running.run(self.db, self.settings, target, self.now(), may_ask=False)
+            for target in targets.every(self.db)
+        ]
+        return reports[0]
 
     def memories(self):
         return {memory.id: memory for memory in selection.oldest_first(self.db, selection.Filter())}
@@ -93,7 +97,8 @@ def act_at_random(device, rng, word):
     action = rng.choice(ACTIONS)
     memory = rng.choice(known) if known else None
     if action == "say" or memory is None:
-        device.say(f"Why is {word} slow?", f"The root cause was that {word} had no index.")
+        rule = f"Always ask {word}y before a release. " * (rng.random() < 0.5)
+        device.say(f"{rule}Why is {word} slow?", f"The root cause was that {word} had no index.")
     elif action == "decide":
         device.say(f"The {rng.choice(['api', 'admin'])} port is {rng.randrange(8000, 8003)}", "OK.")
     elif action == "add":

@@ -153,6 +153,8 @@ def test_targets_that_are_refused_or_dropped(machine):
     with_password = f"https://me:{fakes.password()}@127.0.0.1/memories.git"
     assert "credentials" in machine.run("sync", with_password, status=1).stderr
     assert "Cannot use" in machine.run("sync", machine.root / "no" / "such", status=1).stderr
+    assert "is a git checkout" in machine.run("sync", "memories", status=1).stderr
+    assert "inside .git" in machine.run("sync", ".git", status=1).stderr
     assert "git clone failed" in machine.run("sync", machine.root / "no.git", status=1).stderr
     assert "No target is remembered" in machine.run("sync", status=1).stderr
     machine.run("sync", machine.root / "target")

@@ -87,3 +87,57 @@ def test_a_teams_target_and_a_personal_one_are_never_mixed(machine, shared, coll
 def test_a_target_that_is_still_empty_is_not_mixed_either(machine, shared):
     machine.run("sync", "--team", shared)
     assert "--team" in machine.run("sync", shared, status=1).stderr
+
+
+def test_a_fact_is_yours_whatever_the_names(machine, shared, colleague):
+    mine = machine.add("The zebra queue drains at night.", MEMLITE_AUTHOR="old-name")
+    theirs = colleague.add(RULE)
+    colleague.sync()
+    machine.configure("author = 'billing-lead'")
+    machine.run("sync", "--team", shared)
+    colleague.sync()
+    machine.run("forget", "--yes", mine, theirs)
+    machine.run("sync")
+    colleague.sync()
+    assert list(colleague.memories()) == [theirs]
+
+
+def test_a_second_device_may_meet_the_team_first(machine, shared, colleague):
+    exchange = colleague.say(f"{RULE} Then fix the label font.", "The font is Inter now.")
+    colleague.sync()
+    machine.run("sync", "--team", shared)
+    machine.run("sync", own := machine.root / "own")
+    colleague.use(own).sync()
+    machine.run("sync")
+    [fact] = machine.facts()
+    assert fact.source == exchange
+    machine.run("forget", "--yes", fact.id)
+    machine.run("sync")
+    assert holding(own, "VAT") == holding(shared, "VAT") == []
+
+
+def test_a_muted_fact_is_not_updated_and_the_old_text_stays(machine, shared):
+    fact = machine.add(RULE)
+    machine.run("sync", "--team", shared)
+    machine.run("mute", fact)
+    machine.run("edit", fact, "Zorblat rounds it.")
+    assert "nothing new" in machine.run("sync").stdout
+    assert holding(shared, RULE) and not holding(shared, "Zorblat")
+
+
+def test_a_merge_never_widens_what_is_shared(machine, shared, colleague):
+    colleague.add(RULE)
+    colleague.use(own := machine.root / "own").sync()
+    machine.add("Zorblat is my diary.", cwd=machine.repository("diary"))
+    machine.run("sync", own)
+    machine.run("sync", "--team", shared)
+    merge = ("projects", "merge", "diary", "shop", "--yes")
+    assert "--team --stop" in machine.run(*merge, status=1).stderr
+    machine.run("sync", "--team", "--stop")
+    machine.run("sync")
+    colleague.sync()
+    machine.run(*merge)
+    machine.run("sync")
+    assert "No longer sharing" in colleague.sync().problems[0]
+    colleague.sync()
+    assert holding(shared, "Zorblat") == []

@@ -210,3 +210,20 @@ def test_a_backup_of_a_busy_store_is_whole_and_can_be_imported(machine, elsewher
     assert '"access_count":7' in elsewhere("export").stdout
     assert (copy.read_bytes(), len(list(machine.root.glob("copy.db*")))) == (before, 1)
     assert "the store itself" in machine.run("import", machine.store, status=1).stderr
+
+
+def test_an_export_that_was_trimmed_or_annotated_is_still_known(machine):
+    machine.remember((QUESTION, ANSWER))
+    lines = machine.run("export").stdout.splitlines()
+    whole = machine.json("export", "--format", "json")
+    forms = [
+        *("\n".join(some) for some in (lines[2:], lines[3:], ["# From the laptop", *lines])),
+        *map(
+            json.dumps, ({"memories": whole["memories"]}, {"why": "x", **whole}, whole["memories"])
+        ),
+        f"[{','.join(lines)}]",
+    ]
+    for number, text in enumerate(forms):
+        (file := machine.root / "export").write_text(text)
+        done = machine.run("import", "--dry-run", file)
+        assert "Skipped 2: already stored" in done.stdout, number
