@@ -20,7 +20,7 @@ AIM = re.compile(
 AIM_HEADING = re.compile(r"(?i)^(?:goal|approach|solution|decision|目[标標]|方案)[:：]")
 # The aim stands near the top, before the steps.
 AIM_REACH = 14
-FEWEST_TERMS = 5
+FEWEST_TERMS = 4
 MOST_CHOICES = 3
 CHOICES_HEADING = re.compile(
     r"(?i)(?:key |design |user |architecture )*decisions(?: \(.*\))?:?|.{0,4}[决決][策定]"
