@@ -33,7 +33,8 @@ def clear(writer: Writer, memory_id: str) -> None:
 def statements(fact: MemoryRecord) -> list[str]:
     """Its sentences, as its exchange has them."""
     lines = [fact.prompt.rstrip("…"), *claims.without_dates(fact.response).split("\n")]
-    return [line.removeprefix("Cause: ").removeprefix("Fix: ") for line in lines if line]
+    quoted = "\n".join(line.removeprefix("Cause: ").removeprefix("Fix: ") for line in lines)
+    return [passage.text.strip() for passage in passages.split("", "", quoted)]
 
 
 def says(text: str, said: Sequence[str]) -> bool:

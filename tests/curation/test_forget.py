@@ -123,6 +123,17 @@ def test_a_fact_takes_its_sentence_out_of_its_exchange(machine):
     assert machine.files_holding(SECRET) == []
 
 
+def test_a_fact_of_two_sentences_takes_both(machine):
+    cause = f"Root cause: the `{SECRET}` ledger is locked nightly."
+    explanation = "Exports queue behind the quuxbatch job until the gateway gives up."
+    machine.transcript().turn(QUESTION, f"{cause} {explanation}\nThe dashboard is unaffected.")
+    machine.run("import")
+    [fact] = machine.facts()
+    assert explanation in fact.response
+    machine.run("forget", fact.id, "--yes")
+    assert machine.files_holding(SECRET) == machine.files_holding("quuxbatch") == []
+
+
 def test_a_fact_takes_its_duplicates_and_exchanges_that_say_nothing_else(machine):
     for _ in range(3):
         machine.remember((f"Remember: the wifi is called {SECRET}", f"Noted, {SECRET}."))

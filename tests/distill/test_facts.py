@@ -64,6 +64,38 @@ def test_troubleshooting_has_the_problem_the_last_cause_and_the_fix():
     )
 
 
+CAUSE = "Root cause: the watcher stamps events in local time."
+EXPLANATION = "As strings, those never sort beside the UTC stamps."
+
+
+@pytest.mark.parametrize(
+    ("rest", "kept"),
+    [
+        (f" {EXPLANATION}", f" {EXPLANATION}"),
+        (f"\n\n{EXPLANATION}", ""),
+        (" Perhaps the scheduler's clock drifts as well.", ""),
+        (" I changed the watcher to UTC.", "\nFix: I changed the watcher to UTC."),
+        (
+            "\n**Fix:** stamp watcher events with UTC instants:\n1. `watcher.go`",
+            "\nFix: stamp watcher events with UTC instants",
+        ),
+        ("\nFix: rewrote the watcher's `stamp` and `compare` helpers to:\n- use UTC", ""),
+    ],
+)
+def test_a_cause_keeps_its_explanation_and_only_a_whole_fix(rest, kept):
+    [fact] = extract("Why are watcher events missing?", CAUSE + rest)
+    assert fact.text == f"Cause: the watcher stamps events in local time.{kept}"
+
+
+def test_a_plan_keeps_its_choices_but_not_its_wishes_or_looks():
+    plan = PLAN.split("## Approach")[0] + (
+        "The user wants the overdue reminders delivered quickly to large customers.\n"
+        "## Decisions\n- Envelope icon sits beside the overdue amount\n"
+        "- Bounced addresses stay suppressed for thirty days\n"
+    )
+    assert [f.text for f in extract(plan)] == ["Bounced addresses stay suppressed for thirty days"]
+
+
 @pytest.mark.parametrize(
     ("response", "kind"),
     [
@@ -88,6 +120,7 @@ def test_what_the_assistant_reports(response, kind):
         ('The banner says "Always use a strong password"', "I see it."),
         ("Look:\n```\nAlways use tabs.\n```", "I see it."),
         ("Why is the build slow?", "The build is probably slow because of the cold cache."),
+        ("Why is the build failing?", "The build is failing due to type errors in `codegen`."),
         ("/review\nAlways check the tests.", "Done."),
     ],
 )

@@ -14,8 +14,9 @@ OPENING = "Implement the following plan:"
 AIM = re.compile(
     r"(?i)^(?:goal: |(?:the )?goal(?: of this \w+)? is(?: to|:) |this (?:change|feature|plan"
     r"|pr) (?=\w+s )"
-    r"|we(?:'ll| need to) (?=add|move|replace)|the redesign (?=\w+s )"
-    r"|we want (?:to )?|the user wants (?:to )?|目[标標][是：:])"
+    r"|we'll (?=add|move|replace)|目[标標][是：:]"
+    # A bare wish says what the title says. One that weighs an alternative is a choice.
+    r"|(?:we want|the user wants) (?=.*\b(?:instead|rather than|because|replacing)\b))"
 )
 AIM_HEADING = re.compile(r"(?i)^(?:goal|approach|solution|decision|目[标標]|方案)[:：]")
 # The aim stands near the top, before the steps.
@@ -27,6 +28,11 @@ CHOICES_HEADING = re.compile(
 )
 # What such a plan decides is plain to see in its result.
 CHORE = re.compile(r"(?i)\b(?:readme|documentation|changelog|logos?|labels|colou?r)\b")
+# And so is a choice of looks, or one to leave things as they are.
+NO_NEWS = re.compile(
+    r"(?i)\b(?:layout|icons?|badges?|fonts?|collaps\w+|expand(?:ed|able)?|current behaviou?r"
+    r"|unchanged|no (?:breaking )?changes?)\b"
+)
 
 
 def is_plan(asked: Sequence[Passage]) -> bool:
@@ -67,6 +73,7 @@ def _choices(asked: Sequence[Passage], heading: str) -> Iterator[Found]:
             listed
             and passage.start > before.end
             and _adds_to(heading, text := wording.assertion(passage))
+            and not NO_NEWS.search(text)
         ):
             yield Found(f"asked/{place}", "decision", text, heading)
 

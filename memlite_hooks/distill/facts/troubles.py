@@ -7,7 +7,7 @@ from memlite_hooks.distill.card import GENERIC
 from memlite_hooks.distill.facts import wording
 from memlite_hooks.distill.facts.wording import Found
 from memlite_hooks.distill.passages import Passage
-from memlite_hooks.text.sizes import shorten
+from memlite_hooks.text.sizes import count_tokens, shorten
 from memlite_hooks.text.words import terms_of
 
 # One of these is in every sentence that names a cause, and is far quicker to look for.
@@ -42,13 +42,13 @@ CAUSE = re.compile(
     r"|(?:导致|導致|造成).{0,20}(?:的|失败|失敗|报错|報錯|超时|超時|崩溃|崩潰)"
 )
 FIX_LABEL = re.compile(
-    r"(?i)^(?:(?:the )?(?:fix|solution|workaround)(?: applied)?(?: ?[:：]| [—-]| (?:is|was)(?: to"
-    r"|:)?)"
+    r"(?i)^(?:(?:the )?(?:simplest |real |proper )?(?:fix|solution|workaround)"
+    r"(?: applied| \(\d+ \w+\))?(?: ?[:：]| [—-]| (?:is|was)(?: to|:)?)"
     r"|(?:修复|修復|修法|解法|解决办法|解決辦法|解决方案)(?:是|[:：]))\s*"
 )
 FIX = re.compile(
-    r"^(?:(?:i|we)(?:'ve| have)? )?(?:fixed (?:it |this |that )?by|added|removed|replaced|changed"
-    r"|switched"
+    r"^(?:(?:i|we)(?:'ve| have)? )?(?:fixed (?:it |this |that )?(?:by|at|in|with)|added"
+    r"|removed|replaced|changed|switched"
     r"|moved|raised|increased|lowered|reduced|set|wrapped|pinned|upgraded|bumped|updated|reverted|made)\b"
     r"|\b(?:fixed|fixes|solved|resolved) (?:it|this|that)\b"
     r"|\bnow (?:uses|reads|waits|retries|checks|passes|returns|sets)\b"
@@ -89,12 +89,16 @@ SECOND_THOUGHT = re.compile(r"(?i)\W*(?:but )?(?:wait|actually|hmm|no[,.]|oh\b)"
 ONLY_A_PLACE = re.compile(
     r"(?i)(?:file: |(?:the )?[\w ]{3,10} is (?:in|at|on) )[^ ]+(?:,? (?:at )?lines? [\d–-]+)?\.?"
 )
+UNFINISHED = re.compile(r"(?:\b(?:to|by|with|that|so|and|is|are|now|follow\w+)|如下)$")
+ONLY_A_SYMPTOM = re.compile(r"\b(?:due to|because of) (?:\w+ ){0,2}(?:errors|failures)\b")
 # Telling terms in a cause that has its problem or fix beside it, and in one that stands alone.
 FEWEST_TERMS, FEWEST_ALONE = 2, 7
 RESTATED_SHARE = 0.5
 # How far below its cause a fix may stand, in sentences, without and with a label.
 FIX_REACH, LABELLED_REACH = 4, 14
 PROBLEM_TOKENS = 30
+# A cause up to this long is taken with the sentence that goes on to explain it.
+BRIEF_CAUSE_TOKENS = 40
 
 
 def last_in(
@@ -108,10 +112,9 @@ def last_in(
             if wording.POINTER.search(wording.lowered(cause)) and not (problem and fix):
                 continue
             terms = wording.substance(cause)
+            told = f"Cause: {cause}{_explanation(passages, place, cause, fix)}"
             if fix and terms >= FEWEST_TERMS + (not problem):
-                return Found(
-                    f"{side}/{place}", "troubleshooting", f"Cause: {cause}\nFix: {fix}", problem
-                )
+                return Found(f"{side}/{place}", "troubleshooting", f"{told}\nFix: {fix}", problem)
             alone = "`" in cause and not ROUTINE_FAILURE.search(cause)
             restated = problem and wording.repeats(problem, cause, RESTATED_SHARE)
             if (
@@ -119,9 +122,7 @@ def last_in(
                 and (problem or alone)
                 and not restated
             ):
-                unfixed = unfixed or Found(
-                    f"{side}/{place}", "troubleshooting", f"Cause: {cause}", problem
-                )
+                unfixed = unfixed or Found(f"{side}/{place}", "troubleshooting", told, problem)
     return unfixed
 
 
@@ -157,6 +158,7 @@ def _cause(passages: Sequence[Passage], place: int) -> str:
     after = [later.text for later in passages[place + 1 : place + 3]]
     if (
         ONLY_A_PLACE.fullmatch(text)
+        or ONLY_A_SYMPTOM.search(text)
         or "should have" in text
         or any(map(SECOND_THOUGHT.match, after))
     ):
@@ -164,6 +166,17 @@ def _cause(passages: Sequence[Passage], place: int) -> str:
     if label := CAUSE_LABEL.match(text):
         return text[label.end() :]
     return text if headed or CAUSE.search(wording.lowered(text)) else ""
+
+
+def _explanation(passages: Sequence[Passage], place: int, cause: str, fix: str) -> str:
+    """The next sentence of the paragraph, which often says how the cause led to the symptom."""
+    this, following = passages[place], passages[place + 1 : place + 2]
+    if not following or following[0].start != this.end or count_tokens(cause) > BRIEF_CAUSE_TOKENS:
+        return ""
+    said = wording.assertion(following[0])
+    if wording.substance(said) <= FEWEST_TERMS or (fix and said.endswith(fix)):
+        return ""
+    return wording.tidy(this.text + following[0].text).removeprefix(wording.tidy(this.text))
 
 
 def _problem(asked: Sequence[Passage], cause: str) -> str:
@@ -182,7 +195,7 @@ def _fix(passages: Sequence[Passage], cause_place: int, cause: str) -> str:
     for place in range(cause_place + 1, min(len(passages), cause_place + 1 + LABELLED_REACH)):
         if CAUSE_LABEL.match(wording.tidy(passages[place].text)):
             break
-        if not (text := wording.assertion(passages[place])):
+        if not (text := wording.assertion(_as_sentence(passages[place]))):
             continue
         distance = place - cause_place
         if label := FIX_LABEL.match(text):
@@ -193,3 +206,11 @@ def _fix(passages: Sequence[Passage], cause_place: int, cause: str) -> str:
         if (announced or reported) and (distance == 1 or wording.substance(text) >= FEWEST_TERMS):
             return text
     return ""
+
+
+def _as_sentence(passage: Passage) -> Passage:
+    """A labelled fix says what was done, even where it leads in to a list of the steps."""
+    text = passage.text.rstrip(":： ")
+    label = FIX_LABEL.match(tidy := wording.tidy(text))
+    whole = label and wording.substance(tidy[label.end() :]) > FEWEST_TERMS + 1
+    return passage._replace(text=text) if whole and not UNFINISHED.search(tidy) else passage
