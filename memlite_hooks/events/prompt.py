@@ -62,7 +62,7 @@ def _decide(
         state.hold(forks.held_in(event.transcript))
         state.inherits = False
     if not settings.recall or not (
-        db := connection.open_reader(settings.db_path, LOCK_WAIT_SECONDS)
+        db := connection.open_for_one_search(settings.db_path, LOCK_WAIT_SECONDS)
     ):
         return injection.Decision()
     session = injection.Session(event.session_id, state.context_since, state.held, state.spent)

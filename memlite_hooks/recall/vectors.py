@@ -50,10 +50,17 @@ class Scan:
         """The sample gives a bound that few pass, which spares sorting them all."""
         rank = 2 * count * len(self._sample) // max(1, self._size) + 3
         bound = min(self._sample[rank], 0.999) if rank < len(self._sample) else 0.999
+        # Counting places doubles the cost of a pass, so the first only finds the right blocks.
+        passed = [
+            (distance, -first_slot)
+            for first_slot, block in self._blocks.items()
+            for distance in block
+            if distance <= bound
+        ]
         near = [
             (distance, -first_slot - place)
-            for first_slot, block in self._blocks.items()
-            for place, distance in enumerate(block)
+            for first_slot in {-first_slot for _, first_slot in sorted(passed)[:count]}
+            for place, distance in enumerate(self._blocks[first_slot])
             if distance <= bound
         ]
         return [-slot for _, slot in sorted(near)[:count]]

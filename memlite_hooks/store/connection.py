@@ -30,6 +30,13 @@ def open_reader(path: str, wait: float = 5.0) -> sqlite3.Connection | None:
     return None
 
 
+def open_for_one_search(path: str, wait: float = 5.0) -> sqlite3.Connection | None:
+    """It reads most pages once, and reusing a small cache is quicker than filling a large one."""
+    if db := open_reader(path, wait):
+        db.execute("pragma cache_size = -256")
+    return db
+
+
 def connect_read_only(path: str, wait: float) -> sqlite3.Connection:
     escaped = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23").replace(os.sep, "/")
     # A reader of a WAL database makes files beside it, unless told that nothing can write.
