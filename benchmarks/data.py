@@ -14,11 +14,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from memlite_hooks.capture.ingest import Ingester, in_batches
-from memlite_hooks.config import Settings
-from memlite_hooks.project import Project, identify
-from memlite_hooks.records import Exchange
-from memlite_hooks.store import connection, memories
+from memlite_hooks.base.config import Settings
+from memlite_hooks.base.project import Project, identify
+from memlite_hooks.base.records import Exchange
+from memlite_hooks.memory.capture.ingest import Ingester, in_batches
+from memlite_hooks.store import memories, writable
 
 Row = dict[str, Any]
 
@@ -39,7 +39,7 @@ class Stores:
     def __init__(self, folder: Path, model: str = "") -> None:
         self.folder = folder
         self.settings = Settings(db_path=str(folder / "memories.db"), model=model)
-        self.db: sqlite3.Connection = connection.open_writer(self.settings.db_path)
+        self.db: sqlite3.Connection = writable.open_writer(self.settings.db_path)
         self.db.execute("pragma synchronous = off")
         self._count = 0
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.data import Stores, read_rows
+from memlite_hooks.base.text import claims, relations
 from memlite_hooks.distill import dates, facts, passages
 from memlite_hooks.store import selection
-from memlite_hooks.text import claims, relations
 
 CASES = Path(__file__).with_name("fact_cases")
 SAID_ON = date(2026, 3, 4)

@@ -10,16 +10,16 @@ import tempfile
 import atheris
 
 with atheris.instrument_imports(include=["memlite_hooks"]):
-    from memlite_hooks.capture.prompts import own_words
-    from memlite_hooks.capture.transcript import Reader
-    from memlite_hooks.config import Settings
+    from memlite_hooks.agents.claude_code import payload
+    from memlite_hooks.agents.claude_code.prompts import own_words
+    from memlite_hooks.agents.claude_code.transcript import Reader
+    from memlite_hooks.base.config import Settings
+    from memlite_hooks.base.errors import InputError
+    from memlite_hooks.base.project import identify
+    from memlite_hooks.base.text.unicode import clean
+    from memlite_hooks.base.text.words import terms_of
     from memlite_hooks.distill import card, entities, facts, passages
-    from memlite_hooks.errors import InputError
-    from memlite_hooks.events import payload
     from memlite_hooks.privacy import redactor
-    from memlite_hooks.project import identify
-    from memlite_hooks.text.unicode import clean
-    from memlite_hooks.text.words import terms_of
 
 
 def fuzz_payload(data: bytes) -> None:

@@ -21,10 +21,10 @@ from statistics import median, quantiles
 
 from benchmarks import pages, sync
 from benchmarks.data import Stores
-from memlite_hooks.capture import spool
-from memlite_hooks.embedding.identity import BUNDLED
+from memlite_hooks.models.embedding.identity import BUNDLED
 from memlite_hooks.recall import injection
 from memlite_hooks.store import connection
+from memlite_hooks.store.sidecars import spool
 
 FLOOR = [sys.executable, "-c", "import json, sqlite3"]
 HOOK = [str(Path(sys.executable).with_name("memlite")), "hook"]

@@ -13,11 +13,11 @@ from statistics import mean
 from unittest.mock import patch
 
 from benchmarks.data import Question, Row, Stores, source_of
+from memlite_hooks.base.text.sizes import count_tokens
 from memlite_hooks.recall import fitted, gate, injection, ranking, search, threads
 from memlite_hooks.recall.lines import render
 from memlite_hooks.store import projects, selection
 from memlite_hooks.store.selection import Filter
-from memlite_hooks.text.sizes import count_tokens
 
 WIDE = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 BASELINE_CHARS = 340

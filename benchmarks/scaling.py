@@ -5,14 +5,14 @@ import tempfile
 import timeit
 from collections.abc import Callable
 
-from memlite_hooks.capture.prompts import own_words
-from memlite_hooks.capture.transcript import Reader
-from memlite_hooks.config import Settings
+from memlite_hooks.agents.claude_code import payload
+from memlite_hooks.agents.claude_code.prompts import own_words
+from memlite_hooks.agents.claude_code.transcript import Reader
+from memlite_hooks.base.config import Settings
+from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.distill import drafts, entities
-from memlite_hooks.events import payload
 from memlite_hooks.privacy import redactor
-from memlite_hooks.records import MemoryRecord
-from memlite_hooks.text.words import terms_of
 
 CHARS = 10_000
 UNITS = [

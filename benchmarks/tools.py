@@ -9,9 +9,9 @@ from statistics import mean
 from unittest.mock import patch
 
 from benchmarks.data import Stores
-from memlite_hooks.access import Access
-from memlite_hooks.mcp import memory_tools
-from memlite_hooks.text.sizes import count_tokens
+from memlite_hooks.app.access import Access
+from memlite_hooks.app.mcp import memory_tools
+from memlite_hooks.base.text.sizes import count_tokens
 
 RESULTS, OPENED = 20, 3
 

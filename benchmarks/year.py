@@ -16,7 +16,7 @@ from unittest.mock import patch
 from benchmarks.data import Question, Row, Stores, read_rows
 from benchmarks.latency import Writer
 from benchmarks.recall import ask, summarise
-from memlite_hooks.lifecycle import consolidation
+from memlite_hooks.memory.lifecycle import consolidation
 from memlite_hooks.recall import gate
 from memlite_hooks.store import repair
 

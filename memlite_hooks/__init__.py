@@ -6,7 +6,7 @@ __all__ = ["MemliteError", "Memory", "__version__"]
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memlite_hooks.api import Memory
-    from memlite_hooks.errors import MemliteError
+    from memlite_hooks.base.errors import MemliteError
 else:
 
     def __getattr__(name: str) -> object:

@@ -8,14 +8,14 @@ import sys
 def main() -> None:
     arguments = sys.argv[1:]
     if arguments[:1] != ["hook"] or arguments[1:] in (["--help"], ["-h"]):
-        from memlite_hooks.cli.main import main as run_cli
+        from memlite_hooks.app.cli.main import main as run_cli
 
         run_cli()
         return
     # A hook lives for milliseconds: collecting garbage and tearing down would be a tenth of them.
     gc.disable()
     try:
-        from memlite_hooks.events import dispatch
+        from memlite_hooks.hooks import dispatch
 
         dispatch.run(arguments[1:])
         sys.stderr.flush()

@@ -7,21 +7,22 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Literal
 
-from memlite_hooks import access, clock, config, limits, moments
-from memlite_hooks.capture.ingest import Ingester
-from memlite_hooks.curation import editing, finding, forgetting
-from memlite_hooks.errors import InputError
-from memlite_hooks.moments import Moment
+from memlite_hooks.app import access
+from memlite_hooks.base import clock, config, limits, moments
+from memlite_hooks.base.errors import InputError
+from memlite_hooks.base.moments import Moment
+from memlite_hooks.base.records import Exchange, MemoryRecord
+from memlite_hooks.base.text.ids import short_id
+from memlite_hooks.base.text.unicode import clean
+from memlite_hooks.memory.capture.ingest import Ingester
+from memlite_hooks.memory.curation import editing, finding, forgetting
+from memlite_hooks.memory.reports import journal, knowledge, sessions, timeline
+from memlite_hooks.memory.reports.knowledge import Fact
+from memlite_hooks.memory.reports.sessions import Session
 from memlite_hooks.recall import injection, lines, search
 from memlite_hooks.recall.brief import Brief
-from memlite_hooks.records import Exchange, MemoryRecord
-from memlite_hooks.reports import journal, knowledge, sessions, timeline
-from memlite_hooks.reports.knowledge import Fact
-from memlite_hooks.reports.sessions import Session
 from memlite_hooks.store import memories
 from memlite_hooks.store.selection import Filter
-from memlite_hooks.text.ids import short_id
-from memlite_hooks.text.unicode import clean
 
 __all__ = ["Fact", "Memory", "MemoryRecord", "Overview", "Session"]
 

@@ -4,18 +4,20 @@ import os
 import sqlite3
 from contextlib import closing
 
-from memlite_hooks import clock, files, indexing, log
-from memlite_hooks.capture import catchup, leftovers, spool, switches
-from memlite_hooks.capture.state import SessionState
-from memlite_hooks.config import Settings
-from memlite_hooks.curation import projects
-from memlite_hooks.errors import ModelError, StoreError
-from memlite_hooks.lifecycle import consolidation
-from memlite_hooks.notes import syncing
-from memlite_hooks.notes.workspace import Workspace
-from memlite_hooks.project import identify
-from memlite_hooks.records import SpoolItem
-from memlite_hooks.store import connection, memories, usage
+from memlite_hooks.base import clock, files, log
+from memlite_hooks.base.config import Settings
+from memlite_hooks.base.errors import ModelError, StoreError
+from memlite_hooks.base.project import identify
+from memlite_hooks.base.records import SpoolItem
+from memlite_hooks.memory import indexing
+from memlite_hooks.memory.capture import catchup, leftovers
+from memlite_hooks.memory.curation import projects
+from memlite_hooks.memory.lifecycle import consolidation
+from memlite_hooks.memory.notes import syncing
+from memlite_hooks.memory.notes.workspace import Workspace
+from memlite_hooks.store import connection, memories, usage, writable
+from memlite_hooks.store.sidecars import spool, switches
+from memlite_hooks.store.sidecars.state import SessionState
 
 MOST_TRIES = 3
 
@@ -23,7 +25,7 @@ MOST_TRIES = 3
 def drain(settings: Settings) -> bool:
     """Returns False if the store cannot be written now. The next event tries again."""
     try:
-        with closing(connection.open_writer(settings.db_path)) as db:
+        with closing(writable.open_writer(settings.db_path)) as db:
             ended = _empty_spool(db, settings)
             for item in leftovers.missed_events(db, settings):
                 spool.add(leftovers.settings_of(item, settings), item.model_dump())

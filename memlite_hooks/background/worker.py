@@ -4,10 +4,11 @@ import os
 import sys
 from contextlib import closing
 
-from memlite_hooks import clock, config, files, log
-from memlite_hooks.capture import spool
-from memlite_hooks.config import Settings
-from memlite_hooks.errors import SyncError
+from memlite_hooks.base import clock, config, files, log
+from memlite_hooks.base.config import Settings
+from memlite_hooks.base.errors import SyncError
+from memlite_hooks.store import writable
+from memlite_hooks.store.sidecars import spool
 
 
 def run(settings: Settings) -> None:
@@ -30,12 +31,12 @@ def sync_if_due(settings: Settings) -> None:
     if not os.path.exists(due := settings.beside_store("sync-due")):
         return
     files.remove(due)
-    from memlite_hooks.store import connection, targets
-    from memlite_hooks.sync import running
+    from memlite_hooks.store import targets
+    from memlite_hooks.transfer.sync import running
 
     current = config.load()
     current.db_path = settings.db_path
-    with closing(connection.open_writer(settings.db_path)) as db:
+    with closing(writable.open_writer(settings.db_path)) as db:
         for target in targets.every(db):
             try:
                 running.run(db, current, target, clock.now(), may_ask=False)

@@ -5,12 +5,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from memlite_hooks.base.text.sizes import count_tokens, shorten
+from memlite_hooks.base.text.stem import stem
+from memlite_hooks.base.text.unicode import one_line
+from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.distill.cues import CAUSE, OUTCOME
 from memlite_hooks.distill.passages import Passage
-from memlite_hooks.text.sizes import count_tokens, shorten
-from memlite_hooks.text.stem import stem
-from memlite_hooks.text.unicode import one_line
-from memlite_hooks.text.words import terms_of
 
 CORE_TOKENS, CONTEXT_TOKENS = 15, 20
 FACT_TAGS = 4

@@ -1,19 +1,13 @@
 """A memory with all that is derived from its redacted text, ready to be written."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from datetime import date
-from typing import TYPE_CHECKING
 
+from memlite_hooks.base.records import IndexEntry, MemoryRecord
+from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.distill import card, dates, entities, facts, importance, passages
 from memlite_hooks.distill.facts.wording import Found
 from memlite_hooks.distill.passages import Passage
-from memlite_hooks.records import MemoryRecord
-from memlite_hooks.text.ids import short_id
-
-if TYPE_CHECKING:
-    from memlite_hooks.store.index import Entry
 
 FACT_IMPORTANCE = {"rule": 0.9, "decision": 0.75, "troubleshooting": 0.7}
 OTHER_FACT_IMPORTANCE = 0.6
@@ -24,7 +18,7 @@ class Draft:
     memory: MemoryRecord
     passages: list[Passage]
     entities: dict[str, str]
-    entry: Entry | None = None
+    entry: IndexEntry | None = None
 
 
 def distil(memory: MemoryRecord, own_types: entities.OwnTypes) -> Draft:

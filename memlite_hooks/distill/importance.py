@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from memlite_hooks.base.text.routine import ROUTINE
+from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.distill.cues import CAUSE, DECISION, OUTCOME
 from memlite_hooks.distill.passages import Passage
-from memlite_hooks.text.routine import ROUTINE
-from memlite_hooks.text.words import terms_of
 
 FEWEST_TERMS = 3
 ORDINARY, CHORE, UNANSWERED = 0.4, 0.2, 0.25

@@ -7,7 +7,7 @@ judged over the whole project, when entities are listed.
 import re
 from collections.abc import Iterator
 
-from memlite_hooks.text.stopwords import STOP_CHARACTERS, STOP_WORDS
+from memlite_hooks.base.text.stopwords import STOP_CHARACTERS, STOP_WORDS
 
 # A capital in the middle of a sentence, or two capitalised words at its start.
 LATIN = re.compile(

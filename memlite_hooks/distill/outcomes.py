@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection, Sequence
 
+from memlite_hooks.base.text.sizes import count_tokens, shorten
+from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.distill import card, cues
 from memlite_hooks.distill.facts import plans, wording
 from memlite_hooks.distill.passages import Passage
-from memlite_hooks.text.sizes import count_tokens, shorten
-from memlite_hooks.text.words import terms_of
 
 LONGEST_TOKENS, TITLE_TOKENS = 50, 26
 FEWEST_TERMS = 3

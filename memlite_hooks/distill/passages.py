@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
+from memlite_hooks.base.text.words import analyse
 from memlite_hooks.distill import cues
-from memlite_hooks.text.words import analyse
 
 LONGEST = 320
 LONGEST_STATUS = 90

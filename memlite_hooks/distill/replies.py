@@ -1,8 +1,8 @@
 """A prompt such as `yes` means nothing alone, so its memory quotes what it replied to."""
 
+from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.distill import cues, passages
-from memlite_hooks.records import MemoryRecord
-from memlite_hooks.text.words import terms_of
 
 AGREEMENT = frozenset(terms_of("do try retry implement apply option fix approved agreed 好的 同意"))
 LONGEST_REPLY = 60

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
+from memlite_hooks.base.text.sizes import is_wide
 from memlite_hooks.privacy import names, values
-from memlite_hooks.text.sizes import is_wide
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 
-from memlite_hooks import limits
+from memlite_hooks.base import limits
+from memlite_hooks.base.text.unicode import clean
 from memlite_hooks.privacy import bindings, formats, masks, names
-from memlite_hooks.text.unicode import clean
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
-    from memlite_hooks.config import Settings
+    from memlite_hooks.base.config import Settings
 
     Search = Callable[[str, str], Iterator[re.Match[str]]]
 

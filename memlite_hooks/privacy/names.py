@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from memlite_hooks import limits
+from memlite_hooks.base import limits
 from memlite_hooks.privacy.masks import OPENING, CannotFinish
 
 TYPE_CHECKING = False

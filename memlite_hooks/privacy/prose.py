@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from memlite_hooks.base.text.stopwords import STOP_WORDS
 from memlite_hooks.privacy import bindings, names, values
 from memlite_hooks.privacy.masks import OPENING, Span
-from memlite_hooks.text.stopwords import STOP_WORDS
 
 REACH_AFTER, REACH_BEFORE = 110, 70
 SENTENCE_END = re.compile(r"[。；]|[.;]\s|(?<![:：\n])\n")

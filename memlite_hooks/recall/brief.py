@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+from memlite_hooks.base.text.sizes import count_tokens, shorten
 from memlite_hooks.recall import excerpt, lines, successors
 from memlite_hooks.recall.lines import Line
 from memlite_hooks.recall.ranking import Candidate
 from memlite_hooks.store import lookup, projects
-from memlite_hooks.text.sizes import count_tokens, shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
-    from memlite_hooks.config import Settings
-    from memlite_hooks.project import Project
+    from memlite_hooks.base.config import Settings
+    from memlite_hooks.base.project import Project
 
 TOKENS = 400
 LAST_STOP_TOKENS, RULE_TOKENS, QUESTION_TOKENS = 90, 60, 30
@@ -56,8 +56,8 @@ class Brief:
         rows = [row for project in scope for row in lookup.rules(self._db, project, threshold)]
         if not rows:
             return []
+        from memlite_hooks.base.text import claims, relations
         from memlite_hooks.recall.instructions import Instructions
-        from memlite_hooks.text import claims, relations
 
         instructions, kept = Instructions(folder), []
         own: list[claims.Claim] = []
@@ -77,7 +77,7 @@ class Brief:
         return kept
 
     def _only_states(self, exchange_id: str, rule: str) -> bool:
-        from memlite_hooks.text import claims
+        from memlite_hooks.base.text import claims
 
         slot = lookup.slot_of(self._db, exchange_id)
         return slot is not None and claims.says_only(" ".join(lookup.texts(self._db, slot)), rule)

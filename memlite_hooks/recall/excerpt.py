@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from math import log
 
+from memlite_hooks.base.text import layout
+from memlite_hooks.base.text.sizes import count_tokens, shorten
+from memlite_hooks.base.text.unicode import one_line
 from memlite_hooks.recall import fitted
-from memlite_hooks.text import layout
-from memlite_hooks.text.sizes import count_tokens, shorten
-from memlite_hooks.text.unicode import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

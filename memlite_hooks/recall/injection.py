@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memlite_hooks import clock
+from memlite_hooks.base import clock
 from memlite_hooks.recall import gate, lines, successors, threads
 from memlite_hooks.recall.query import Query
 from memlite_hooks.recall.ranking import Ranking
@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from sqlite3 import Connection
 
-    from memlite_hooks.config import Settings
-    from memlite_hooks.project import Project
+    from memlite_hooks.base.config import Settings
+    from memlite_hooks.base.project import Project
     from memlite_hooks.recall.ranking import Candidate
 
 CANDIDATES = 24

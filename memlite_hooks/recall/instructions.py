@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import re
 
-from memlite_hooks import config
-from memlite_hooks.text import claims, relations
-from memlite_hooks.text.unicode import decode_leniently
-from memlite_hooks.text.words import terms_of
+from memlite_hooks.base import config
+from memlite_hooks.base.text import claims, relations
+from memlite_hooks.base.text.unicode import decode_leniently
+from memlite_hooks.base.text.words import terms_of
 
 IN_EACH_FOLDER = ("CLAUDE.md", "CLAUDE.local.md", os.path.join(".claude", "CLAUDE.md"))
 # Claude Code itself warns of a file past 40,000 characters.

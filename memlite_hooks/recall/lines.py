@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import re
 
-from memlite_hooks import clock, limits
+from memlite_hooks.base import clock, limits
+from memlite_hooks.base.text import layout
+from memlite_hooks.base.text.ids import LENGTH
+from memlite_hooks.base.text.sizes import count_tokens, shorten
+from memlite_hooks.base.text.unicode import one_line
+from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.recall import excerpt
 from memlite_hooks.store import lookup
-from memlite_hooks.text import layout
-from memlite_hooks.text.ids import LENGTH
-from memlite_hooks.text.sizes import count_tokens, shorten
-from memlite_hooks.text.unicode import one_line
-from memlite_hooks.text.words import terms_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

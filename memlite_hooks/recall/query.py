@@ -5,15 +5,14 @@ from __future__ import annotations
 from itertools import pairwise
 from math import log, sqrt
 
-from memlite_hooks import limits
-from memlite_hooks.embedding import tokens
-from memlite_hooks.recall import vectors
+from memlite_hooks.base import limits
+from memlite_hooks.base.text.layout import BREAK
+from memlite_hooks.base.text.routine import ROUTINE
+from memlite_hooks.base.text.sizes import is_wide, keep_ends
+from memlite_hooks.base.text.stem import stem
+from memlite_hooks.base.text.words import analyse
+from memlite_hooks.recall import tokens, vectors
 from memlite_hooks.store import lookup
-from memlite_hooks.text.layout import BREAK
-from memlite_hooks.text.routine import ROUTINE
-from memlite_hooks.text.sizes import is_wide, keep_ends
-from memlite_hooks.text.stem import stem
-from memlite_hooks.text.words import analyse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

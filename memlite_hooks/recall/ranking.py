@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import time
 
+from memlite_hooks.base.text.layout import BREAK
 from memlite_hooks.recall.vectors import Scan
 from memlite_hooks.store import connection, lookup
-from memlite_hooks.text.layout import BREAK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

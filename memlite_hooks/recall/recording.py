@@ -8,18 +8,18 @@ from __future__ import annotations
 import json
 import os
 
-from memlite_hooks import files
+from memlite_hooks.base import files
+from memlite_hooks.base.text.ids import short_id
+from memlite_hooks.base.text.sizes import count_tokens
 from memlite_hooks.recall import gate, lines
-from memlite_hooks.text.ids import short_id
-from memlite_hooks.text.sizes import count_tokens
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from memlite_hooks.config import Settings
-    from memlite_hooks.project import Project
+    from memlite_hooks.base.config import Settings
+    from memlite_hooks.base.project import Project
     from memlite_hooks.recall.injection import Decision
     from memlite_hooks.recall.ranking import Candidate, Ranking
 

@@ -6,14 +6,14 @@ from itertools import islice
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from memlite_hooks.config import Settings
+from memlite_hooks.base.config import Settings
+from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.text.sizes import shorten
 from memlite_hooks.recall import excerpt, gate
 from memlite_hooks.recall.query import Query
 from memlite_hooks.recall.ranking import Candidate, Ranking
-from memlite_hooks.records import MemoryRecord
 from memlite_hooks.store import memories, projects, selection
 from memlite_hooks.store.selection import Filter
-from memlite_hooks.text.sizes import shorten
 
 FIRST_CANDIDATES, WIDENING = 48, 5
 PREVIEW_TOKENS = 45

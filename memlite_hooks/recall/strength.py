@@ -6,7 +6,7 @@ from math import exp, log
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memlite_hooks.records import MemoryRecord
+    from memlite_hooks.base.records import MemoryRecord
 
 DAY_MS = 86_400_000
 # At full importance a memory lasts this many times longer than at none.

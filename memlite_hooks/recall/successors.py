@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from memlite_hooks import clock
+from memlite_hooks.base import clock
+from memlite_hooks.base.text.sizes import shorten
+from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.recall.ranking import Candidate
 from memlite_hooks.store import lookup
-from memlite_hooks.text.sizes import shorten
-from memlite_hooks.text.words import terms_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from sqlite3 import Connection
 
-    from memlite_hooks.config import Settings
+    from memlite_hooks.base.config import Settings
     from memlite_hooks.recall.query import Query
 
 QUOTED_TOKENS = 14

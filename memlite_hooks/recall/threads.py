@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from memlite_hooks.base.text import layout
+from memlite_hooks.base.text.routine import ROUTINE
 from memlite_hooks.recall import vectors
 from memlite_hooks.store import lookup
-from memlite_hooks.text import layout
-from memlite_hooks.text.routine import ROUTINE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

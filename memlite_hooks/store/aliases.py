@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from sqlite3 import Connection
 
+from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.store.projects import GLOBAL
-from memlite_hooks.text.ids import short_id
 
 
 def every(db: Connection) -> Iterator[tuple[int, str, int, dict[str, str], dict[str, str]]]:

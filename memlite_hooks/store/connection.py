@@ -4,15 +4,11 @@ from __future__ import annotations
 
 import os
 import sqlite3
-import time
 
-from memlite_hooks import files
-from memlite_hooks.errors import DamagedStoreError, StoreError
+from memlite_hooks.base.errors import DamagedStoreError, StoreError
 
 APPLICATION_ID = 0x4D454D4C  # "MEML"
 FORMAT_VERSION = 1
-PAGE_BYTES = 8_192
-WRITE_WAIT_SECONDS = 60.0
 
 
 def open_reader(path: str, wait: float = 5.0) -> sqlite3.Connection | None:
@@ -45,30 +41,6 @@ def connect_read_only(path: str, wait: float) -> sqlite3.Connection:
     return sqlite3.connect(uri, timeout=wait, isolation_level=None, uri=True)
 
 
-def open_writer(path: str, wait: float = WRITE_WAIT_SECONDS) -> sqlite3.Connection:
-    """Open for writing, creating or migrating the store as needed."""
-    try:
-        files.create_new(path)  # SQLite gives its other files this one's permissions
-        db = sqlite3.connect(path, timeout=wait, isolation_level=None)
-        try:
-            _prepare(db, path)
-        except BaseException:
-            db.close()
-            raise
-    except (sqlite3.Error, OSError) as error:
-        raise explain(error, path) from error
-    return db
-
-
-def open_empty() -> sqlite3.Connection:
-    """A store with nothing in it, in memory."""
-    db = sqlite3.connect(":memory:", isolation_level=None)
-    from memlite_hooks.store import migrations
-
-    migrations.migrate(db, "")
-    return db
-
-
 def open_anchor(path: str) -> sqlite3.Connection | None:
     """A connection that only keeps the file open, and that any thread may close."""
     db = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
@@ -78,30 +50,6 @@ def open_anchor(path: str) -> sqlite3.Connection | None:
         db.close()
         return None
     return db
-
-
-def _prepare(db: sqlite3.Connection, path: str) -> None:
-    version = stored_version(db, path)
-    db.execute(f"pragma page_size = {PAGE_BYTES}")
-    give_up = time.monotonic() + WRITE_WAIT_SECONDS
-    while True:
-        try:
-            db.execute("pragma journal_mode = wal")
-            break
-        except sqlite3.OperationalError as error:
-            # This pragma can report a lock without waiting for it.
-            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > give_up:
-                raise
-            time.sleep(0.05)
-    # A spool file is removed after the commit, so the commit has to survive a power cut.
-    db.execute("pragma synchronous = full")
-    db.execute("pragma secure_delete = on")
-    db.execute("pragma temp_store = memory")
-    db.execute("pragma cache_size = -32000")
-    if version < FORMAT_VERSION:
-        from memlite_hooks.store import migrations
-
-        migrations.migrate(db, path)
 
 
 def stored_version(db: sqlite3.Connection, path: str) -> int:

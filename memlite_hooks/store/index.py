@@ -4,21 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from sqlite3 import Connection
-from typing import NamedTuple
 
+from memlite_hooks.base.records import IndexEntry
 from memlite_hooks.store.connection import get_meta
 from memlite_hooks.store.lookup import ALL_MEMORIES, ALL_TERMS, BLOCK_BITS
 from memlite_hooks.store.projects import shelf_of
 
 
-class Entry(NamedTuple):
-    slot: int
-    passages: bytes
-    terms: str
-    vector: bytes
-
-
-def add(db: Connection, entries: Sequence[Entry]) -> None:
+def add(db: Connection, entries: Sequence[IndexEntry]) -> None:
     entries = sorted(entries)
     db.executemany("insert into indexed values (?, ?, ?)", [entry[:3] for entry in entries])
     rows = [(entry.slot, entry.terms) for entry in entries]
@@ -70,7 +63,7 @@ def _count_terms(db: Connection, rows: Sequence[tuple[int, str]], sign: int) -> 
             )
 
 
-def _write_vectors(db: Connection, block: int, entries: Sequence[Entry]) -> None:
+def _write_vectors(db: Connection, block: int, entries: Sequence[IndexEntry]) -> None:
     row = db.execute("select vectors from vector_blocks where block = ?", [block]).fetchone()
     vectors = bytearray(row[0] if row else b"")
     for entry in entries:

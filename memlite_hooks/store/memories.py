@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
-from memlite_hooks import clock
-from memlite_hooks.records import MemoryRecord
+from memlite_hooks.base import clock
+from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.store.connection import marks
 from memlite_hooks.store.projects import SLOT_BITS, shelf_range
 

@@ -11,7 +11,7 @@ from contextlib import closing
 
 from sqlite_utils import Database
 
-from memlite_hooks import files
+from memlite_hooks.base import files
 from memlite_hooks.store import connection
 
 FIRST_SCHEMA = """

@@ -4,7 +4,7 @@ import json
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from memlite_hooks.text.ids import short_id
+from memlite_hooks.base.text.ids import short_id
 
 
 class NoteFile(NamedTuple):

@@ -9,14 +9,14 @@ they neither compete with it nor cost the prompt hook any time.
 
 from __future__ import annotations
 
-from memlite_hooks.text.ids import short_id
+from memlite_hooks.base.text.ids import short_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from sqlite3 import Connection
 
-    from memlite_hooks.project import Project
+    from memlite_hooks.base.project import Project
 
 GLOBAL = 0
 SLOT_BITS = 32

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
 
-from memlite_hooks import files
-from memlite_hooks.store import connection
+from memlite_hooks.base import files
+from memlite_hooks.store import connection, writable
 from memlite_hooks.store.lookup import ALL_MEMORIES, BLOCK_BITS
 from memlite_hooks.store.projects import SLOT_BITS
 
@@ -62,9 +62,9 @@ def salvage(path: str, kept: str) -> int:
         for suffix in COMPANIONS[:2]:
             if os.path.exists(path + suffix):
                 shutil.copy(path + suffix, scratch + suffix)
-        connection.open_writer(fresh).close()
+        writable.open_writer(fresh).close()
         _mend_first_page(scratch, fresh)
-        with closing(connection.open_writer(fresh)) as new, connection.Transaction(new):
+        with closing(writable.open_writer(fresh)) as new, connection.Transaction(new):
             _copy_rows(scratch, new)
             [(saved,)] = new.execute("select count(*) from memories")
     finally:
@@ -83,7 +83,7 @@ def salvage(path: str, kept: str) -> int:
 def _mend_first_page(damaged: str, fresh: str) -> None:
     """Borrow a new store's header, and if that is not enough its whole page of table locations."""
     with open(fresh, "rb") as file:
-        page = bytearray(file.read(connection.PAGE_BYTES))
+        page = bytearray(file.read(writable.PAGE_BYTES))
     page[PAGE_COUNTS] = bytes(len(page[PAGE_COUNTS]))
     for size in (HEADER_BYTES, len(page)):
         with open(damaged, "r+b") as file:

@@ -8,12 +8,12 @@ from itertools import islice
 from sqlite3 import Connection
 from typing import Any
 
-from memlite_hooks.records import MemoryRecord
+from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.text.stem import stem
+from memlite_hooks.base.text.words import analyse
 from memlite_hooks.store import memories
 from memlite_hooks.store.connection import marks
 from memlite_hooks.store.projects import SLOT_BITS
-from memlite_hooks.text.stem import stem
-from memlite_hooks.text.words import analyse
 
 EVENT = "kind != 'note' and source is null"
 DATE = re.compile(r"\d{4}-\d\d-\d\d")

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any
 
+from memlite_hooks.base.text.sizes import count_tokens
 from memlite_hooks.store.connection import marks
 from memlite_hooks.store.projects import GLOBAL, SLOT_BITS, project_of
-from memlite_hooks.text.sizes import count_tokens
 
 if TYPE_CHECKING:
-    from memlite_hooks.records import MemoryRecord
+    from memlite_hooks.base.records import MemoryRecord
 
 MASK = re.compile(r"\[REDACTED:([a-z_]{1,30})\]")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sqlite3 import Connection
 from typing import Any
 
-from memlite_hooks.records import MemoryRecord
+from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.store import memories
 from memlite_hooks.store.projects import SHELF_BITS, slot_range
 

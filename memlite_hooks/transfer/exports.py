@@ -7,11 +7,10 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any, BinaryIO
 
-from memlite_hooks import clock, limits
-from memlite_hooks.capture import jsonl
-from memlite_hooks.errors import InputError
-from memlite_hooks.reports import folder, markdown
-from memlite_hooks.text.unicode import WIDE_ENCODINGS
+from memlite_hooks.base import clock, jsonl, limits
+from memlite_hooks.base.errors import InputError
+from memlite_hooks.base.text.unicode import WIDE_ENCODINGS
+from memlite_hooks.memory.reports import folder, markdown
 from memlite_hooks.transfer import portable
 from memlite_hooks.transfer.portable import Header, PortableMemory, Record
 

@@ -12,15 +12,16 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
 
-from memlite_hooks.capture import purging, switches
-from memlite_hooks.capture.ingest import KNOWN, STORED, Ingester
-from memlite_hooks.config import Settings
-from memlite_hooks.errors import InputError, StoreError
-from memlite_hooks.notes.syncing import Syncer
-from memlite_hooks.notes.workspace import Workspace
-from memlite_hooks.project import NamedProject, Project
-from memlite_hooks.store import connection, memories, projects
+from memlite_hooks.base.config import Settings
+from memlite_hooks.base.errors import InputError, StoreError
+from memlite_hooks.base.project import NamedProject, Project
+from memlite_hooks.memory.capture import purging
+from memlite_hooks.memory.capture.ingest import KNOWN, STORED, Ingester
+from memlite_hooks.memory.notes.syncing import Syncer
+from memlite_hooks.memory.notes.workspace import Workspace
+from memlite_hooks.store import connection, memories, projects, writable
 from memlite_hooks.store.selection import Filter
+from memlite_hooks.store.sidecars import switches
 from memlite_hooks.transfer import exports, merging, portable, sources, transcripts, typescript
 from memlite_hooks.transfer.portable import Deletion, PortableMemory, Record
 
@@ -120,7 +121,7 @@ class Importer:
                 self._merge(self._parsed(path, "row", iter(rows)))
             elif application == connection.APPLICATION_ID:
                 try:
-                    backup = connection.open_writer(copy)
+                    backup = writable.open_writer(copy)
                 except StoreError as error:
                     raise InputError(str(error).replace(copy, "it")) from None
                 with closing(backup):

@@ -9,11 +9,12 @@ from collections.abc import Iterable
 from itertools import islice
 from sqlite3 import Connection
 
-from memlite_hooks.capture.ingest import KNOWN, STORED, Ingester
-from memlite_hooks.config import Settings
-from memlite_hooks.curation import forgetting, quotations
-from memlite_hooks.lifecycle import facts
-from memlite_hooks.records import MemoryRecord
+from memlite_hooks.base.config import Settings
+from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.memory.capture.ingest import KNOWN, STORED, Ingester
+from memlite_hooks.memory.curation import forgetting, quotations
+from memlite_hooks.memory.lifecycle import facts
+from memlite_hooks.memory.writing import Writer
 from memlite_hooks.store import exclusions, memories, projects, statistics, upkeep
 from memlite_hooks.transfer.placing import Places
 from memlite_hooks.transfer.portable import (
@@ -22,7 +23,6 @@ from memlite_hooks.transfer.portable import (
     PortableProject,
     Record,
 )
-from memlite_hooks.writing import Writer
 
 UPDATED, DELETED, EXCLUDED = "updated", "deleted", "excluded"
 BATCH = 200

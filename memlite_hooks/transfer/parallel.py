@@ -10,7 +10,7 @@ from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 from typing import TypeVar
 
-from memlite_hooks.errors import MemliteError
+from memlite_hooks.base.errors import MemliteError
 
 T = TypeVar("T")
 # A helper takes a second or two to start, and about 200 MB.

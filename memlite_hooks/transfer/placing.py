@@ -1,11 +1,11 @@
 """Find, add or merge the projects that arriving records name."""
 
-from memlite_hooks.capture.ingest import Ingester
-from memlite_hooks.curation import projects as curation
+from memlite_hooks.base.text.unicode import one_line
+from memlite_hooks.memory.capture.ingest import Ingester
+from memlite_hooks.memory.curation import projects as curation
+from memlite_hooks.memory.writing import Writer
 from memlite_hooks.store import aliases, projects
-from memlite_hooks.text.unicode import one_line
 from memlite_hooks.transfer.portable import GLOBAL, PortableProject
-from memlite_hooks.writing import Writer
 
 
 class Places:

@@ -6,12 +6,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError, model_validator
 
-from memlite_hooks import limits
-from memlite_hooks.errors import InputError
-from memlite_hooks.records import MemoryRecord
+from memlite_hooks.base import limits
+from memlite_hooks.base.errors import InputError
+from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.text.kinds import FACT_TYPES
 from memlite_hooks.store import aliases, exclusions, projects, selection, sessions
 from memlite_hooks.store.selection import Filter
-from memlite_hooks.text.kinds import FACT_TYPES
 
 FORMAT, VERSION = "memlite-export", 1
 GLOBAL = "global"

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from memlite_hooks.reports import folder
-from memlite_hooks.text.unicode import decode_leniently
+from memlite_hooks.base.text.unicode import decode_leniently
+from memlite_hooks.memory.reports import folder
 
 TRANSCRIPT, JSONL, JSON, DATABASE, MARKDOWN, OUR_PAGE = (
     "transcript",

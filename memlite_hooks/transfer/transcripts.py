@@ -9,13 +9,13 @@ from functools import partial
 from pathlib import Path
 from sqlite3 import Connection
 
-from memlite_hooks.capture import ingest
-from memlite_hooks.capture.transcript import Reader
-from memlite_hooks.config import Settings
-from memlite_hooks.project import Project, identify
-from memlite_hooks.records import Exchange
-from memlite_hooks.store import connection
-from memlite_hooks.text.unicode import clean
+from memlite_hooks.agents.claude_code.transcript import Reader
+from memlite_hooks.base.config import Settings
+from memlite_hooks.base.project import Project, identify
+from memlite_hooks.base.records import Exchange
+from memlite_hooks.base.text.unicode import clean
+from memlite_hooks.memory.capture import ingest
+from memlite_hooks.store import writable
 from memlite_hooks.transfer import parallel
 
 UNANSWERED = "unanswered"
@@ -50,7 +50,7 @@ def run(
 
 
 def _run_in_helper(settings: Settings, paths: list[Path]) -> Report:
-    with closing(connection.open_writer(settings.db_path)) as db:
+    with closing(writable.open_writer(settings.db_path)) as db:
         return _run_here(db, settings, paths, False, lambda _: None)
 
 

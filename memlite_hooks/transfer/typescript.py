@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from sqlite3 import Connection
 from typing import Any
 
-from memlite_hooks.text.ids import short_id
-from memlite_hooks.text.kinds import FACT_TYPES
+from memlite_hooks.base.text.ids import short_id
+from memlite_hooks.base.text.kinds import FACT_TYPES
 
 COLUMNS = (
     "rowid, id, timestamp, exchange_core, specific_context, raw_content, metadata, "

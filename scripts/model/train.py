@@ -23,9 +23,9 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 from torch.nn import functional
 from transformers import AutoTokenizer
 
-from memlite_hooks.text.sizes import is_wide
-from memlite_hooks.text.stopwords import STOP_WORDS
-from memlite_hooks.text.words import analyse
+from memlite_hooks.base.text.sizes import is_wide
+from memlite_hooks.base.text.stopwords import STOP_WORDS
+from memlite_hooks.base.text.words import analyse
 
 # One byte per dimension and row: these sizes keep the folder under 8 MB.
 DIMENSIONS = 192

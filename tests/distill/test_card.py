@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memlite_hooks.base.text.sizes import count_tokens
 from memlite_hooks.distill import card, entities, importance, passages
-from memlite_hooks.text.sizes import count_tokens
 
 PROMPT = "Can you find out why the nightly export fails with ConnectionResetError?"
 RESPONSE = """Let me check the logs first.

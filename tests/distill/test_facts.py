@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memlite_hooks.base.text import claims, relations
 from memlite_hooks.distill import dates, facts, passages
-from memlite_hooks.text import claims, relations
 
 WEDNESDAY = date(2026, 3, 4)
 PLAN = """Implement the following plan:

@@ -8,10 +8,10 @@ from contextlib import closing
 
 import pytest
 
-from memlite_hooks import limits
 from memlite_hooks.background import worker
-from memlite_hooks.capture import spool
+from memlite_hooks.base import limits
 from memlite_hooks.privacy import personal
+from memlite_hooks.store.sidecars import spool
 from tests.support import fakes
 from tests.support.machine import ANSWER, QUESTION
 

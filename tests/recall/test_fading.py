@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlite_hooks.project import identify
+from memlite_hooks.base.project import identify
 from memlite_hooks.recall import gate, injection, strength
-from memlite_hooks.store import connection, usage
+from memlite_hooks.store import connection, usage, writable
 from tests.support.machine import ANSWER, QUESTION
 
 DAY = strength.DAY_MS
@@ -24,7 +24,7 @@ def test_strength_falls_with_time_and_less_so_with_importance_and_use(days, impo
 def test_no_number_of_injections_counts_as_much_as_one_opening(machine):
     injected, opened = machine.remember((QUESTION, ANSWER), (QUESTION, ANSWER), days_ago=100)
     machine.run("show", opened)
-    with closing(connection.open_writer(str(machine.store))) as db:
+    with closing(writable.open_writer(str(machine.store))) as db:
         for session in range(100):
             usage.record_injected(db, str(session), [injected], 0)
     first, second = machine.memories()

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlite_hooks import config
-from memlite_hooks.project import identify
+from memlite_hooks.base import config
+from memlite_hooks.base.project import identify
 from memlite_hooks.recall import injection
 from memlite_hooks.recall.lines import Line, render
 from memlite_hooks.store import connection

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memlite_hooks.base.text.unicode import clean
 from memlite_hooks.recall import search
 from memlite_hooks.store import connection
 from memlite_hooks.store.selection import Filter
-from memlite_hooks.text.unicode import clean
 from tests.support.machine import ANSWER, QUESTION
 
 NOTES = {

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from memlite_hooks.recall import vectors
-from memlite_hooks.store import connection, projects
+from memlite_hooks.store import projects, writable
 
 WIDTH, BLOCKS = 16, 9
 
@@ -12,7 +12,7 @@ WIDTH, BLOCKS = 16, 9
 def test_the_nearest_are_those_of_a_full_sort_and_the_newest_wins_a_tie(seed):
     rng = random.Random(seed)
     few = [rng.randbytes(WIDTH) for _ in range(400)]
-    db, shelf = connection.open_empty(), projects.front_shelf(1)
+    db, shelf = writable.open_empty(), projects.front_shelf(1)
     first, _ = projects.shelf_range(shelf)
     for block in range(BLOCKS):
         db.execute(

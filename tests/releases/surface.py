@@ -7,10 +7,11 @@ import urllib.request
 import click
 
 import memlite_hooks
-from memlite_hooks import api, config
-from memlite_hooks.cli.main import cli
-from memlite_hooks.text.ids import short_id
-from memlite_hooks.web import app
+from memlite_hooks import api
+from memlite_hooks.app.cli.main import cli
+from memlite_hooks.app.web import app
+from memlite_hooks.base import config
+from memlite_hooks.base.text.ids import short_id
 from tests.support import servers
 
 INVOICE = short_id("invoice")

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from memlite_hooks.text.ids import short_id
+from memlite_hooks.base.text.ids import short_id
 from tests.support import releases
 from tests.support.releases import FIRST
 

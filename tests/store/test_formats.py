@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from memlite_hooks.store import connection, migrations, repair
-from memlite_hooks.text.ids import short_id
+from memlite_hooks.base.text.ids import short_id
+from memlite_hooks.store import connection, migrations, repair, writable
 from tests.support.machine import ANSWER, FIXTURES, QUESTION
 
 
@@ -30,14 +30,14 @@ def test_a_store_of_each_format_opens_whole(machine, version):
     machine.turn("Which queue do refunds use?", "Refunds use the slow queue.", cwd=clone)
     assert len(machine.memories()) == 5
     assert f"[{english.id}]" in machine.ask(QUESTION, cwd=clone)
-    with closing(connection.open_writer(str(machine.store))) as db:
+    with closing(writable.open_writer(str(machine.store))) as db:
         assert repair.index_agrees(db)
 
 
 def test_a_new_store_has_the_schema_of_the_latest_fixture(machine):
     schema = "select name, sql from sqlite_master where name not like 'keywords_%' order by 1"
     restore(machine, connection.FORMAT_VERSION)
-    with closing(connection.open_writer(str(machine.root / "new.db"))) as db:
+    with closing(writable.open_writer(str(machine.root / "new.db"))) as db:
         assert db.execute(schema).fetchall() == machine.sql(schema)
     assert len(migrations.STEPS) == connection.FORMAT_VERSION
 
@@ -58,7 +58,7 @@ def add_column(db):
 def test_a_migration_backs_the_file_up_first(machine, monkeypatch):
     restore(machine, 1)
     add_steps(monkeypatch, add_column)
-    connection.open_writer(str(machine.store)).close()
+    writable.open_writer(str(machine.store)).close()
     assert machine.sql("select distinct colour from memories") == [(None,)]
     backup = machine.folder / "memories.db.backup-format-1"
     assert backup.stat().st_mode & 0o777 == 0o600
@@ -72,7 +72,7 @@ def test_a_migration_that_fails_changes_nothing(machine, monkeypatch):
     restore(machine, 1)
     add_steps(monkeypatch, add_column, lambda db: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        connection.open_writer(str(machine.store))
+        writable.open_writer(str(machine.store))
     assert machine.sql("pragma user_version") == [(1,)]
     assert machine.sql("select 1 from pragma_table_info('memories') where name = 'colour'") == []
 

@@ -3,14 +3,14 @@
 import itertools
 from pathlib import Path
 
-from memlite_hooks import config
-from memlite_hooks.capture.ingest import Ingester
-from memlite_hooks.curation import editing, forgetting
-from memlite_hooks.project import identify
-from memlite_hooks.records import Exchange
-from memlite_hooks.store import connection, selection, targets
-from memlite_hooks.sync import running
-from memlite_hooks.text.ids import short_id
+from memlite_hooks.base import config
+from memlite_hooks.base.project import identify
+from memlite_hooks.base.records import Exchange
+from memlite_hooks.base.text.ids import short_id
+from memlite_hooks.memory.capture.ingest import Ingester
+from memlite_hooks.memory.curation import editing, forgetting
+from memlite_hooks.store import selection, targets, writable
+from memlite_hooks.transfer.sync import running
 from tests.support.machine import git
 
 REMOTE = "https://example.org/team/shop.git"
@@ -26,7 +26,7 @@ class Device:
         git("-C", root / "shop", "remote", "add", "origin", remote)
         self.project = identify(str(root / "shop"))
         self.settings = config.Settings(db_path=str(root / "data" / "memories.db"), author=author)
-        self.db = connection.open_writer(self.settings.db_path)
+        self.db = writable.open_writer(self.settings.db_path)
         self.db.execute("pragma synchronous = off")
 
     def now(self):

@@ -11,13 +11,13 @@ from pathlib import Path
 
 import pytest
 
-from memlite_hooks import config, files
 from memlite_hooks.background import worker
-from memlite_hooks.capture import spool
-from memlite_hooks.capture.ingest import Ingester
-from memlite_hooks.records import Exchange
-from memlite_hooks.store import connection, repair, selection
-from memlite_hooks.text.ids import short_id
+from memlite_hooks.base import config, files
+from memlite_hooks.base.records import Exchange
+from memlite_hooks.base.text.ids import short_id
+from memlite_hooks.memory.capture.ingest import Ingester
+from memlite_hooks.store import connection, repair, selection, writable
+from memlite_hooks.store.sidecars import spool
 from tests.support.transcripts import Transcript
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -128,7 +128,7 @@ class Machine:
             )
             for number, (prompt, response) in enumerate(pairs)
         ]
-        with closing(connection.open_writer(str(self.store))) as db:
+        with closing(writable.open_writer(str(self.store))) as db:
             Ingester(db, config.load()).ingest(exchanges)
         return [exchange.id for exchange in exchanges]
 
@@ -145,7 +145,7 @@ class Machine:
         return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
 
     def index_agrees(self):
-        with closing(connection.open_writer(str(self.store))) as db:
+        with closing(writable.open_writer(str(self.store))) as db:
             return repair.index_agrees(db)
 
     def workers(self):

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memlite_hooks.errors import InputError
+from memlite_hooks.base.errors import InputError
 from memlite_hooks.store import repair
 from memlite_hooks.store.selection import Filter
 from memlite_hooks.transfer import exports, portable, sources

@@ -1,6 +1,6 @@
 import shutil
 
-from memlite_hooks.text.ids import short_id
+from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.transfer import parallel
 from tests.support.machine import ANSWER, FIXTURES, QUESTION
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
+from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.distill.card import GENERIC
 from memlite_hooks.distill.facts import troubles, wording
 from memlite_hooks.distill.facts.wording import Found
 from memlite_hooks.distill.passages import Passage
-from memlite_hooks.text.words import terms_of
 
 OPENING = "Implement the following plan:"
 AIM = re.compile(

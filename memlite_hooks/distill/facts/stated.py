@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.distill import dates
 from memlite_hooks.distill.facts import wording
 from memlite_hooks.distill.facts.wording import Found
 from memlite_hooks.distill.passages import Passage
-from memlite_hooks.text.words import terms_of
 
 # Past this a prompt is a plan, a skill or a paste, whose "always" is not the user's own.
 SPOKEN_CHARS = 700

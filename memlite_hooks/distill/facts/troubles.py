@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from memlite_hooks.base.text.sizes import count_tokens, shorten
+from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.distill.card import GENERIC
 from memlite_hooks.distill.facts import wording
 from memlite_hooks.distill.facts.wording import Found
 from memlite_hooks.distill.passages import Passage
-from memlite_hooks.text.sizes import count_tokens, shorten
-from memlite_hooks.text.words import terms_of
 
 # One of these is in every sentence that names a cause, and is far quicker to look for.
 HINTS = (

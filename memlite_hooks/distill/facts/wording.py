@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from memlite_hooks.base.text.routine import ROUTINE
+from memlite_hooks.base.text.unicode import one_line
+from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.distill.card import GENERIC
 from memlite_hooks.distill.passages import LONGEST, Passage
-from memlite_hooks.text.routine import ROUTINE
-from memlite_hooks.text.unicode import one_line
-from memlite_hooks.text.words import terms_of
 
 RUN_UP = re.compile(
     r"(?i)^(?:(?:as a bonus(?: bug)?|ok(?:ay)?|so|also|and|but|oh|hey|yes|yeah|yup|yep|no|nope"

@@ -1,0 +1,1 @@
+"""All that memlite knows of each coding agent."""

@@ -1,0 +1,115 @@
+"""Add our hooks to a Claude Code settings file, or take them out, and change nothing else."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Any
+
+from memlite_hooks.agents.json_file import JsonFile
+from memlite_hooks.base import config
+from memlite_hooks.hooks.dispatch import EVENTS
+
+TIMEOUT_SECONDS = 10
+# A missing interpreter exits 127 and a missing module 1. A missing script would exit 2, and block.
+ARGUMENTS = ["-E", "-P", "-m", "memlite_hooks", "hook"]
+
+
+def config_folder() -> Path:
+    return Path(config.client_folder())
+
+
+def user_file() -> Path:
+    return config_folder() / "settings.json"
+
+
+def project_file(root: str) -> Path:
+    """The personal file, since a path on this machine is of no use to colleagues."""
+    return Path(root, ".claude", "settings.local.json")
+
+
+def hook_command() -> str:
+    """One string, because a client too old for `args` would run the bare interpreter."""
+    return shlex.join([Path(sys.executable).as_posix(), *ARGUMENTS])
+
+
+def our_program(handler: object) -> str | None:
+    """The program that a handler runs, if the handler is memlite's hook and nothing more."""
+    if not isinstance(handler, dict) or not isinstance(handler.get("command"), str):
+        return None
+    try:
+        given = handler.get("args")
+        program, *rest = (
+            [handler["command"], *given]
+            if isinstance(given, list)
+            else shlex.split(handler["command"])
+        )
+    except ValueError:
+        return None
+    direct = rest == ["hook"] and Path(program).stem == "memlite"
+    return str(program) if direct or rest in (ARGUMENTS, ARGUMENTS[2:]) else None
+
+
+class SettingsFile(JsonFile):
+    def handlers(self) -> list[tuple[str, dict[str, Any]]]:
+        """Our handlers, each with its event."""
+        return [
+            (event, handler)
+            for event, groups in self.content.get("hooks", {}).items()
+            for group in _groups(groups)
+            for handler in group["hooks"]
+            if our_program(handler)
+        ]
+
+    def enables_plugin(self) -> bool:
+        plugins = self.content.get("enabledPlugins")
+        enabled = plugins.items() if isinstance(plugins, dict) else ()
+        return any(name.startswith("memlite@") and is_on for name, is_on in enabled)
+
+    def empty_parts(self) -> list[str]:
+        """Empty containers of the user's own, which an uninstall leaves in place."""
+        hooks = self.content.get("hooks")
+        return (
+            ["hooks"] if hooks == {} else [e for e, groups in (hooks or {}).items() if groups == []]
+        )
+
+    def add_hooks(self) -> None:
+        command = hook_command()
+        for event in EVENTS:
+            ours = [handler for name, handler in self.handlers() if name == event]
+            if [handler["command"] for handler in ours] != [command]:
+                self._remove_from(event)
+                handler = {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}
+                self.content.setdefault("hooks", {}).setdefault(event, []).append(
+                    {"hooks": [handler]}
+                )
+
+    def remove_hooks(self, keep_empty: list[str]) -> None:
+        for event in {event for event, _ in self.handlers()}:
+            self._remove_from(event)
+            if not self.content["hooks"][event] and event not in keep_empty:
+                del self.content["hooks"][event]
+        if self.changed and not self.content["hooks"] and "hooks" not in keep_empty:
+            del self.content["hooks"]
+
+    def _remove_from(self, event: str) -> None:
+        groups = self.content.get("hooks", {}).get(event, [])
+        for group in _groups(groups):
+            others = [handler for handler in group["hooks"] if not our_program(handler)]
+            if group["hooks"] and not others:
+                groups.remove(group)
+            group["hooks"] = others
+
+    def _parse(self) -> dict[str, Any]:
+        content = super()._parse()
+        if not isinstance(content.get("hooks", {}), dict):
+            raise self.refusal('"hooks" must be a JSON object')
+        for event in EVENTS:
+            if not isinstance(content.get("hooks", {}).get(event, []), list):
+                raise self.refusal(f'"hooks.{event}" must be a list')
+        return content
+
+
+def _groups(groups: object) -> list[dict[str, Any]]:
+    if not isinstance(groups, list):
+        return []
+    return [g for g in groups if isinstance(g, dict) and isinstance(g.get("hooks"), list)]

@@ -1,0 +1,47 @@
+"""What a forked session has inherited. Its parent is not named in any payload."""
+
+from __future__ import annotations
+
+import os
+import re
+from datetime import datetime
+
+from memlite_hooks.base import files
+from memlite_hooks.base.text.ids import LENGTH, short_id
+
+CONTEXT_BYTES = 8_000_000
+ENDING_BYTES = 200_000
+MOST_SIBLINGS = 20
+SLACK_SECONDS = 2.5
+
+
+def held_in(transcript: str) -> set[str]:
+    """The ids of the turns and injections that a transcript shows since its last compaction."""
+    tail = _tail(transcript, CONTEXT_BYTES).rpartition(b'"compact_boundary"')[2]
+    turns = re.findall(rb'"turnPromptId": ?"([\w-]+)"', tail)
+    injected = re.findall(rb"\\n\[([a-z2-7]{%d})\] \d{4}-" % LENGTH, tail)
+    return {*(short_id(turn.decode()) for turn in turns), *(i.decode() for i in injected)}
+
+
+def find_parent(transcript: str, answered_at: float) -> str | None:
+    """A fork's own transcript is written only after its first prompt, but it is told when the
+    last answer was given. The parent is the neighbouring transcript that ends at that time."""
+    siblings = files.list_files(os.path.dirname(transcript), ".jsonl")
+    written = sorted((files.modified_at(path) or 0, path) for path in siblings)
+    since = [path for time, path in written if time > answered_at - SLACK_SECONDS]
+    gaps = [(abs(_last_answer_at(path) - answered_at), path) for path in since[:MOST_SIBLINGS]]
+    return min(gaps)[1] if gaps and min(gaps)[0] <= SLACK_SECONDS else None
+
+
+def _last_answer_at(transcript: str) -> float:
+    for line in reversed(_tail(transcript, ENDING_BYTES).split(b"\n")):
+        stamp = re.search(rb'"timestamp": ?"([\d:TZ.+-]+)"', line)
+        if stamp and re.search(rb'"type": ?"assistant"', line):
+            return datetime.fromisoformat(stamp[1].decode()).timestamp()
+    return 0.0
+
+
+def _tail(path: str, size: int) -> bytes:
+    with open(path, "rb") as file:
+        file.seek(max(0, os.path.getsize(path) - size))
+        return file.read(size)

@@ -1,0 +1,55 @@
+"""Which settings files we have changed, and what they held, so that an uninstall is exact."""
+
+import os
+from pathlib import Path
+
+from memlite_hooks.agents.claude_code import client_settings
+from memlite_hooks.agents.claude_code.client_settings import SettingsFile
+from memlite_hooks.base import config, files
+
+
+def record_path() -> str:
+    return os.path.join(config.home_folder(), "installs.json")
+
+
+def active_files(project_root: str) -> list[Path]:
+    """The files whose hooks run in this project."""
+    local = client_settings.project_file(project_root)
+    return _existing([client_settings.user_file(), local.with_name("settings.json"), local])
+
+
+def known_files(project_root: str) -> list[Path]:
+    local = client_settings.project_file(project_root)
+    return _existing(
+        [
+            client_settings.user_file(),
+            local,
+            *map(Path, filter(os.path.isabs, files.read_json(record_path()))),
+        ]
+    )
+
+
+def install(file: SettingsFile) -> None:
+    records = files.read_json(record_path())
+    if not file.handlers():
+        records[str(file.path)] = {"created": not file.existed, "empty": file.empty_parts()}
+    file.add_hooks()
+    if file.changed:
+        files.write_json(record_path(), records)
+        file.save()
+
+
+def uninstall(file: SettingsFile) -> None:
+    records = files.read_json(record_path())
+    record = records.pop(str(file.path), {})
+    file.remove_hooks(record.get("empty", []))
+    if record.get("created") and not file.content and not file.path.is_symlink():
+        file.path.unlink()
+    else:
+        file.save()
+    if record:
+        files.write_json(record_path(), records)
+
+
+def _existing(paths: list[Path]) -> list[Path]:
+    return list({path.resolve(): path for path in paths if path.exists()}.values())

@@ -1,0 +1,105 @@
+"""Register the MCP server in Claude Code's .claude.json, as `claude mcp add` does."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+from typing import Any
+
+from memlite_hooks.agents.claude_code import client_settings, installs
+from memlite_hooks.agents.json_file import JsonFile
+from memlite_hooks.base import files
+
+NAME, SERVERS = "memlite", "mcpServers"
+ARGUMENTS = [*client_settings.ARGUMENTS[:-1], "mcp"]
+# In installs.json, by file: the objects that we added to hold our entry, and [] for the file.
+RECORD = "mcp"
+
+
+def state_file() -> Path:
+    folder = client_settings.config_folder() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
+    return folder / ".claude.json"
+
+
+def by_hand(project_root: str | None) -> str:
+    scope = "local" if project_root else "user"
+    return shlex.join(["claude", "mcp", "add", "-s", scope, NAME, "--", _program(), *ARGUMENTS])
+
+
+def register(project_root: str | None) -> bool:
+    """For one project, or for all. Returns whether anything changed."""
+    file = JsonFile(state_file())
+    keys = [*(["projects", Path(project_root).as_posix()] if project_root else []), SERVERS]
+    added: list[list[str]] = [] if file.existed else [[]]
+    holder = file.content
+    for depth, key in enumerate(keys, 1):
+        added += [] if key in holder else [keys[:depth]]
+        if not isinstance(holder := holder.setdefault(key, {}), dict):
+            raise file.refusal(f'"{key}" must be a JSON object')
+    if NAME in holder and not _is_ours(holder[NAME]):
+        raise file.refusal(f"it has another server called {NAME}")
+    holder.setdefault(NAME, {"type": "stdio", "command": "", "args": ARGUMENTS})["command"] = (
+        _program()
+    )
+    if not file.changed:
+        return False
+    _remember(file.path, [*_recorded().get(str(file.path), []), *added])
+    file.save()
+    return True
+
+
+def programs(path: Path) -> list[str]:
+    """The program of each registration of ours in a file."""
+    return [holder[NAME]["command"] for holder in _holders(JsonFile(path))]
+
+
+def known_files() -> list[Path]:
+    return list(dict.fromkeys([state_file(), *map(Path, _recorded())]))
+
+
+def unregister(path: Path) -> None:
+    file, added = JsonFile(path), _recorded().get(str(path), [])
+    for holder in _holders(file):
+        del holder[NAME]
+    for *parents, key in filter(None, sorted(added, key=len, reverse=True)):
+        holder = file.content
+        for parent in parents:
+            holder = holder.get(parent, {})
+        if holder.get(key) == {}:
+            del holder[key]
+    if [] in added and not file.content:
+        path.unlink(missing_ok=True)
+    elif file.changed:
+        file.save()
+    if str(path) in _recorded():
+        _remember(path, None)
+
+
+def _recorded() -> dict[str, list[list[str]]]:
+    return dict(files.read_json(installs.record_path()).get(RECORD, {}))
+
+
+def _remember(path: Path, added: list[list[str]] | None) -> None:
+    kept = {
+        name: keys for name, keys in (_recorded() | {str(path): added}).items() if keys is not None
+    }
+    files.write_json(
+        installs.record_path(), files.read_json(installs.record_path()) | {RECORD: kept}
+    )
+
+
+def _holders(file: JsonFile) -> list[dict[str, Any]]:
+    projects = file.content.get("projects")
+    places = [file.content, *(projects.values() if isinstance(projects, dict) else ())]
+    holders = (place.get(SERVERS) for place in places if isinstance(place, dict))
+    return [h for h in holders if isinstance(h, dict) and _is_ours(h.get(NAME))]
+
+
+def _is_ours(entry: object) -> bool:
+    """The user may have added flags."""
+    arguments = entry.get("args") if isinstance(entry, dict) and "command" in entry else None
+    return isinstance(arguments, list) and arguments[: len(ARGUMENTS)] == ARGUMENTS
+
+
+def _program() -> str:
+    return Path(sys.executable).as_posix()

@@ -1,0 +1,210 @@
+"""add, edit, pin, mute and their reverses."""
+
+import sys
+from contextlib import closing
+
+import click
+
+from memlite_hooks.app import access
+from memlite_hooks.app.cli import common
+from memlite_hooks.base import clock, config, limits
+from memlite_hooks.base.errors import InputError
+from memlite_hooks.base.text.unicode import decode_leniently
+from memlite_hooks.store import writable
+
+type_option = click.option("--type", "fact_type", type=common.FACT_TYPE, help="The kind of fact.")
+importance_option = click.option("--importance", type=common.IMPORTANCE, help="From 0 to 1.")
+title_option = click.option("--title", help="A heading for the fact.")
+
+
+@click.command()
+@click.argument("text", nargs=-1, required=True)
+@type_option
+@importance_option
+@title_option
+@click.option("--pin", is_flag=True, help="It never fades.")
+@click.option("--global", "everywhere", is_flag=True, help="For every project.")
+@common.json_option
+def add(
+    text: tuple[str, ...],
+    fact_type: str | None,
+    importance: float | None,
+    title: str | None,
+    pin: bool,
+    everywhere: bool,
+    as_json: bool,
+) -> None:
+    """Store a fact. With - as the TEXT, read it from stdin.
+
+    \b
+      memlite add "Always use pnpm, never npm"
+      memlite add --type decision --pin "Invoices are rounded per line"
+    """
+    from memlite_hooks.memory.curation import editing
+    from memlite_hooks.store import memories
+
+    settings = config.load()
+    project = None if everywhere else common.this_project()
+    with closing(writable.open_writer(settings.db_path)) as db:
+        fact = editing.add(
+            db,
+            settings,
+            project,
+            _given(text),
+            clock.now(),
+            fact_type=fact_type,
+            title=title or "",
+            importance=importance,
+            pinned=pin,
+        )
+        replaced = memories.pointing_at(db, "superseded_by", fact.id)
+    if as_json:
+        common.print_json(fact.model_dump())
+        return
+    click.echo(f"Added {common.headline(fact, name_project=everywhere)}")
+    for old in (old for old in replaced if not old.duplicate_of):
+        click.echo(f"It replaces {common.headline(old)}")
+        click.echo(f"If both hold, run `memlite edit {old.id} --restore`.")
+    if fact.duplicate_of:
+        click.echo(
+            f"{common.label(fact.duplicate_of)} says the same, and stays the one that is shown."
+        )
+
+
+@click.command()
+@click.argument("memory_id", metavar="ID")
+@click.argument("words", metavar="[TEXT]", nargs=-1)
+@click.option("--text", help="The same as giving TEXT.")
+@type_option
+@importance_option
+@title_option
+@click.option(
+    "--global/--local",
+    "everywhere",
+    default=None,
+    help="Move a fact to every project, or to this one.",
+)
+@click.option("--restore", is_flag=True, help="It was wrongly superseded, and still holds.")
+def edit(
+    memory_id: str,
+    words: tuple[str, ...],
+    text: str | None,
+    fact_type: str | None,
+    importance: float | None,
+    title: str | None,
+    everywhere: bool | None,
+    restore: bool,
+) -> None:
+    """Change a fact, or an exchange's answer. With only an ID, open your editor.
+
+    \b
+      memlite edit k3xq7m2ab5cd "The staging port is 9100"
+      memlite edit k3xq7m2ab5cd --global
+    """
+    from memlite_hooks.memory.capture import purging
+    from memlite_hooks.memory.curation import editing, finding
+
+    settings = config.load()
+    with access.reading(settings) as db:
+        old = finding.memory(db, memory_id)
+    if words or text is not None:
+        text = _given((*words, *([] if text is None else [text])))
+    elif not restore and (fact_type, importance, title, everywhere) == (None,) * 4:
+        text = _from_editor(old.response)
+    place = None if everywhere is None else "global" if everywhere else common.this_project()
+    with closing(writable.open_writer(settings.db_path)) as db:
+        new = editing.edit(
+            db,
+            settings,
+            old.id,
+            clock.now(),
+            text=text,
+            title=title,
+            fact_type=fact_type,
+            importance=importance,
+            move_to=place,
+            restore=restore,
+        )
+        click.echo(f"Changed {common.headline(new, name_project=place is not None)}")
+        # The reason for an edit may be a word that should not have been kept.
+        if new.texts != old.texts:
+            common.report_purge(purging.purge(db, settings))
+
+
+@click.command()
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+def pin(ids: tuple[str, ...]) -> None:
+    """Keep memories from fading.
+
+    \b
+      memlite pin k3xq7m2ab5cd
+    """
+    _set_pinned(ids, True)
+
+
+@click.command()
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+def unpin(ids: tuple[str, ...]) -> None:
+    """Let pinned memories fade again.
+
+    \b
+      memlite unpin k3xq7m2ab5cd
+    """
+    _set_pinned(ids, False)
+
+
+@click.command()
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+def mute(ids: tuple[str, ...]) -> None:
+    """Keep memories searchable, but never inject them.
+
+    \b
+      memlite mute k3xq7m2ab5cd
+    """
+    _set_muted(ids, True)
+
+
+@click.command()
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+def unmute(ids: tuple[str, ...]) -> None:
+    """Let muted memories be injected again.
+
+    \b
+      memlite unmute k3xq7m2ab5cd
+    """
+    _set_muted(ids, False)
+
+
+def _set_muted(ids: tuple[str, ...], muted: bool) -> None:
+    from memlite_hooks.memory.curation import editing
+
+    with closing(writable.open_writer(config.load().db_path)) as db:
+        for memory in editing.mute(db, ids, muted, clock.now()):
+            memory.muted = False  # the line's first word says it
+            click.echo(f"{'Muted' if muted else 'Unmuted'} {common.headline(memory)}")
+
+
+def _set_pinned(ids: tuple[str, ...], pinned: bool) -> None:
+    from memlite_hooks.memory.curation import editing
+
+    settings = config.load()
+    with closing(writable.open_writer(settings.db_path)) as db:
+        for memory in editing.pin(db, settings, ids, pinned, clock.now()):
+            click.echo(f"{'Pinned' if pinned else 'Unpinned'} {common.headline(memory)}")
+
+
+def _given(words: tuple[str, ...]) -> str:
+    if words == ("-",):
+        return decode_leniently(sys.stdin.buffer.read(4 * limits.STORED_RESPONSE_CHARS + 8))
+    return common.argument(" ".join(words))
+
+
+def _from_editor(text: str) -> str:
+    if not sys.stdin.isatty() and not common.has_editor():
+        raise InputError(
+            "Nothing to change. Give the new TEXT or a flag such as --importance, or set EDITOR."
+        )
+    edited = click.edit(text + "\n", extension=".md")
+    if edited is None or edited.strip() == text:
+        raise click.ClickException("Nothing was changed.")
+    return edited

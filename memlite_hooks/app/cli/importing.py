@@ -1,0 +1,116 @@
+"""import."""
+
+import sys
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import click
+
+from memlite_hooks.agents.claude_code import client_settings
+from memlite_hooks.app import access
+from memlite_hooks.app.cli import common
+from memlite_hooks.base import clock, config
+from memlite_hooks.base.config import Settings
+
+SKIP_REASONS = {
+    "known": "already stored",
+    "trivial": "too slight to keep",
+    "unanswered": "not answered yet",
+    "paused": "made while memlite was paused or off",
+    "excluded": "in an excluded path",
+}
+CHANGES = {
+    "completed": ("complete", "that had grown"),
+    "updated": ("update", "that had changed"),
+    "deleted": ("delete", "that the source had forgotten"),
+}
+MOST_PROBLEMS = 20
+
+
+def history_folder() -> Path:
+    return client_settings.config_folder() / "projects"
+
+
+@click.command("import")
+@click.argument(
+    "paths", nargs=-1, metavar="[PATH]...", type=click.Path(exists=True, path_type=Path)
+)
+@click.option("--dry-run", is_flag=True, help="Count what would be imported, and store nothing.")
+def import_(paths: tuple[Path, ...], dry_run: bool) -> None:
+    """Read in past sessions, exports, backups or Markdown notes.
+
+    Each PATH is a file or a folder. The default is Claude Code's own folder. It also reads the
+    TypeScript MemLite's database. Importing again adds only what is new.
+
+    \b
+      memlite import --dry-run
+      memlite import memories.jsonl ~/notes
+    """
+    from memlite_hooks.transfer import sources
+
+    settings = config.load()
+    given = paths or [history_folder()]
+    if found := sources.find([path for path in given if path.exists()]):
+        import_files(settings, found, dry_run=dry_run)
+    else:
+        click.echo(
+            f"No transcripts, exports or notes in {', '.join(map(str, given))}. Pass the folder "
+            "that holds them."
+        )
+
+
+def import_files(settings: Settings, found: Mapping[str, Sequence[Path]], *, dry_run: bool) -> None:
+    """`found` has the files by their kind."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from memlite_hooks.transfer import parallel, sources, transcripts
+    from memlite_hooks.transfer.importing import Importer
+
+    place, sessions = access.Access(settings, None), found.get(sources.TRANSCRIPT, [])
+    others = [
+        (path, kind)
+        for kind, paths in found.items()
+        if kind != sources.TRANSCRIPT
+        for path in paths
+    ]
+    bar = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
+    with (place.reading if dry_run else place.writing)() as db, bar:
+        task = bar.add_task(
+            "Importing", total=sum(parallel.size_of(p) for paths in found.values() for p in paths)
+        )
+        report = transcripts.run(
+            db, settings, sessions, dry_run=dry_run, advance=lambda n: bar.advance(task, n)
+        )
+        importer = Importer(db, settings, common.this_project(), clock.now(), dry_run=dry_run)
+        for path, kind in others:
+            importer.take(path, kind)
+            bar.advance(task, parallel.size_of(path))
+    verb = "Would import" if dry_run else "Imported"
+    if sessions:
+        stored = common.counted(report.outcomes.pop("stored", 0), "exchange")
+        click.echo(f"{verb} {stored} from {common.counted(report.transcripts, 'transcript')}.")
+    if others:
+        stored = common.counted(importer.outcomes.pop("stored", 0), "memory", "memories")
+        read = common.counted(importer.files, "other file" if sessions else "file")
+        click.echo(f"{verb} {stored} from {read}.")
+    problems = report.problems + importer.problems
+    _print_the_rest(report.outcomes + importer.outcomes, problems, dry_run=dry_run)
+    if problems and not (report.transcripts or importer.files):
+        raise click.ClickException(
+            "No file could be read. `memlite import --help` says what it reads."
+        )
+
+
+def _print_the_rest(outcomes: Counter[str], problems: Sequence[str], *, dry_run: bool) -> None:
+    for reason, count in outcomes.most_common():
+        if reason in CHANGES:
+            verb, which = CHANGES[reason]
+            click.echo(f"{f'Would {verb}' if dry_run else f'{verb.title()}d'} {count:,} {which}.")
+        else:
+            click.echo(f"Skipped {count:,}: {SKIP_REASONS.get(reason, reason)}.")
+    for problem in problems[:MOST_PROBLEMS]:
+        click.echo(problem, err=True)
+    if more := problems[MOST_PROBLEMS:]:
+        click.echo(f"...and {common.counted(len(more), 'more problem')}.", err=True)

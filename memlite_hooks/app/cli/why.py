@@ -1,0 +1,101 @@
+"""why."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from memlite_hooks.app import access
+from memlite_hooks.app.cli import common
+from memlite_hooks.base import clock, config
+from memlite_hooks.store import projects
+
+if TYPE_CHECKING:
+    from memlite_hooks.memory.reports.why import Candidate, Explanation
+
+
+@click.command()
+@click.argument("prompt", nargs=-1)
+@click.option("--latest", is_flag=True, help="The latest prompt, even if it was given nothing.")
+@common.json_option
+def why(prompt: tuple[str, ...], latest: bool, as_json: bool) -> None:
+    """Explain the last injection here, or try out a PROMPT.
+
+    Trying one records nothing.
+
+    \b
+      memlite why
+      memlite why "the invoice export is slow again"
+    """
+    from memlite_hooks.agents.claude_code import prompts
+    from memlite_hooks.memory.reports import injections
+    from memlite_hooks.memory.reports import why as reports
+
+    if prompt and latest:
+        raise click.UsageError("Give a PROMPT or --latest, but not both.")
+    settings, project = config.load(), common.this_project()
+    place, silent_since = access.Access(settings, project), 0
+    with place.reading() as db:
+        if prompt:
+            words = prompts.own_words(common.argument(" ".join(prompt)))
+            found: Explanation | None = reports.trial(db, words, project, settings, clock.now())
+        else:
+            keys = injections.keys_of(db, projects.find(db, project), project)
+            logged = list(injections.newest_first(settings, keys))
+            wanted = (
+                n for n, e in enumerate(logged) if (e.verdict != "brief" if latest else e.tokens)
+            )
+            silent_since = next(wanted, 0)
+            found = reports.explain(db, logged[silent_since]) if logged else None
+    if as_json:
+        common.print_json(found and found.model_dump())
+    elif found is None:
+        click.echo("No prompt of this project is on record. `memlite why PROMPT` tries one.")
+    else:
+        _print(found, is_trial=bool(prompt))
+        if silent_since and not latest:
+            click.echo(
+                f"\nSince then, {common.counted(silent_since, 'prompt')} got nothing. See `memlite "
+                "why --latest`."
+            )
+        if prompt and (place.is_paused() or not (settings.enabled and settings.recall)):
+            click.echo("\nRecall is paused or off here, so a real prompt would be given nothing.")
+
+
+def _print(found: Explanation, *, is_trial: bool) -> None:
+    from memlite_hooks.memory.reports.why import EVIDENCE
+
+    if not is_trial:
+        when = clock.local(found.timestamp, "%Y-%m-%d %H:%M")
+        click.echo(f"{when}  {found.prompt}".rstrip())
+    injected = f"{'Would inject' if is_trial else 'Injected'} {found.tokens:,} tokens."
+    click.echo(
+        f"{click.style(injected if found.tokens else 'Silent.', bold=True)} {found.explanation}"
+    )
+    if found.text:
+        click.echo(f"\n{found.text}")
+    if found.confidence is not None:
+        click.secho(
+            f"\nThe best match's confidence is {found.confidence:+.2f}, and above 0 it passes",
+            bold=True,
+        )
+        for name, value in found.evidence.items():
+            click.echo(f"  {value:+.2f}  {EVIDENCE.get(name, name)}")
+    if found.candidates and found.verdict != "brief":
+        click.secho("\nCandidates", bold=True)
+        for candidate in found.candidates:
+            _print_candidate(candidate)
+    if found.text:
+        click.echo("\n`memlite mute ID` keeps one from being injected again.")
+
+
+def _print_candidate(candidate: Candidate) -> None:
+    verdict = click.style("shown", fg="green") if candidate.shown else "held back"
+    click.echo(f"{common.label(candidate.id)} {candidate.exchange_core}")
+    click.echo(f"    {verdict}{': ' * bool(candidate.explanation)}{candidate.explanation}")
+    if candidate.score:
+        signals = ", ".join(f"{name} {value:.2f}" for name, value in candidate.signals.items())
+        click.secho(f"    score {candidate.score:.2f}: {signals}", dim=True)
+    if candidate.terms:
+        click.secho(f"    matched: {', '.join(candidate.terms)}", dim=True)

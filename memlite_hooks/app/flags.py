@@ -1,0 +1,103 @@
+"""The flag form of `memlite hook`, for scripts. It works in the foreground."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+from memlite_hooks.agents.claude_code import output
+from memlite_hooks.base import clock, log
+from memlite_hooks.base.errors import InputError
+from memlite_hooks.base.project import identify
+from memlite_hooks.base.text.unicode import from_argument
+from memlite_hooks.store.sidecars import switches
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memlite_hooks.base.config import Settings
+    from memlite_hooks.base.project import Project
+
+PROMPT_EVENTS = ("prompt", "user-prompt-submit")
+RESPONSE_EVENTS = ("response", "assistant-response-complete")
+VALUE_FLAGS = ("--event", "--query", "--prompt", "--response")
+USAGE = (
+    "Use --event=prompt --query=TEXT, or --event=response --prompt=TEXT --response=TEXT, "
+    "with or without --json."
+)
+
+
+def run(arguments: list[str], settings: Settings) -> None:
+    notes: list[str] = []
+    stats = {"memoriesRetrieved": 0, "memoriesSaved": 0, "filtered": 0}
+    text = ""
+    try:
+        flags = _parse(arguments)
+    except InputError as error:
+        if sys.stderr.isatty():
+            print(f"memlite: {error}", file=sys.stderr)
+        raise
+    try:
+        project = identify(os.getcwd())
+        if switches.is_off(settings, project, os.getcwd()):
+            pass
+        elif flags["--event"] in PROMPT_EVENTS and settings.recall:
+            text, notes = _recall(
+                flags.get("--query") or flags.get("--prompt", ""), project, settings
+            )
+            stats["memoriesRetrieved"] = len(notes)
+        elif flags["--event"] in RESPONSE_EVENTS and settings.capture:
+            if settings.privacy_unknown:
+                raise InputError(
+                    "Nothing is stored until the config file is right. Run `memlite doctor`."
+                )
+            stats["memoriesSaved"], stats["filtered"] = _capture(flags, project, settings)
+    except Exception as error:
+        log.failure(settings.log_path, "hook", error)
+        print(f"memlite: {log.describe(error)}", file=sys.stderr)
+    if "--json" in flags:
+        output.write(json.dumps({"injectedContent": notes, "stats": stats}, ensure_ascii=False))
+    elif text:
+        output.write(text)
+
+
+def _parse(arguments: list[str]) -> dict[str, str]:
+    flags = {}
+    remaining = iter(arguments)
+    for argument in remaining:
+        name, equals, value = argument.partition("=")
+        if name not in (*VALUE_FLAGS, "--json"):
+            raise InputError(f"Unknown flag. {USAGE}")
+        value = value if equals or name == "--json" else next(remaining, "")
+        flags[name] = from_argument(value)
+    if flags.get("--event") not in (*PROMPT_EVENTS, *RESPONSE_EVENTS):
+        raise InputError(f"Missing or unknown --event. {USAGE}")
+    return flags
+
+
+def _recall(query: str, project: Project, settings: Settings) -> tuple[str, list[str]]:
+    from memlite_hooks.recall import injection, lines
+    from memlite_hooks.store import connection
+
+    db = connection.open_reader(settings.db_path)
+    chosen = injection.decide(db, query, project, settings).lines if db else []
+    return lines.render(chosen), [note.full for note in chosen]
+
+
+def _capture(flags: dict[str, str], project: Project, settings: Settings) -> tuple[int, int]:
+    """Returns how many memories were saved, and how many of them had something masked."""
+    from memlite_hooks.agents.claude_code import prompts
+    from memlite_hooks.agents.claude_code.transcript import Turn
+    from memlite_hooks.memory.capture import ingest
+    from memlite_hooks.store import writable
+
+    key = os.urandom(16).hex()
+    turn = Turn(key, 0, f"cli-{key[:12]}", clock.now(), os.getcwd(), project.branch)
+    turn.prompts = [prompts.own_words(flags.get("--prompt") or flags.get("--query", ""))]
+    turn.answers = [flags.get("--response", "").strip()]
+    db = writable.open_writer(settings.db_path)
+    try:
+        ingester = ingest.Ingester(db, settings)
+        return ingester.ingest([turn.exchange("")])[ingest.STORED], ingester.masked
+    finally:
+        db.close()

@@ -1,0 +1,68 @@
+"""Streamable HTTP, behind a bearer token and checks of Host and Origin."""
+
+import hmac
+import os
+import secrets
+from collections.abc import Sequence
+from typing import Any
+
+from mcp.server.lowlevel import Server
+from mcp.server.transport_security import TransportSecuritySettings
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from memlite_hooks.base import config, files, limits
+from memlite_hooks.base.errors import ConfigError
+from memlite_hooks.base.text.unicode import read_text_file
+
+PATH = "/mcp"
+VARIABLE = "MEMLITE_MCP_TOKEN"
+SHORTEST_TOKEN = 16
+LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
+
+
+def token() -> tuple[str, str]:
+    """The token and where it is. It is kept, since a client is set up with it once."""
+    value, place = os.environ.get(VARIABLE, "").strip(), VARIABLE
+    if not value:
+        place = os.path.join(config.home_folder(), "mcp-token")
+        if not os.path.exists(place):
+            files.write_atomically(place, f"{secrets.token_urlsafe(32)}\n".encode(), durable=True)
+        value = read_text_file(place).strip()
+    if len(value) < SHORTEST_TOKEN or not value.isascii() or len(value.split()) > 1:
+        raise ConfigError(
+            f"The token in {place} must be {SHORTEST_TOKEN} or more ASCII characters, with no "
+            "space. "
+            "Correct it, or remove it to have one made."
+        )
+    return value, place
+
+
+def application(server: Server[Any], secret: str, hosts: Sequence[str]) -> ASGIApp:
+    """`hosts` are the names, besides loopback's, by which clients may call it."""
+    names = [name for host in (*LOOPBACK, *hosts) for name in (host, f"{host}:*")]
+    origins = [f"{scheme}://{name}" for scheme in ("http", "https") for name in names]
+    # With no sessions to keep, a client can neither pile them up nor lose one to a restart.
+    inner = server.streamable_http_app(
+        streamable_http_path=PATH,
+        json_response=True,
+        stateless_http=True,
+        max_request_body_size=limits.REQUEST_BYTES,
+        transport_security=TransportSecuritySettings(allowed_hosts=names, allowed_origins=origins),
+    )
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "lifespan":
+            scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
+            if scheme.lower() != "bearer" or not hmac.compare_digest(
+                given.strip().encode(), secret.encode()
+            ):
+                advice = "Send the header `Authorization: Bearer TOKEN`."
+                await PlainTextResponse(advice, 401, {"WWW-Authenticate": "Bearer"})(
+                    scope, receive, send
+                )
+                return
+        await inner(scope, receive, send)
+
+    return guarded

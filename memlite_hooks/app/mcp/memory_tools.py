@@ -1,0 +1,305 @@
+"""The default tools. The first four have the names and parameters of the TypeScript MemLite."""
+
+from sqlite3 import Connection
+from typing import Annotated
+
+from pydantic import Field
+
+from memlite_hooks.app.access import Access
+from memlite_hooks.app.mcp import rendering
+from memlite_hooks.app.mcp.tools import REPLY_TOKENS, Arguments, Ids, Reply, Tool
+from memlite_hooks.base import clock, limits, moments
+from memlite_hooks.base.errors import InputError
+from memlite_hooks.base.project import NamedProject, Project
+from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.text.kinds import FACT_TYPES
+from memlite_hooks.base.text.sizes import count_tokens, shorten
+from memlite_hooks.base.text.unicode import clean, one_line
+from memlite_hooks.distill.entities import TYPES
+from memlite_hooks.memory.curation import editing, finding, forgetting
+from memlite_hooks.memory.reports import entities, journal, knowledge, sessions
+from memlite_hooks.memory.reports import timeline as timelines
+from memlite_hooks.privacy import masks
+from memlite_hooks.recall import lines
+from memlite_hooks.recall import search as searching
+from memlite_hooks.recall.brief import Brief
+from memlite_hooks.store import memories, projects
+from memlite_hooks.store.selection import Filter
+
+MOST_RESULTS, MOST_DEPTH, MOST_IDS = 100, 50, 100
+ENTITY_RESULTS, BRIEF_FACTS, FACT_TOKENS = 10, 10, 80
+Importance = Annotated[float, Field(ge=0, le=1)]
+
+
+class Dated(Arguments):
+    date_start: float | str | None = Field(None, alias="dateStart")
+    date_end: float | str | None = Field(None, alias="dateEnd")
+
+    def filter(self, scope: list[int], min_importance: float | None = None) -> Filter:
+        since, until = moments.period(self.date_start, self.date_end)
+        return Filter(scope, since=since, until=until, min_importance=min_importance)
+
+
+class Search(Dated):
+    query: str = ""
+    limit: int = Field(20, ge=1, le=MOST_RESULTS)
+    offset: int = Field(0, ge=0, le=limits.OFFSET)
+    min_importance: Importance | None = Field(None, alias="minImportance")
+
+
+def search(access: Access, given: Search) -> Reply:
+    with access.reading() as db:
+        wanted = given.filter(access.scope(db), given.min_importance)
+        hits = searching.search(
+            db, clean(given.query), wanted, given.limit + 1, access.settings, given.offset
+        )
+    more, hits = len(hits) > given.limit, hits[: given.limit]
+    following = given.offset + len(hits) if more else None
+    rows = [rendering.card_line(h.memory, h.preview, name_project=not access.project) for h in hits]
+    closing = f"More: offset={following}." if more else "No more results."
+    nothing = closing if given.offset else "Nothing found. Try other words, or fewer filters."
+    return Reply(
+        rendering.listing(rows, closing) if rows else nothing,
+        {
+            "results": [rendering.card(hit.memory) for hit in hits],
+            "has_more": more,
+            "next_offset": following,
+        },
+    )
+
+
+class Timeline(Dated):
+    anchor: str = ""
+    depth_before: int = Field(5, ge=0, le=MOST_DEPTH)
+    depth_after: int = Field(5, ge=0, le=MOST_DEPTH)
+
+
+def timeline(access: Access, given: Timeline) -> Reply:
+    centre, earlier = None, ""
+    with access.reading() as db:
+        wanted = given.filter(access.scope(db))
+        if given.anchor:
+            anchor = finding.memory(db, given.anchor, "search")
+            found = timelines.around(db, anchor, given.depth_before, given.depth_after, wanted)
+            centre = anchor.source or anchor.id
+        else:
+            count = MOST_RESULTS if wanted.narrows else given.depth_before + given.depth_after + 1
+            found = timelines.latest(db, wanted, count + 1)
+            if len(found) > count:
+                found = found[1:]
+                earlier = f"For earlier ones, pass anchor={found[0].id}."
+    rows = [
+        rendering.card_line(m, name_project=not access.project, form="%Y-%m-%d %H:%M")
+        + " (anchor)" * (m.id == centre)
+        for m in found
+    ]
+    return Reply(
+        rendering.listing(rows, earlier) or "Nothing in that period.",
+        {"results": list(map(rendering.card, found)), "anchor": centre, "has_more": bool(earlier)},
+    )
+
+
+class ById(Arguments):
+    ids: Ids = Field(min_length=1, max_length=MOST_IDS)
+
+
+def get_observations(access: Access, given: ById) -> Reply:
+    found: dict[str, MemoryRecord] = {}
+    unknown, deferred, room = [], [], float(REPLY_TOKENS)
+    with access.reading() as db:
+        for typed in dict.fromkeys(given.ids):
+            try:
+                memory = finding.memory(db, typed)
+            except InputError:
+                unknown.append(lines.inert(clean(typed))[:40])
+                continue
+            memory = rendering.within(memory, REPLY_TOKENS)
+            room -= count_tokens(memory.model_dump_json())
+            if found and room < 0:
+                deferred.append(memory.id)
+            else:
+                found[memory.id] = memory
+    advice = f"Unknown ids: {', '.join(unknown)}. Pass ids from search or timeline."
+    if not found:
+        raise InputError(advice)
+    finding.record_opened(access.settings, list(found.values()), clock.now())
+    closing = [
+        advice * bool(unknown),
+        f"No room for {', '.join(deferred)}: ask for those next." * bool(deferred),
+    ]
+    return Reply(
+        "\n\n".join(
+            filter(None, [rendering.CAUTION, *map(rendering.in_full, found.values()), *closing])
+        ),
+        {
+            "results": [m.model_dump() for m in found.values()],
+            "unknown": unknown,
+            "deferred": deferred,
+        },
+    )
+
+
+class Save(Arguments):
+    text: str
+    title: str = ""
+    project: str = Field("", max_length=200)
+    obs_type: str | None = Field(None, json_schema_extra={"enum": [*FACT_TYPES]})
+    importance: Importance | None = None
+    replaces: str | None = None
+
+
+def save_memory(access: Access, given: Save) -> Reply:
+    access.refuse_if_paused()
+    with access.writing() as db:
+        fact = editing.add(
+            db,
+            access.settings,
+            _project(db, access, one_line(clean(given.project))),
+            given.text,
+            clock.now(),
+            fact_type=given.obs_type,
+            title=given.title,
+            importance=given.importance,
+            replaces=given.replaces or None,
+            said_by="assistant",
+        )
+        replaced = [old.id for old in memories.pointing_at(db, "superseded_by", fact.id)]
+    remarks = [
+        f"Saved [{fact.id}] as {fact.fact_type}, in project {lines.inert(fact.project)}.",
+        f"It replaces {', '.join(replaced)}." * bool(replaced),
+        f"{fact.duplicate_of} already says this." * bool(fact.duplicate_of),
+        "Sensitive text was masked." * (masks.OPENING in fact.prompt + fact.response),
+    ]
+    data = fact.model_dump(include={"id", "project", "fact_type", "timestamp", "duplicate_of"})
+    return Reply(" ".join(filter(None, remarks)), data | {"replaces": replaced})
+
+
+def _project(db: Connection, access: Access, name: str) -> Project | int | None:
+    """A name that is not known means this project, if there is one: elsewhere it would be lost."""
+    if not name or (access.project and name.lower() == access.project.name.lower()):
+        return access.project
+    numbers = projects.named(db, name)
+    if len(numbers) > 1:
+        raise InputError(
+            f"Several projects are called {name!r}. Leave project out, or pass 'global'."
+        )
+    return numbers[0] if numbers else access.project or NamedProject(name)
+
+
+def forget(access: Access, given: ById) -> Reply:
+    with access.writing() as db:
+        plan = forgetting.by_id(db, access.settings, given.ids, clock.now(), "search")
+    cut = f" The same sentences were cut out of {', '.join(plan.trimmed)}." * bool(plan.trimmed)
+    if any(entry.kind == "note" for entry in plan.gone.values()):
+        cut += " The note's file still has the text."
+    return Reply(
+        f"Forgot {', '.join(plan.gone)}.{cut}",
+        {"forgotten": list(plan.gone), "trimmed": list(plan.trimmed)},
+    )
+
+
+class Entities(Arguments):
+    type: str | None = None
+    limit: int = Field(30, ge=1, le=10 * MOST_RESULTS)
+
+
+def list_entities(access: Access, given: Entities) -> Reply:
+    if given.type and given.type not in (known := [*TYPES, *access.settings.entity_types]):
+        raise InputError(f"type must be one of: {', '.join(known)}.")
+    with access.reading() as db:
+        found = entities.listed(db, access.scope(db), given.type or None, given.limit)
+    rows = [f"- {lines.inert(e.name)} ({e.type}, {e.mentions})" for e in found]
+    return Reply(
+        rendering.listing(rows) or "No entities yet.", {"results": [e._asdict() for e in found]}
+    )
+
+
+class Entity(Arguments):
+    name: str = Field(min_length=1, max_length=200)
+
+
+def get_entity(access: Access, given: Entity) -> Reply:
+    with access.reading() as db:
+        found = entities.details(db, access.scope(db), clean(given.name).strip(), ENTITY_RESULTS)
+    if not (found.facts or found.exchanges):
+        raise InputError("No memory names that. Pass a name from list_entities, or use search.")
+    rows = [lines.inert(found.name) + f" ({found.type})" * bool(found.type)]
+    for heading, group in (("Facts:", found.facts), ("Latest exchanges:", found.exchanges)):
+        rows += [heading] * bool(group) + [_line(access, memory) for memory in group]
+    cards = {
+        name: list(map(rendering.card, getattr(found, name))) for name in ("facts", "exchanges")
+    }
+    return Reply(rendering.listing(rows), {"name": found.name, "type": found.type, **cards})
+
+
+class Summary(Arguments):
+    session_id: str = ""
+
+
+def summarize_session(access: Access, given: Summary) -> Reply:
+    with access.reading() as db:
+        if given.session_id:
+            found = [
+                sessions.with_id(db, finding.session(db, given.session_id, "get_observations"))
+            ]
+        else:
+            found = [*sessions.latest(db, access.scope(db), 1, None, None)]
+    if not found or not (session := found[0]):
+        raise InputError("No session is stored yet. Use search for saved memories.")
+    head = f"Session {session.id}, {clock.local(session.started_at)}: {session.title}"
+    data = session.model_dump() | {"facts": list(map(rendering.card, session.facts))}
+    return Reply(
+        rendering.listing([lines.inert(head), *journal.points(session, BRIEF_FACTS)]), data
+    )
+
+
+def get_brief(access: Access, _: Arguments) -> Reply:
+    with access.reading() as db:
+        brief = Brief(db, access.project, "", "", access.settings).lines
+        wanted = Filter(access.scope(db), without_superseded=True)
+        given = {line.id for line in brief}
+        facts = [f for f in knowledge.facts(db, wanted, clock.now()) if f.id not in given][
+            :BRIEF_FACTS
+        ]
+    rows = [*(line.full for line in brief), *(_line(access, fact) for fact in facts)]
+    return Reply(
+        rendering.listing([rendering.CAUTION, *rows]) if rows else "Nothing is known yet.",
+        {"brief": [line.full for line in brief], "facts": list(map(rendering.card, facts))},
+    )
+
+
+def _line(access: Access, memory: MemoryRecord) -> str:
+    statement = shorten(memory.response, FACT_TOKENS) if memory.kind == "fact" else ""
+    return rendering.card_line(memory, statement, name_project=not access.project)
+
+
+TOOLS = [
+    Tool(
+        "search",
+        "Search memory of past sessions for ids and cards; open the best with get_observations. "
+        "Times: Unix ms or ISO date.",
+        Search,
+        search,
+    ),
+    Tool(
+        "timeline",
+        "Cards around an anchor id; with none, the latest or a date range.",
+        Timeline,
+        timeline,
+    ),
+    Tool("get_observations", "Full text and source of memories.", ById, get_observations),
+    Tool(
+        "save_memory",
+        "Save a lasting fact. project: a name or 'global'. replaces: id of an outdated memory.",
+        Save,
+        save_memory,
+        "adds",
+    ),
+    Tool("forget", "Delete memories for good, if the user asks.", ById, forget, "destroys"),
+    Tool("list_entities", "Most mentioned files, errors and names.", Entities, list_entities),
+    Tool("get_entity", "Facts and exchanges that name something.", Entity, get_entity),
+    Tool(
+        "summarize_session", "Sum up a session, by default the latest.", Summary, summarize_session
+    ),
+    Tool("get_brief", "Rules, key facts and where work stopped.", Arguments, get_brief),
+]

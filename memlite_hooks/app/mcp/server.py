@@ -1,0 +1,75 @@
+"""Serve a set of tools, over stdio or behind `http`."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
+
+import anyio
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from memlite_hooks import __version__
+from memlite_hooks.app.access import Access
+from memlite_hooks.app.mcp.tools import USER, Tool
+from memlite_hooks.app.mcp.users import Pool
+from memlite_hooks.base import log
+from memlite_hooks.base.errors import InputError, MemliteError
+
+# Calls that run at once. More would only share the interpreter's lock.
+THREADS = 8
+
+
+def build(tools: Sequence[Tool], access: Access, users: Pool | None = None) -> Server[Any]:
+    by_name = {tool.name: tool for tool in tools}
+    listed = [tool.listed(with_user=users is not None) for tool in tools]
+    limiter = anyio.CapacityLimiter(THREADS)
+
+    @contextmanager
+    def only_user(user_id: object) -> Iterator[Access]:
+        if user_id not in (None, "default"):
+            raise InputError(
+                f"This server has one user, so leave {USER} out, or start it with --users."
+            )
+        yield access
+
+    enter: Callable[[object], AbstractContextManager[Access]] = users.enter if users else only_user
+
+    def run(name: str, arguments: Mapping[str, Any]) -> tuple[str, bool]:
+        try:
+            if name not in by_name:
+                raise InputError(
+                    f"There is no tool {name[:40]!r}. Use one of: {', '.join(by_name)}."
+                )
+            with enter(arguments.get(USER)) as own:
+                return by_name[name].call(
+                    own, {k: v for k, v in arguments.items() if k != USER}
+                ), False
+        except MemliteError as error:
+            return str(error), True
+        except Exception as error:
+            log.failure(access.settings.log_path, f"mcp {name}", error)
+            return f"Unexpected {log.describe(error)}. The user can run `memlite doctor`.", True
+
+    async def list_tools(_: object, __: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=listed)
+
+    async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
+        text, failed = await anyio.to_thread.run_sync(
+            run, call.name, call.arguments or {}, limiter=limiter
+        )
+        return types.CallToolResult(
+            content=[types.TextContent(type="text", text=text)], is_error=failed
+        )
+
+    return Server("memlite", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
+
+
+def serve_stdio(server: Server[Any]) -> None:
+    """While it serves, the SDK sends whatever else is printed to stderr."""
+
+    async def serve() -> None:
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    anyio.run(serve)

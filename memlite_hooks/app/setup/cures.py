@@ -1,0 +1,60 @@
+"""What `memlite doctor --fix` does. It deletes nothing."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing
+
+from memlite_hooks.app.setup import doctor
+from memlite_hooks.background import worker
+from memlite_hooks.base import files, guards
+from memlite_hooks.base.config import Settings
+from memlite_hooks.base.errors import DamagedStoreError
+from memlite_hooks.memory import indexing
+from memlite_hooks.memory.lifecycle import naming
+from memlite_hooks.store import connection, repair, statistics, writable
+from memlite_hooks.store.sidecars import spool
+
+
+def apply(settings: Settings) -> Iterator[str]:
+    """Yields a line about each thing that it did."""
+    for path in doctor.exposed_paths(settings):
+        path.chmod(0o700 if path.is_dir() else 0o600)
+        yield f"Made {path} private."
+    if os.path.exists(settings.db_path):
+        with guards.locked(settings.beside_store("lock"), "The worker"):
+            yield from _repair_store(settings)
+    for item in spool.set_aside_items(settings):
+        files.make_private_folder(spool.folder(settings))
+        os.replace(item, os.path.join(spool.folder(settings), os.path.basename(item)))
+    if waiting := len(spool.items(settings)):
+        worker.run(settings)
+        yield f"Tried the waiting events again: {waiting}."
+
+
+def _repair_store(settings: Settings) -> Iterator[str]:
+    if _is_damaged(settings.db_path):
+        kept = f"{settings.db_path}.damaged-{time.strftime('%Y%m%d-%H%M%S')}"
+        saved = repair.salvage(settings.db_path, kept)
+        yield f"Memories recovered: {saved:,}. The damaged file is kept as {kept}."
+        yield "`memlite import` restores any lost turn whose transcript still exists."
+    with closing(writable.open_writer(settings.db_path)) as db, connection.Transaction(db):
+        indexing.rebuild(db, indexing.load_model(settings.model))
+        count = statistics.memories(db)
+    with closing(writable.open_writer(settings.db_path)) as db:
+        naming.refresh(db, settings)
+    yield f"Rebuilt the search index. Memories: {count:,}."
+
+
+def _is_damaged(path: str) -> bool:
+    try:
+        with closing(writable.open_writer(path)) as db:
+            repair.index_agrees(db)  # raises if a table is gone
+            return not repair.is_sound(db)
+    except DamagedStoreError:
+        return True
+    except sqlite3.Error as error:
+        if isinstance(explained := connection.explain(error, path), DamagedStoreError):
+            return True
+        raise explained from error

@@ -1,0 +1,242 @@
+"""Checks of an installation. Each problem ends with the command that fixes it."""
+
+import os
+import shlex
+import shutil
+import sqlite3
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from memlite_hooks.agents.claude_code import client_settings, installs, mcp_registration
+from memlite_hooks.agents.claude_code.client_settings import SettingsFile
+from memlite_hooks.app.setup import roundtrip
+from memlite_hooks.base import config, files, log
+from memlite_hooks.base.config import Settings
+from memlite_hooks.base.errors import MemliteError, StoreError
+from memlite_hooks.base.project import Project
+from memlite_hooks.hooks.dispatch import EVENTS
+from memlite_hooks.memory import indexing
+from memlite_hooks.store import connection, repair, statistics, writable
+from memlite_hooks.store.sidecars import spool, switches
+
+FIX = "memlite doctor --fix"
+BACKLOG_SECONDS = 120
+NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "9p", "afs", "ceph", "fuse.sshfs", "fuse.rclone")
+SYNCED_FOLDERS = ("Dropbox", "OneDrive", "Google Drive", "Mobile Documents", "CloudStorage")
+
+
+@dataclass
+class Finding:
+    """A problem if it has a `fix`."""
+
+    area: str
+    text: str
+    fix: str = ""
+
+
+def examine(settings: Settings, project: Project) -> Iterator[Finding]:
+    yield from _settings(settings, project)
+    yield from _registration(project)
+    yield _server()
+    yield _round_trip(settings)
+    yield _store(settings)
+    yield from _folder(settings)
+    yield from _backlog(settings)
+    yield _errors(settings)
+
+
+def _settings(settings: Settings, project: Project) -> Iterator[Finding]:
+    for problem in settings.problems:
+        variable = problem.partition(" ")[0]
+        edit = f"$EDITOR {shlex.quote(config.config_path())}"
+        yield Finding("settings", problem, f"unset {variable}" if variable in os.environ else edit)
+    if settings.privacy_unknown:
+        yield Finding("settings", "Nothing is stored until the config file is corrected.")
+    if switches.paused_since(switches.open_pauses(settings), project) is not None:
+        yield Finding("settings", "Paused here. `memlite resume` ends the pause.")
+    elif switches.is_excluded(settings, project, os.getcwd()):
+        yield Finding("settings", "This folder is in exclude_paths.")
+    elif off := [
+        n for n in ("enabled", "capture", "recall", "filter_sensitive") if not getattr(settings, n)
+    ]:
+        yield Finding("settings", f"Switched off: {', '.join(off)}.")
+    elif not settings.problems:
+        yield Finding("settings", "Valid.")
+
+
+def _registration(project: Project) -> Iterator[Finding]:
+    commands: dict[tuple[str, str], Path] = {}
+    found, has_plugin = [], False
+    for path in installs.active_files(project.root):
+        try:
+            file = SettingsFile(path)
+        except MemliteError as error:
+            found.append(Finding("hooks", str(error), f"$EDITOR {shlex.quote(str(path))}"))
+            continue
+        if file.content.get("disableAllHooks") is True:
+            found.append(
+                Finding(
+                    "hooks", f"{path} sets disableAllHooks.", f"$EDITOR {shlex.quote(str(path))}"
+                )
+            )
+        has_plugin |= file.enables_plugin()
+        # The client runs identical commands once.
+        commands |= {(event, handler["command"]): path for event, handler in file.handlers()}
+        flag = "" if path == client_settings.user_file() else " --project"
+        for program in {
+            client_settings.our_program(handler) or "" for _, handler in file.handlers()
+        }:
+            if not shutil.which(program):
+                text = f"{path} runs {program}, which no longer exists."
+                found.append(Finding("hooks", text, f"memlite install{flag}"))
+    if has_plugin and not commands:
+        yield from found or [Finding("hooks", "Registered by the plugin.")]
+        return
+    counts = Counter(event for event, _ in commands)
+    places = ", ".join(sorted(set(map(str, commands.values()))))
+    if missing := [event for event in EVENTS if not counts[event]]:
+        text = (
+            f"Missing for {', '.join(missing)}." if counts else "Not registered with Claude Code."
+        )
+        found.append(Finding("hooks", text, "memlite install"))
+    if max(counts.values(), default=0) > 1:
+        found.append(
+            Finding(
+                "hooks", f"Registered twice, in {places}.", "memlite uninstall && memlite install"
+            )
+        )
+    yield from found or [Finding("hooks", f"Registered in {places}.")]
+
+
+def _server() -> Finding:
+    """Memory works without it, so only a registration that cannot start is a problem."""
+    try:
+        programs = mcp_registration.programs(mcp_registration.state_file())
+    except MemliteError as error:
+        return Finding("mcp", str(error))
+    if gone := [program for program in programs if not shutil.which(program)]:
+        return Finding(
+            "mcp",
+            f"The server runs {gone[0]}, which no longer exists.",
+            "memlite uninstall && memlite install",
+        )
+    return Finding(
+        "mcp", "Registered." if programs else "Not registered. `memlite install` does that."
+    )
+
+
+def _round_trip(settings: Settings) -> Finding:
+    try:
+        indexing.load_model(settings.model)
+    except MemliteError as error:
+        return Finding("round trip", str(error), "unset MEMLITE_MODEL")
+    try:
+        timing = roundtrip.prove(settings)
+    except MemliteError as error:
+        return Finding("round trip", str(error), "memlite install")
+    return Finding(
+        "round trip", f"Prompt hook {timing.prompt_ms} ms, Stop hook {timing.stop_ms} ms."
+    )
+
+
+def _store(settings: Settings) -> Finding:
+    path = settings.db_path
+    if not os.path.exists(path):
+        return Finding("store", f"None yet. The first turn makes {path}.")
+    try:
+        with closing(writable.open_writer(path)) as db:
+            try:
+                if not repair.is_sound(db):
+                    return Finding(
+                        "store", f"{path} is damaged: it fails SQLite's integrity check.", FIX
+                    )
+                if not repair.index_agrees(db):
+                    return Finding("store", "The search index does not match the memories.", FIX)
+                count = statistics.memories(db)
+                hint = "" if count else " `memlite import` reads past sessions."
+                return Finding("store", f"{path} is sound. Memories: {count:,}.{hint}")
+            except sqlite3.Error as error:
+                raise connection.explain(error, path) from error
+    except StoreError as error:
+        return Finding("store", str(error), error.fix)
+
+
+def exposed_paths(settings: Settings) -> list[Path]:
+    """Our files that other users can read. A folder that the user chose is not ours to judge."""
+    if os.name != "posix":
+        return []
+    store, home = Path(settings.db_path), Path(config.home_folder())
+    prefixes = (Path(settings.beside_store("")).name, f"{store.name}-")
+    beside = [p for p in store.parent.glob("*") if p == store or p.name.startswith(prefixes)]
+    return [path for path in (home, *beside) if path.exists() and path.stat().st_mode & 0o077]
+
+
+def _folder(settings: Settings) -> Iterator[Finding]:
+    folder = Path(settings.db_path).parent
+    existing = next(path for path in (folder, *folder.parents) if path.exists())
+    found = []
+    if not existing.is_dir():
+        found.append(
+            Finding(
+                "folder",
+                f"{existing} is not a folder.",
+                f"mv {shlex.quote(str(existing))}{{,.old}}",
+            )
+        )
+    elif not os.access(existing, os.W_OK):
+        found.append(
+            Finding(
+                "folder",
+                f"{existing} is not writable.",
+                f"chmod u+rwx {shlex.quote(str(existing))}",
+            )
+        )
+    elif shutil.disk_usage(existing).free < 20_000_000:
+        found.append(Finding("folder", "The disk is full. Free some space.", FIX))
+    if exposed := exposed_paths(settings):
+        found.append(Finding("folder", f"Other users can read {exposed[0]}.", FIX))
+    mounts = Path("/proc/mounts")
+    if kind := shared_storage(
+        existing.resolve(), mounts.read_text(errors="replace") if mounts.exists() else ""
+    ):
+        text = f"The store is on {kind}, where SQLite's locks can fail. Move it to a local disk."
+        found.append(Finding("folder", text, "export MEMLITE_DB_PATH=/a/local/folder/memories.db"))
+    yield from found or [Finding("folder", "Private, local and writable.")]
+
+
+def shared_storage(folder: Path, mounts: str) -> str | None:
+    if synced := [name for name in SYNCED_FOLDERS if any(p.startswith(name) for p in folder.parts)]:
+        return synced[0]
+    rows = [line.split() for line in mounts.splitlines()]
+    kinds = {Path(row[1].replace("\\040", " ")): row[2] for row in rows if len(row) > 2}
+    kind = next((kinds[path] for path in (folder, *folder.parents) if path in kinds), "")
+    if kind.startswith(NETWORK_FILE_SYSTEMS) or str(folder).startswith("\\\\"):
+        return f"a network file system ({kind or 'a share'})"
+    return None
+
+
+def _backlog(settings: Settings) -> Iterator[Finding]:
+    items, aside = spool.items(settings), spool.set_aside_items(settings)
+    oldest = min((files.modified_at(path) or time.time() for path in items), default=time.time())
+    if abs(time.time() - oldest) > BACKLOG_SECONDS:
+        since = time.strftime("%Y-%m-%d %H:%M", time.localtime(oldest))
+        yield Finding("backlog", f"Events waiting to be stored: {len(items)}, since {since}.", FIX)
+    elif not aside:
+        yield Finding(
+            "backlog", f"Events being stored: {len(items)}." if items else "Nothing is waiting."
+        )
+    if aside:
+        yield Finding("backlog", f"Events that kept failing and were set aside: {len(aside)}.", FIX)
+
+
+def _errors(settings: Settings) -> Finding:
+    path, recent = settings.log_path, log.recent(settings.log_path)
+    if not recent:
+        return Finding("log", "No errors this week.")
+    return Finding(
+        "log", "\n".join([f"Errors this week in {path}: {len(recent)}. The last:", *recent[-3:]])
+    )

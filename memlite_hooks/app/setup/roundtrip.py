@@ -1,0 +1,80 @@
+"""Prove that the hook command works: store a turn in a scratch store, and get it back."""
+
+import json
+import os
+import secrets
+import shlex
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from memlite_hooks.agents.claude_code.client_settings import hook_command
+from memlite_hooks.base import files
+from memlite_hooks.base.config import Settings
+from memlite_hooks.base.errors import MemliteError
+from memlite_hooks.privacy import providers
+from memlite_hooks.store.sidecars import spool
+
+WORKER_SECONDS = 90
+PROMPT = "Why does the invoice export time out?"
+FIX = "The invoice export timed out because the ledger query had no index, so I added one."
+
+
+@dataclass
+class Timing:
+    prompt_ms: int
+    stop_ms: int
+
+
+def prove(settings: Settings) -> Timing:
+    providers.scanner()  # fills the scanner's cache, so that the first real turn need not
+    with tempfile.TemporaryDirectory(prefix="memlite-", ignore_cleanup_errors=True) as home:
+        scratch = Settings(db_path=os.path.join(home, "memories.db"))
+        switches = {"ENABLED": "1", "CAPTURE": "1", "RECALL": "1", "FILTER_SENSITIVE": "1"}
+        values = {"DB_PATH": scratch.db_path, "MODEL": settings.model, "MAX_INJECTIONS": "1"}
+        overrides = switches | values | {"IMPORTANCE_THRESHOLD": "0"}
+        env = os.environ | {f"MEMLITE_{name}": value for name, value in overrides.items()}
+
+        def send(event: str, session: str, **fields: str) -> tuple[str, int]:
+            payload = {"hook_event_name": event, "session_id": session, "prompt_id": session}
+            started = time.perf_counter()
+            done = subprocess.run(
+                shlex.split(hook_command()),
+                input=json.dumps(payload | {"cwd": home} | fields).encode(),
+                capture_output=True,
+                env=env,
+                timeout=WORKER_SECONDS,
+            )
+            if done.returncode:
+                raise _failure(f"`{hook_command()}` exited with {done.returncode}", scratch)
+            return done.stdout.decode(), round((time.perf_counter() - started) * 1000)
+
+        secret = secrets.token_hex(12)
+        send("UserPromptSubmit", "first", prompt=f"{PROMPT}\nDB_PASSWORD={secret}")
+        _, stop_ms = send("Stop", "first", last_assistant_message=FIX)
+        _wait_for_worker(scratch)
+        injected, prompt_ms = send("UserPromptSubmit", "second", prompt=PROMPT)
+        if "ledger query" not in injected:
+            raise _failure("the stored turn did not come back", scratch)
+        if any(secret.encode() in p.read_bytes() for p in Path(home).rglob("*") if p.is_file()):
+            raise _failure("a password was stored", scratch)
+        return Timing(prompt_ms, stop_ms)
+
+
+def _wait_for_worker(scratch: Settings) -> None:
+    give_up = time.monotonic() + WORKER_SECONDS
+    while spool.items(scratch) or (lock := files.try_lock(scratch.beside_store("lock"))) is None:
+        if time.monotonic() > give_up or os.path.exists(scratch.log_path):
+            raise _failure("the worker did not store the turn", scratch)
+        time.sleep(0.05)
+    os.close(lock)
+
+
+def _failure(cause: str, scratch: Settings) -> MemliteError:
+    log = Path(scratch.log_path)
+    logged = f" Its log says: {log.read_text('utf-8').splitlines()[-1]}" if log.exists() else ""
+    return MemliteError(
+        f"The trial run failed: {cause}.{logged}\nReinstall memlite, then run `memlite install`."
+    )

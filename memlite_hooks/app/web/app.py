@@ -1,0 +1,132 @@
+"""The routes, behind one guard. Nothing is served, not even a style sheet, without the token."""
+
+import hmac
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from urllib.parse import parse_qsl
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from memlite_hooks.app.access import Access
+from memlite_hooks.app.web import actions, memory_views, overviews
+from memlite_hooks.app.web.page import NotFound, Page
+from memlite_hooks.base import limits, log
+from memlite_hooks.base.errors import InputError, MemliteError
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    # With no referrer at all, a form's Origin would be "null".
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+View = Callable[[Page], Response]
+VIEWS: dict[str, View] = {
+    "/": memory_views.listing,
+    "/memory/{id}": memory_views.one,
+    "/memory/{id}/edit": memory_views.edit_form,
+    "/memory/{id}/forget": memory_views.forget_form,
+    "/facts": memory_views.facts,
+    "/sessions": overviews.sessions,
+    "/session": overviews.session,
+    "/journal": overviews.journal,
+    "/entities": overviews.entities,
+    "/graph": overviews.graph,
+    "/injections": overviews.injections,
+    "/stats": overviews.stats,
+}
+ACTIONS: dict[str, View] = {
+    "/memory/{id}/pin": actions.pin,
+    "/memory/{id}/mute": actions.mute,
+    "/memory/{id}/edit": actions.edit,
+    "/memory/{id}/forget": actions.forget,
+}
+
+
+def build(access: Access, token: str, port: int) -> ASGIApp:
+    opened: set[str] = set()
+
+    def respond(view: View, request: Request, form: dict[str, str]) -> Response:
+        page = Page(access, request, token, form, opened)
+        try:
+            with page.reading():
+                return view(page)
+        except MemliteError as error:
+            status = (
+                404
+                if isinstance(error, NotFound)
+                else 400
+                if isinstance(error, InputError)
+                else 503
+            )
+            return page.render("error", status, message=str(error))
+        except Exception as error:
+            log.failure(access.settings.log_path, "browser", error)
+            return page.render(
+                "error", 500, message=f"Unexpected {log.describe(error)}. Run `memlite doctor`."
+            )
+
+    def endpoint(view: View) -> Callable[..., Awaitable[Response]]:
+        async def handle(request: Request, *_: object) -> Response:
+            body = b""
+            async for part in request.stream():
+                if len(body := body + part) > limits.REQUEST_BYTES:
+                    return PlainTextResponse("That is too long. Shorten the text.", 413)
+            form = dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
+            return await run_in_threadpool(respond, view, request, form)
+
+        return handle
+
+    routes = [
+        *(Route(path, endpoint(view)) for path, view in VIEWS.items()),
+        *(Route(path, endpoint(view), methods=["POST"]) for path, view in ACTIONS.items()),
+        Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
+    ]
+    return _guarded(
+        Starlette(routes=routes, exception_handlers={404: endpoint(_no_such_page)}), token, port
+    )
+
+
+def _no_such_page(_: Page) -> Response:
+    raise NotFound("There is no such page.")
+
+
+def _guarded(inner: ASGIApp, token: str, port: int) -> ASGIApp:
+    """The token travels in each address. A cookie would go to every other port of this host."""
+    hosts = [
+        name + suffix
+        for name in ("127.0.0.1", "localhost")
+        for suffix in (f":{port}", *[""] * (port == 80))
+    ]
+
+    def refusal(request: Request) -> str:
+        host = request.headers.get("host", "").lower()
+        if host not in hosts or request.headers.get("origin") not in (None, f"http://{host}"):
+            return "This page answers only to its own address."
+        if not hmac.compare_digest(request.query_params.get("token", "").encode(), token.encode()):
+            return (
+                "Open the address that `memlite browser` printed. Its token changes with each run."
+            )
+        return ""
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(HEADERS)
+            await send(message)
+
+        refused = scope["type"] != "lifespan" and refusal(Request(scope))
+        await (PlainTextResponse(refused, 403) if refused else inner)(scope, receive, with_headers)
+
+    return guarded

@@ -1,0 +1,118 @@
+"""The pages that sum memories up."""
+
+from datetime import date
+from itertools import islice
+
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+from starlette.responses import Response
+
+from memlite_hooks.app.web import charts
+from memlite_hooks.app.web.page import ALL, NotFound, Page
+from memlite_hooks.base import clock, log, moments
+from memlite_hooks.distill.entities import TYPES
+from memlite_hooks.memory.reports import entities as entity_reports
+from memlite_hooks.memory.reports import injections as injection_log
+from memlite_hooks.memory.reports import journal as journal_reports
+from memlite_hooks.memory.reports import review, why
+from memlite_hooks.memory.reports import sessions as session_reports
+from memlite_hooks.store import selection
+from memlite_hooks.store import sessions as stored_sessions
+from memlite_hooks.store.selection import Filter
+
+SESSIONS, JOURNAL_SESSIONS, ENTRIES, CARDS, NODES = 15, 8, 15, 60, 28
+# Of each session in a list, only so many exchanges are read for its summary.
+GLANCED, READ_FOR_JOURNAL = 2, 6
+# What a journal has in it, and nothing that could link or load.
+MARKDOWN = MarkdownIt("zero").enable(["backticks", "escape"])
+
+
+def sessions(page: Page) -> Response:
+    ids = stored_sessions.latest(
+        page.db, page.scope, 0, moments.NO_END, SESSIONS + 1, page.offset(SESSIONS)
+    )
+    found = list(filter(None, (session_reports.with_id(page.db, one, GLANCED) for one in ids)))
+    return page.paged("sessions", found, SESSIONS)
+
+
+def session(page: Page) -> Response:
+    session_id = page.given.get("id", "")
+    if not (found := session_reports.with_id(page.db, session_id)):
+        raise NotFound("No exchange of this session is stored.")
+    exchanges = list(selection.oldest_first(page.db, Filter(session_id=session_id, kind="episode")))
+    return page.render("session", session=found, points=_points(found), exchanges=exchanges)
+
+
+def journal(page: Page) -> Response:
+    def nearest(since: int | None = None, until: int | None = None) -> str:
+        order = selection.newest_first if since is None else selection.oldest_first
+        found = next(
+            order(page.db, Filter(page.scope, kind="episode", since=since, until=until)), None
+        )
+        return clock.local(found.timestamp) if found else ""
+
+    start, end = moments.span(page.given.get("day") or nearest() or date.today())
+    start, end = moments.span(clock.local(start))
+    groups = (
+        group
+        for session_id, *_ in stored_sessions.spans(page.db, page.scope, start, end)
+        for group in journal_reports.worked_sessions(
+            selection.oldest_first(page.db, Filter(session_id=session_id, since=start, until=end))
+        )
+    )
+    first = page.offset(JOURNAL_SESSIONS)
+    shown = islice(groups, first, first + JOURNAL_SESSIONS + 1)
+    described = (session_reports.describe(group, READ_FOR_JOURNAL) for group in shown)
+    items = [(one, _points(one)) for one in described]
+    return page.paged(
+        "journal",
+        items,
+        JOURNAL_SESSIONS,
+        start=start,
+        before=nearest(until=start),
+        after=nearest(since=end),
+    )
+
+
+def entities(page: Page) -> Response:
+    chosen, start = page.given.get("type", ""), page.offset(CARDS)
+    found = entity_reports.listed(page.db, page.scope, chosen or None, start + CARDS + 1)[start:]
+    types = [*page.access.settings.entity_types, *TYPES]
+    return page.paged("entities", found, CARDS, types=types, chosen=chosen)
+
+
+def graph(page: Page) -> Response:
+    chosen = page.given.get("type", "")
+    found = entity_reports.listed(page.db, page.scope, chosen or None, NODES)
+    pairs = entity_reports.pairs(page.db, page.scope, [entity.name for entity in found])
+    types = [*page.access.settings.entity_types, *TYPES]
+    return page.render("graph", graph=charts.graph(found, pairs), types=types, chosen=chosen)
+
+
+def injections(page: Page) -> Response:
+    every, start = bool(page.given.get("every")), page.offset(ENTRIES)
+    entries = (
+        e
+        for e in injection_log.newest_first(page.access.settings, _keys(page))
+        if every or e.tokens
+    )
+    found = [why.explain(page.db, entry) for entry in islice(entries, start, start + ENTRIES + 1)]
+    return page.paged("injections", found, ENTRIES, every=every, evidence=why.EVIDENCE)
+
+
+def stats(page: Page) -> Response:
+    keys, settings = _keys(page), page.access.settings
+    logged = [
+        entry for entry in injection_log.counts(settings) if keys is None or entry.project in keys
+    ]
+    figures = review.of(page.db, page.scope if keys is None else page.scope[:1], logged, page.now)
+    return page.render("stats", review=figures, errors=len(log.recent(settings.log_path)))
+
+
+def _keys(page: Page) -> set[str] | None:
+    return None if page.project == ALL else injection_log.keys_of(page.db, int(page.project))
+
+
+def _points(session: session_reports.Session) -> list[Markup]:
+    points = journal_reports.points(session)
+    return [Markup(MARKDOWN.renderInline(point.removeprefix("- "))) for point in points]

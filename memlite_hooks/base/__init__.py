@@ -1,0 +1,1 @@
+"""Shared ground: settings, paths, records and text."""

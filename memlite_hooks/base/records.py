@@ -1,0 +1,144 @@
+"""The shapes in which exchanges and memories cross a boundary. Hooks do not import this."""
+
+from typing import Annotated, Any, Literal, NamedTuple
+
+from pydantic import BaseModel, Field, SkipValidation
+
+from memlite_hooks.base import limits
+
+# Until it is cleaned, text may hold half a surrogate pair, which pydantic refuses.
+AnyText = Annotated[str, SkipValidation]
+
+
+class Exchange(BaseModel):
+    """One turn as it was captured, before full redaction."""
+
+    id: str
+    session_id: str
+    timestamp: int = Field(ge=0, lt=limits.LATEST_MS)
+    ended_at: int = 0
+    # The id of the turn before it, where a transcript shows that.
+    follows: str = ""
+    cwd: str
+    launch_folder: str = ""
+    branch: str = ""
+    prompt: AnyText
+    response: AnyText
+    files: list[str] = []
+    # Its length before any masking. A later capture of the turn replaces a shorter one.
+    source_size: int
+
+
+class MemoryRecord(BaseModel):
+    """The public form of a memory, as `search --json` and `show --json` print it."""
+
+    id: str
+    kind: Literal["episode", "fact", "note"] = "episode"
+    fact_type: str | None = None
+    source: str | None = None
+    said_by: Literal["user", "assistant"] | None = None
+    superseded_by: str | None = None
+    duplicate_of: str | None = None
+    pinned: bool = False
+    muted: bool = False
+    timestamp: int
+    session_id: str
+    project: str
+    branch: str = ""
+    author: str = ""
+    exchange_core: str = ""
+    specific_context: str = ""
+    thematic_tags: list[str] = []
+    entities_extracted: list[str] = []
+    importance_score: float = 0.0
+    access_count: int = 0
+    decay_rate: float = 0.1
+    last_accessed: int | None = None
+    in_reply_to: str = ""
+    prompt: str
+    response: str
+    files: list[str]
+    first_line: int | None = None
+    last_line: int | None = None
+
+    slot: int = Field(default=0, exclude=True)
+    source_size: int = Field(default=0, exclude=True)
+    rules_version: int = Field(default=0, exclude=True)
+    # The exchange that `in_reply_to` comes from.
+    quotes: str | None = Field(default=None, exclude=True)
+    # The user wrote or changed it, so no capture or upkeep may.
+    edited: bool = Field(default=False, exclude=True)
+    card_only: bool = Field(default=False, exclude=True)
+    # It came from a team's target, and so is not this user's to delete there.
+    from_team: bool = Field(default=False, exclude=True)
+    injection_count: int = Field(default=0, exclude=True)
+    # What the user had supersede it. Any other `superseded_by` is worked out from the texts.
+    replaced_by: str | None = Field(default=None, exclude=True)
+    # When and where the user last changed its text; then its pin, its mute and `replaced_by`.
+    revision: int = Field(default=0, exclude=True)
+    device: str = Field(default="", exclude=True)
+    pin_revision: int = Field(default=0, exclude=True)
+    mute_revision: int = Field(default=0, exclude=True)
+    state_revision: int = Field(default=0, exclude=True)
+
+    def keep_choices(self, old: "MemoryRecord") -> None:
+        """For a new text of the same memory: what the user has said of it still holds."""
+        for field in ("pinned", "muted", "pin_revision", "mute_revision", "state_revision"):
+            setattr(self, field, getattr(old, field))
+        self.superseded_by = self.replaced_by = old.replaced_by
+        self.duplicate_of = None
+
+    @property
+    def labelled_texts(self) -> list[tuple[str, str]]:
+        labels = (
+            ("In reply to", "User", "Claude") if self.kind == "episode" else ("", "Title", "Text")
+        )
+        return [(label, text) for label, text in zip(labels, self.texts, strict=True) if text]
+
+    @property
+    def location(self) -> str:
+        """Of a note: its file and lines."""
+        return f"{self.files[0]}:{self.first_line}-{self.last_line}" if self.kind == "note" else ""
+
+    @property
+    def texts(self) -> tuple[str, str, str]:
+        """What is indexed and excerpted."""
+        if self.card_only:
+            return "", self.exchange_core, self.specific_context
+        return self.in_reply_to, self.prompt, self.response
+
+
+class WaitingPrompt(BaseModel):
+    """A prompt that the hook kept for its Stop."""
+
+    text: str
+    size: int
+    timestamp: int
+
+
+class SpoolItem(BaseModel):
+    """One hook event for the worker. The next release must be able to read this one's."""
+
+    event: str
+    session_id: str
+    timestamp: int
+    cwd: str
+    launch_folder: str = ""
+    transcript: str = ""
+    turn: str = ""
+    prompts: list[WaitingPrompt] = []
+    answer: str = ""
+    answer_size: int = 0
+    settings: dict[str, Any] = {}
+    client_pid: int = 0
+    # Whether the worker has already applied full redaction to the text above.
+    scrubbed: bool = False
+
+
+class IndexEntry(NamedTuple):
+    """What a search reads of one memory. `text.layout` says how it is packed."""
+
+    slot: int
+    passages: bytes
+    terms: str
+    vector: bytes

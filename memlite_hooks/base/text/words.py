@@ -1,0 +1,84 @@
+"""Split text into words, for the model, and terms, for the keyword index."""
+
+from __future__ import annotations
+
+import re
+
+from memlite_hooks.base.text.sizes import is_wide
+from memlite_hooks.base.text.stem import stem
+from memlite_hooks.base.text.stopwords import STOP_CHARACTERS, STOP_PAIRS, STOP_WORDS
+
+# Raise this when words or terms change: stores then rebuild their index.
+TOKENIZER_VERSION = 1
+LONGEST_TERM = 48
+CACHE_SIZE = 200_000
+
+CHUNK = re.compile(r"\w+(?:[.-]\w+)*(?:\+\+|#(?!\w))?")
+PART = r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*|[0-9]+"
+
+Analysis = tuple[list[str], list[str]]
+_cache: dict[str, Analysis] = {}
+
+
+def analyse(text: str) -> Analysis:
+    """Return (words, terms), without stop words.
+
+    An identifier gives its parts to both, and itself to the terms, so that an exact match counts
+    for more. Chinese has no spaces, so it gives each pair of neighbouring characters.
+    """
+    words: list[str] = []
+    terms: list[str] = []
+    for chunk in CHUNK.findall(text):
+        known = _cache.get(chunk)
+        if known is None:
+            if len(_cache) >= CACHE_SIZE:
+                _cache.clear()
+            known = _cache[chunk] = _ascii_chunk(chunk) if chunk.isascii() else _mixed_chunk(chunk)
+        words += known[0]
+        terms += known[1]
+    return words, terms
+
+
+def terms_of(text: str) -> list[str]:
+    return analyse(text)[1]
+
+
+def _ascii_chunk(chunk: str) -> Analysis:
+    whole = chunk.lower().strip("_.-")
+    plain = whole.isalpha() and (chunk[1:].islower() or chunk[:-1].isupper() or len(chunk) < 3)
+    # Hashes, versions and C++ mean nothing in parts.
+    opaque = whole[-1:] in "+#" or (not whole.strip("0123456789abcdef.-") and not whole.isalpha())
+    parts = [whole] if plain or opaque else [part.lower() for part in re.findall(PART, chunk)]
+    sized = [p for p in parts if 1 < len(p) <= LONGEST_TERM or (p.isdigit() and len(p) == 1)]
+    words = [part for part in sized if part not in STOP_WORDS]
+    terms = [stem(word) for word in words]
+    if len(parts) > 1 and len(whole) <= LONGEST_TERM:
+        terms.append(stem(whole.replace("-", "").replace("_", "")))
+    return [word for word in words if word[0].isalpha()], terms
+
+
+def _mixed_chunk(chunk: str) -> Analysis:
+    words: list[str] = []
+    terms: list[str] = []
+    start = 0
+    for end in range(1, len(chunk) + 1):
+        if end == len(chunk) or is_wide(chunk[end]) != is_wide(chunk[start]):
+            run, start = chunk[start:end], end
+            if run.isascii():
+                found = _ascii_chunk(run)
+            else:
+                units = _pairs(run) if is_wide(run[0]) else _foreign_words(run)
+                found = units, units
+            words += found[0]
+            terms += found[1]
+    return words, terms
+
+
+def _pairs(run: str) -> list[str]:
+    pairs = [run[i : i + 2] for i in range(len(run) - 1)]
+    return [p for p in pairs if p not in STOP_PAIRS and STOP_CHARACTERS.isdisjoint(p)]
+
+
+def _foreign_words(run: str) -> list[str]:
+    parts = run.casefold().replace("_", "-").replace(".", "-").split("-")
+    return [part for part in parts if 1 < len(part) <= LONGEST_TERM]

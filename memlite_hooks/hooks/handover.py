@@ -1,0 +1,44 @@
+"""Stop, and the other events at which a transcript is caught up: spool, start the worker, exit."""
+
+from __future__ import annotations
+
+from memlite_hooks.base import files
+from memlite_hooks.store.sidecars import spool, waiting
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memlite_hooks.agents.claude_code.payload import Event
+    from memlite_hooks.base.config import Settings
+
+# After these no prompt of the session is waiting for an answer any more.
+TURN_IS_OVER = ("Stop", "StopFailure", "SessionEnd")
+
+
+def handle(event: Event, settings: Settings) -> None:
+    paths = waiting.of_session(settings, event.session_id) if event.name in TURN_IS_OVER else []
+    if settings.capture:
+        _spool(event, settings, paths)
+    else:
+        waiting.discard(paths)
+
+
+def _spool(event: Event, settings: Settings, paths: list[str]) -> None:
+    item = event.for_spool()
+    if event.name == "Stop":
+        # A prompt with another id was interrupted, and this is not its answer.
+        own = [
+            k.get("prompts", []) for k in map(files.read_json, paths) if k.get("turn") == event.turn
+        ]
+        prompts = sorted((p for group in own for p in group), key=lambda p: p["timestamp"])
+        item["prompts"] = prompts if event.turn else prompts[-1:]
+    try:
+        if event.answer:
+            from memlite_hooks.privacy import fast
+
+            item["answer"] = fast.mask(event.answer, settings)
+            item["answer_size"] = len(event.answer)
+    finally:
+        # If masking ran out of time, the worker takes the answer from the transcript.
+        spool.add(settings, item)
+        waiting.discard(paths)
+        spool.start_worker(settings)

@@ -1,0 +1,54 @@
+"""The lines that a hook shows the user."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from memlite_hooks.base import files
+from memlite_hooks.base.text.sizes import count_tokens
+from memlite_hooks.store.sidecars import spool
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from memlite_hooks.base.config import Settings
+    from memlite_hooks.recall.lines import Line
+
+STUCK_SECONDS = 3_600
+DAY = 86_400
+# One bad item is for `doctor`. This many within a few days is a broken installation.
+MANY_SET_ASIDE = 3
+MESSAGE = "memlite has not been able to save recent turns. Run `memlite doctor` to see why."
+
+
+def about_failing_writes(settings: Settings, *, at_start: bool = False) -> str:
+    now = time.time()
+    written = files.modified_at(settings.db_path) or now
+    stuck = any(
+        now - (files.modified_at(p) or now) > STUCK_SECONDS for p in spool.items(settings)[:1]
+    )
+    aside = spool.set_aside_items(settings)[-MANY_SET_ASIDE:]
+    broken = len(aside) == MANY_SET_ASIDE and all(
+        now - (files.modified_at(p) or 0) < 3 * DAY for p in aside
+    )
+    # Where nothing can be written, no state can say "already told", so only the start tells.
+    unwritable = at_start and now - written > DAY and not _can_write(settings)
+    return MESSAGE if stuck or broken or unwritable or settings.privacy_unknown else ""
+
+
+def about_injection(shown: Sequence[Line], context: str) -> str:
+    noun = "memory" if len(shown) == 1 else "memories"
+    size = f"{len(shown)} {noun}, {count_tokens(context):.0f} tokens"
+    return f"memlite added {size}, first [{shown[0].id}]. `memlite why` explains."
+
+
+def _can_write(settings: Settings) -> bool:
+    probe = os.path.join(spool.folder(settings), "probe")
+    try:
+        files.write_atomically(probe, b"probe")
+        files.remove(probe)
+    except OSError:
+        return False
+    return True

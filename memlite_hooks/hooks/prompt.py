@@ -1,0 +1,111 @@
+"""UserPromptSubmit: keep the prompt for its Stop, then inject what helps."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from memlite_hooks.agents.claude_code import output, prompts
+from memlite_hooks.base import files, log
+from memlite_hooks.base.text.ids import short_id
+from memlite_hooks.hooks import notice
+from memlite_hooks.recall import injection, lines, recording
+from memlite_hooks.store import connection
+from memlite_hooks.store.sidecars import waiting
+from memlite_hooks.store.sidecars.state import SessionState, expect_another_start
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memlite_hooks.agents.claude_code.payload import Event
+    from memlite_hooks.base.config import Settings
+    from memlite_hooks.base.project import Project
+
+LOCK_WAIT_SECONDS = 0.1
+BUDGET_NOTICE = (
+    "memlite has used most of this session's {:,} tokens, and will add only its strongest matches "
+    "until the next /compact or /clear. The setting is session_tokens."
+)
+
+
+def handle(event: Event, project: Project, settings: Settings, deadline: float) -> None:
+    words = prompts.own_words(event.prompt)
+    if not words:
+        return
+    path = waiting.path_for(settings, event.session_id, event.turn, words)
+    try:
+        if not files.create_new(path):
+            return  # the hook is registered twice, and the other one has this prompt
+        if settings.capture:
+            _keep(words, path, event, settings)
+    except Exception as error:
+        log.failure(settings.log_path, "cannot keep the prompt", error)
+    state = SessionState(settings, event.session_id)
+    decision = injection.Decision("failed")
+    try:
+        decision = _decide(words, event, project, settings, state, deadline)
+    finally:
+        _reply(decision.lines, event, settings, state)
+        if settings.recall:
+            _record(decision, event, project, settings, time.monotonic() > deadline)
+
+
+def _decide(
+    words: str,
+    event: Event,
+    project: Project,
+    settings: Settings,
+    state: SessionState,
+    deadline: float,
+) -> injection.Decision:
+    if state.inherits and os.path.isfile(event.transcript):
+        from memlite_hooks.agents.claude_code import forks
+
+        state.hold(forks.held_in(event.transcript))
+        state.inherits = False
+    if not settings.recall or not (
+        db := connection.open_for_one_search(settings.db_path, LOCK_WAIT_SECONDS)
+    ):
+        return injection.Decision()
+    session = injection.Session(event.session_id, state.context_since, state.held, state.spent)
+    return injection.decide(db, words, project, settings, session, deadline)
+
+
+def _reply(chosen: list[lines.Line], event: Event, settings: Settings, state: SessionState) -> None:
+    messages = [] if state.warned else list(filter(None, [notice.about_failing_writes(settings)]))
+    state.warned |= bool(messages)
+    state.spend(context := lines.render(chosen))
+    if chosen and settings.notify:
+        messages.append(notice.about_injection(chosen, context))
+    if not state.told_of_budget and injection.is_nearly_spent(state.spent, settings):
+        messages.append(BUDGET_NOTICE.format(settings.session_tokens))
+        state.told_of_budget = True
+    if chosen or messages:
+        output.reply(event.name, context, " ".join(messages))
+        state.hold(ids := [line.id for line in chosen])
+        state.injected = list(dict.fromkeys([*state.injected, *ids]))
+        state.save()
+    if state.context_since:
+        expect_another_start(settings, event.session_id)
+
+
+def _record(
+    decision: injection.Decision, event: Event, project: Project, settings: Settings, late: bool
+) -> None:
+    entry = recording.entry(project, event.timestamp, decision.lines) | recording.reasoning(
+        decision
+    )
+    entry |= {"turn": short_id(event.turn) if event.turn else "", "late": late}
+    entry["milliseconds"] = round(1000 * (time.monotonic() - event.process_started))
+    recording.append(settings, entry)
+
+
+def _keep(words: str, path: str, event: Event, settings: Settings) -> None:
+    from memlite_hooks.privacy import fast
+
+    item = {**event.for_spool(), "settings": settings.for_capture()}
+    try:
+        text = fast.mask(words, settings)
+        item["prompts"] = [{"text": text, "size": len(words), "timestamp": event.timestamp}]
+    finally:
+        # If masking ran out of time, the worker takes the prompt from the transcript.
+        files.write_json(path, item)

@@ -1,0 +1,1 @@
+"""Take memories in, change them, and report on them."""

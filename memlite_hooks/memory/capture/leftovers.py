@@ -1,0 +1,139 @@
+"""What crashes and interruptions leave behind: turns with no Stop, and text in small files."""
+
+import os
+import time
+from collections.abc import Iterator
+from sqlite3 import Connection
+
+from memlite_hooks.base import config, files
+from memlite_hooks.base.config import CAPTURE_SETTINGS, Settings
+from memlite_hooks.base.errors import RedactionError
+from memlite_hooks.base.records import SpoolItem
+from memlite_hooks.privacy import redactor
+from memlite_hooks.store import bookmarks, connection
+from memlite_hooks.store.sidecars import spool, waiting
+
+DAY = 86_400
+# Claude Code deletes its transcripts after this long, so no session can be resumed later.
+SESSION_SECONDS = 30 * DAY
+TEMPORARY_SECONDS = 60
+
+
+def settings_of(item: SpoolItem, settings: Settings) -> Settings:
+    """The item's own settings, plus any privacy rule that has been added since."""
+    carried = {name: item.settings[name] for name in CAPTURE_SETTINGS if name in item.settings}
+    current = config.load_leniently()
+    for name in ("exclude_paths", "redact_patterns"):
+        carried[name] = list(dict.fromkeys([*carried.get(name, []), *getattr(current, name)]))
+    # What deletes text goes by today's settings alone.
+    carried |= {"retention_days": current.retention_days, "note_folders": current.note_folders}
+    return Settings(db_path=settings.db_path, **carried)
+
+
+def missed_events(db: Connection, settings: Settings) -> Iterator[SpoolItem]:
+    """Stand-ins for the events that a session which died never sent."""
+    current, now = config.load_leniently(), time.time()
+    if current.privacy_unknown:
+        return
+    # The session's own settings may be gone or out of date, so take the careful ones.
+    model = connection.get_meta(db).get("model", "")
+    careful = current.for_capture() | {"model": model, "filter_sensitive": True}
+
+    def stand_in(event: str, transcript: str, session_id: str, launch_folder: str) -> SpoolItem:
+        return SpoolItem(
+            event=event,
+            session_id=session_id,
+            timestamp=int(now * 1000),
+            cwd=launch_folder,
+            launch_folder=launch_folder,
+            transcript=transcript,
+            settings=careful,
+        )
+
+    covered = set()
+    for path, item in read_items(waiting.every(settings)):
+        abandoned = not _is_running(item.client_pid) or _age(path, now) > DAY
+        on_disk = os.path.isfile(item.transcript)
+        if on_disk and (abandoned or _has_grown(db, item.transcript)):
+            covered.add(item.transcript)
+            event = "SessionEnd" if abandoned else ""
+            yield stand_in(event, item.transcript, item.session_id, item.launch_folder or item.cwd)
+        # With no transcript, a slow Stop may still need this copy of the prompt.
+        if abandoned and (on_disk or _age(path, now) > DAY):
+            files.remove(path)
+    for mark in bookmarks.every(db):
+        if not os.path.exists(mark.path):
+            bookmarks.drop(db, mark.path)
+        elif mark.path not in covered and _has_grown(db, mark.path):
+            yield stand_in("", mark.path, mark.session_id, mark.launch_folder)
+
+
+def tidy(settings: Settings) -> None:
+    """Finish redacting the text that is still waiting, and remove what has expired."""
+    for path, item in read_items([*waiting.every(settings), *spool.items(settings)]):
+        if not item.scrubbed:
+            safer = scrubbed(item, settings_of(item, settings))
+            if os.path.exists(path) and (safer.prompts, safer.answer) != (
+                item.prompts,
+                item.answer,
+            ):
+                files.write_json(path, safer.model_dump(), durable=True)
+    now = time.time()
+    sessions = settings.beside_store("sessions")
+    for folder in (spool.folder(settings), waiting.folder(settings), sessions):
+        for path in files.list_files(folder):
+            unfinished = path.endswith(files.TEMPORARY_SUFFIX)
+            if (
+                unfinished
+                and (_age(path, now) > TEMPORARY_SECONDS or not _is_running(_writer(path)))
+            ) or (folder != spool.folder(settings) and _age(path, now) > SESSION_SECONDS):
+                files.remove(path)
+
+
+def scrubbed(item: SpoolItem, settings: Settings) -> SpoolItem:
+    """The item fully redacted, or without its text if a layer fails. The transcript has it."""
+    try:
+        *texts, answer = redactor.redact_together(
+            [*(p.text for p in item.prompts), item.answer], settings
+        )
+    except RedactionError:
+        return item.model_copy(update={"prompts": [], "answer": "", "answer_size": 0})
+    prompts = [p.model_copy(update={"text": t}) for p, t in zip(item.prompts, texts, strict=True)]
+    return item.model_copy(update={"prompts": prompts, "answer": answer, "scrubbed": True})
+
+
+def read_items(paths: list[str]) -> Iterator[tuple[str, SpoolItem]]:
+    for path in paths:
+        try:
+            yield path, SpoolItem.model_validate(files.read_json(path))
+        except (ValueError, OSError):
+            continue  # a hook is still writing it, or it is not ours
+
+
+def _has_grown(db: Connection, transcript: str) -> bool:
+    mark = bookmarks.get(db, transcript)
+    try:
+        return os.path.getsize(transcript) != (mark.size if mark else 0)
+    except OSError:
+        return False
+
+
+def _age(path: str, now: float) -> float:
+    return now - (files.modified_at(path) or now)
+
+
+def _writer(temporary: str) -> int:
+    pid = temporary.removesuffix(files.TEMPORARY_SUFFIX).rpartition(".")[2]
+    return int(pid) if pid.isdecimal() else 0
+
+
+def _is_running(pid: int) -> bool:
+    """True unless the process is known to be gone. On Windows, signal 0 would interrupt it."""
+    if os.name == "posix" and pid > 0:
+        try:
+            os.kill(pid, 0)
+        except ProcessLookupError:
+            return False
+        except (OSError, OverflowError):
+            pass
+    return True

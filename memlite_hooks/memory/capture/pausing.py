@@ -1,0 +1,73 @@
+"""Pause and resume, and decide whether a turn was made while memlite was off."""
+
+import os
+from contextlib import closing
+from sqlite3 import Connection
+
+from memlite_hooks.base import files
+from memlite_hooks.base.config import Settings
+from memlite_hooks.base.project import Project
+from memlite_hooks.base.records import Exchange
+from memlite_hooks.store import connection, exclusions, writable
+from memlite_hooks.store.sidecars import switches
+
+# A client that gives no prompt id is matched by time: its record and our hook lie this close.
+MARK_SLACK_MS = 3_000
+
+
+def pause(settings: Settings, project: Project | None, now: int) -> None:
+    scopes = switches.scopes_of(project) if project else [switches.EVERYWHERE]
+    switches.save_open_pauses(settings, dict.fromkeys(scopes, now) | switches.open_pauses(settings))
+
+
+def resume(settings: Settings, project: Project | None, now: int) -> bool:
+    """End a project's pause, or every pause. Returns whether there was one."""
+    pauses = switches.open_pauses(settings)
+    ending = [s for s in pauses if project is None or s in switches.scopes_of(project)]
+    if ending:
+        with closing(writable.open_writer(settings.db_path)) as db, connection.Transaction(db):
+            for scope in ending:
+                started = pauses.pop(scope)
+                exclusions.add_pause(db, scope, started, max(started, now))
+        switches.save_open_pauses(settings, pauses)
+    return bool(ending)
+
+
+def record_skip_marks(db: Connection, settings: Settings, now: int) -> None:
+    if not (marks := switches.skip_marks(settings)):
+        return
+    with connection.Transaction(db):
+        for mark in marks:
+            name, _, time = os.path.basename(mark).partition("-")
+            if time.isdecimal():
+                start, end = int(time) - MARK_SLACK_MS, int(time) + MARK_SLACK_MS
+                exclusions.add_pause(db, f"session:{name}", start, end)
+            else:
+                exclusions.add_tombstone(db, name, "paused", now)
+    for mark in marks:
+        files.remove(mark)
+
+
+class Barriers:
+    """Everything that keeps an exchange out. It only reads, so a dry run can use it."""
+
+    def __init__(self, db: Connection | None, settings: Settings) -> None:
+        self.db = db
+        self.settings = settings
+        self.pauses = switches.open_pauses(settings)
+        self.marked = set(map(os.path.basename, switches.skip_marks(settings)))
+
+    def reason(self, exchange: Exchange, project: Project) -> str | None:
+        if switches.is_excluded(self.settings, project, exchange.cwd):
+            return "excluded"
+        start, end = exchange.timestamp, max(exchange.timestamp, exchange.ended_at)
+        since = switches.paused_since(self.pauses, project) if self.pauses else None
+        if exchange.id in self.marked or (since is not None and end >= since):
+            return "paused"
+        if self.db is None:
+            return None
+        session = [switches.session_scope(exchange.session_id)]
+        for scopes, until in ((session, start), (switches.scopes_over(project), end)):
+            if exclusions.was_paused(self.db, scopes, start, until):
+                return "paused"
+        return exclusions.tombstone_reason(self.db, exchange.id)

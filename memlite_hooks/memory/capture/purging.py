@@ -1,0 +1,45 @@
+"""Leave no byte of replaced or deleted text in any of our files."""
+
+import glob
+import os
+from dataclasses import dataclass, field
+from sqlite3 import Connection
+
+from memlite_hooks.base import files, guards
+from memlite_hooks.base.config import Settings
+from memlite_hooks.memory.capture import leftovers
+from memlite_hooks.memory.reports import injections
+from memlite_hooks.store import repair
+from memlite_hooks.store.sidecars import spool, waiting
+
+
+@dataclass
+class Report:
+    removed_backups: list[str] = field(default_factory=list)
+    # Kept, as they may hold the only copy of what could not be salvaged.
+    damaged_copies: list[str] = field(default_factory=list)
+    # False if another program is reading the store, which keeps old pages alive.
+    complete: bool = True
+
+
+def purge(db: Connection, settings: Settings) -> Report:
+    prefix = glob.escape(settings.db_path)
+    report = Report(glob.glob(f"{prefix}.backup-format-*"), glob.glob(f"{prefix}.damaged-*"))
+    injections.purge(db, settings)
+    report.complete = repair.purge_deleted(db)
+    if os.path.exists(clones := settings.beside_store("sync")):
+        # They are only caches, and hold the text too.
+        with guards.locked(settings.beside_store("sync-lock"), "A sync"):
+            guards.remove_folder(clones)
+    for path in report.removed_backups:
+        files.remove(path)
+    return report
+
+
+def waiting_files(settings: Settings) -> list[str]:
+    return [*waiting.every(settings), *spool.items(settings), *spool.set_aside_items(settings)]
+
+
+def scrub_waiting_text(settings: Settings) -> None:
+    for path, item in leftovers.read_items(waiting_files(settings)):
+        files.write_json(path, leftovers.scrubbed(item, settings).model_dump())

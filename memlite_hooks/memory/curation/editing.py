@@ -1,0 +1,267 @@
+"""Add a fact, change a memory, or pin or mute one."""
+
+import re
+import secrets
+from collections.abc import Sequence
+from sqlite3 import Connection
+from typing import Literal
+
+from memlite_hooks.base import limits
+from memlite_hooks.base.config import Settings
+from memlite_hooks.base.errors import InputError
+from memlite_hooks.base.project import Project
+from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.text import claims
+from memlite_hooks.base.text.ids import short_id
+from memlite_hooks.base.text.kinds import FACT_TYPES
+from memlite_hooks.base.text.unicode import clean, one_line
+from memlite_hooks.distill import dates, drafts, facts, passages
+from memlite_hooks.memory.capture.ingest import Ingester
+from memlite_hooks.memory.curation import finding, quotations
+from memlite_hooks.memory.lifecycle import facts as lifecycle
+from memlite_hooks.memory.writing import Writer
+from memlite_hooks.privacy import masks
+from memlite_hooks.store import connection, exclusions, lookup, memories, projects
+from memlite_hooks.store.sidecars import switches
+
+IMPORTANCE = 0.8
+LONGEST_TITLE = 200
+
+
+def add(
+    db: Connection,
+    settings: Settings,
+    project: Project | int | None,
+    text: str,
+    now: int,
+    *,
+    fact_type: str | None = None,
+    title: str = "",
+    importance: float | None = None,
+    pinned: bool = False,
+    replaces: str | None = None,
+    session_id: str = "",
+    said_by: Literal["user", "assistant"] = "user",
+) -> MemoryRecord:
+    """With no `project`, the fact is global. A number names a project that is stored."""
+    _check(fact_type, importance)
+    here = project if isinstance(project, Project) else None
+    if here and switches.is_excluded(settings, here, here.root):
+        raise InputError(
+            "This folder is in exclude_paths. Remove it there, or add the fact with --global."
+        )
+    fact = MemoryRecord(
+        id=short_id(secrets.token_hex(16)),
+        kind="fact",
+        fact_type=fact_type or _likely_type(_checked(text)),
+        said_by=said_by,
+        pinned=pinned,
+        timestamp=now,
+        session_id=session_id,
+        project="",
+        branch=here.branch if here else "",
+        importance_score=IMPORTANCE if importance is None else importance,
+        prompt=_checked_title(title),
+        response=_checked(text),
+        files=[],
+    )
+    fact.response = dates.pin_down(fact.response, drafts.day_of(fact))
+    ingester, writer = Ingester(db, settings), Writer(db, settings, settings.model)
+    writer.embed([draft := _redacted(ingester, fact, writer)])
+    with writer:
+        old = None if replaces is None else _replaceable(db, replaces)
+        writer.insert(
+            draft,
+            projects.front_shelf(project)
+            if isinstance(project, int)
+            else ingester.shelf_for(project),
+        )
+        if old:
+            _supersede_by_hand(db, old, fact.id, now)
+        lifecycle.settle(writer, [fact.id])
+    return finding.memory(db, fact.id)
+
+
+def edit(
+    db: Connection,
+    settings: Settings,
+    memory_id: str,
+    now: int,
+    *,
+    text: str | None = None,
+    title: str | None = None,
+    fact_type: str | None = None,
+    importance: float | None = None,
+    move_to: Project | str | None = None,
+    restore: bool = False,
+) -> MemoryRecord:
+    """`text` is a fact's statement, or an exchange's answer. `move_to` is a project or "global".
+
+    `restore` makes a superseded memory current again, beside the one that had replaced it.
+    """
+    _check(fact_type, importance)
+    ingester = Ingester(db, settings)
+    with Writer(db, settings) as writer:
+        old = finding.memory(db, memory_id)
+        if old.kind == "note":
+            raise InputError(f"{old.id} is part of {old.files[0]}. Edit that file instead.")
+        if old.kind != "fact" and (title is not None or fact_type or move_to):
+            raise InputError(_only_for_facts(db, old))
+        changes = {
+            "prompt": None if title is None else _checked_title(title),
+            "response": None if text is None else _checked(text),
+            "fact_type": fact_type,
+            "importance_score": importance,
+        }
+        new = old.model_copy(update={k: v for k, v in changes.items() if v is not None})
+        reworded = (new.prompt, new.response) != (old.prompt, old.response)
+        unsettled = lifecycle.release(writer, old) if reworded or move_to else []
+        if restore:
+            _restore_source(writer, old)
+        if reworded or move_to or restore:
+            new.superseded_by = new.replaced_by = new.duplicate_of = None
+            new.state_revision = (
+                max(now, old.state_revision + 1) if restore or old.state_revision else 0
+            )
+        if reworded and old.kind == "fact":
+            new.response = dates.pin_down(
+                new.response, drafts.day_of(new.model_copy(update={"timestamp": now}))
+            )
+            new.said_by, new.author = "user", writer.author
+        if reworded and old.card_only:
+            new.prompt, new.card_only = old.exchange_core, False
+        shelf = projects.front_shelf(projects.project_of(old.slot))
+        if move_to:
+            shelf = ingester.shelf_for(move_to if isinstance(move_to, Project) else None)
+        draft = _redacted(ingester, new, writer)
+        writer.revise(draft.memory, now)
+        writer.replace(draft, shelf)
+        if reworded and old.kind == "episode":
+            unsettled += lifecycle.store(writer, draft.memory, drafts.facts_of(draft), is_new=False)
+            quotations.clear(writer, old.id)
+        elif reworded and old.source:
+            _keep_as_history(writer, old, now)
+        lifecycle.settle(writer, [*unsettled, *[old.id] * bool(reworded or move_to)])
+    return finding.memory(db, old.id)
+
+
+def pin(
+    db: Connection, settings: Settings, typed_ids: Sequence[str], pinned: bool, now: int
+) -> list[MemoryRecord]:
+    """A pinned memory stands for itself: it is recalled on its own, and is nobody's duplicate."""
+    with Writer(db, settings) as writer:
+        found = finding.every(db, typed_ids)
+        for memory in (memory for memory in found if memory.pinned != pinned):
+            memory.pinned, memory.duplicate_of = pinned, None
+            memory.pin_revision = max(now, memory.pin_revision + 1)
+            writer.save(memory, projects.front_shelf(projects.project_of(memory.slot)))
+    return found
+
+
+def mute(db: Connection, typed_ids: Sequence[str], muted: bool, now: int) -> list[MemoryRecord]:
+    """A fact takes along an exchange that says nothing else."""
+    with connection.Transaction(db):
+        found = finding.every(db, typed_ids)
+        for memory in found:
+            head = memories.with_id(db, memory.duplicate_of) or memory
+            for copy in (head, *memories.pointing_at(db, "duplicate_of", head.id)):
+                source = memories.with_id(db, copy.source)
+                if source and claims.says_only(
+                    " ".join(source.texts), f"{copy.prompt} {copy.response}"
+                ):
+                    memories.set_muted(db, source.id, muted, now)
+            memories.set_muted(db, head.id, muted, now)
+    return found
+
+
+def history_id(fact_id: str) -> str:
+    return short_id(f"{fact_id}/as extracted")
+
+
+def _replaceable(db: Connection, typed: str) -> MemoryRecord:
+    """The last word on it, as the id may be that of a duplicate or an older version."""
+    named = finding.memory(db, typed, "A search")
+    if named.kind == "note":
+        raise InputError(f"{named.id} is part of {named.files[0]}. Change that file instead.")
+    return memories.at_slot(db, lookup.current_slot(db, named.id) or named.slot)
+
+
+def _supersede_by_hand(db: Connection, old: MemoryRecord, new_id: str, now: int) -> None:
+    for memory in (old, *memories.pointing_at(db, "source", old.id)):
+        if not memory.superseded_by:
+            memories.supersede_by_hand(db, memory.id, new_id, now)
+
+
+def _restore_source(writer: Writer, fact: MemoryRecord) -> None:
+    if (source := memories.with_id(writer.db, fact.source)) and source.superseded_by:
+        source.state_revision += bool(source.replaced_by)
+        source.superseded_by = source.replaced_by = None
+        writer.save(source)
+
+
+def _keep_as_history(writer: Writer, fact: MemoryRecord, now: int) -> None:
+    """Its exchange still has the first wording, which must not be injected as current."""
+    source = memories.with_id(writer.db, fact.source)
+    if source is None or memories.version(writer.db, history_id(fact.id)):
+        return
+    changes = {
+        "id": history_id(fact.id),
+        "superseded_by": fact.id,
+        "replaced_by": fact.id,
+        "edited": True,
+        "pinned": False,
+        "state_revision": now,
+    }
+    copy = drafts.Draft(fact.model_copy(update=changes), passages.split(*fact.texts), {})
+    if not exclusions.tombstone_reason(writer.db, copy.memory.id):
+        writer.insert(copy, projects.back_shelf(projects.project_of(source.slot)))
+
+
+def _redacted(ingester: Ingester, memory: MemoryRecord, writer: Writer) -> drafts.Draft:
+    draft = ingester.written_by_hand(memory, writer)
+    if memory.kind == "fact" and not any(
+        map(str.isalnum, re.sub(masks.MASK, "", draft.memory.response))
+    ):
+        raise InputError(
+            "The text has no words that can be kept. Give some that are neither secret nor "
+            "<private>."
+        )
+    return draft
+
+
+def _likely_type(text: str) -> str:
+    for prompt, response in ((text, ""), ("", text)):
+        if found := facts.extract(passages.split("", prompt, response)):
+            return found[0].type
+    return "insight"
+
+
+def _check(fact_type: str | None, importance: float | None) -> None:
+    if fact_type not in (None, *FACT_TYPES):
+        raise InputError(f"The type must be one of: {', '.join(FACT_TYPES)}.")
+    if importance is not None and not 0 <= importance <= 1:
+        raise InputError("The importance must be from 0 to 1.")
+
+
+def _checked(text: str) -> str:
+    if len(text) > limits.STORED_RESPONSE_CHARS:
+        raise InputError(
+            f"The text is over the limit of {limits.STORED_RESPONSE_CHARS:,} characters. Split it."
+        )
+    if not (text := clean(text).strip()):
+        raise InputError(
+            "The text is empty. Give some, or use `memlite forget` to remove a memory."
+        )
+    return text
+
+
+def _checked_title(title: str) -> str:
+    if len(title) > LONGEST_TITLE:
+        raise InputError(f"The title is over the limit of {LONGEST_TITLE} characters. Shorten it.")
+    return one_line(clean(title))
+
+
+def _only_for_facts(db: Connection, episode: MemoryRecord) -> str:
+    ids = ", ".join(fact.id for fact in memories.pointing_at(db, "source", episode.id))
+    advice = f"Edit one of its facts ({ids})" if ids else "State the fact with `memlite add`"
+    return f"{episode.id} is an exchange. Only a fact has a title or type, or can move. {advice}."

@@ -1,0 +1,196 @@
+"""Forget memories for good: work out all that goes, show it, then delete every byte."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from memlite_hooks.base import files, guards
+from memlite_hooks.base.config import Settings
+from memlite_hooks.base.errors import StoreError
+from memlite_hooks.base.project import identify
+from memlite_hooks.base.records import MemoryRecord, SpoolItem
+from memlite_hooks.base.text import claims
+from memlite_hooks.base.text.ids import short_id
+from memlite_hooks.base.text.words import terms_of
+from memlite_hooks.memory.capture import leftovers, purging
+from memlite_hooks.memory.curation import editing, finding, quotations
+from memlite_hooks.memory.lifecycle import facts
+from memlite_hooks.memory.notes import chunks
+from memlite_hooks.memory.writing import Writer
+from memlite_hooks.store import (
+    exclusions,
+    memories,
+    note_files,
+    projects,
+    selection,
+    sessions,
+    usage,
+)
+from memlite_hooks.store.exclusions import DISMISSED, FORGOTTEN, WITHDRAWN
+from memlite_hooks.store.selection import Filter
+from memlite_hooks.store.sidecars import spool
+
+FEWEST_TELLING_TERMS = 3
+
+
+class Entry(NamedTuple):
+    id: str
+    kind: str
+    timestamp: int
+    core: str
+
+
+@dataclass
+class Plan:
+    wanted: Filter
+    gone: dict[str, Entry] = field(default_factory=dict)
+    # Exchanges that stay, each with the sentences that it loses because a fact quotes them.
+    trimmed: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    # Files with turns that match and are not stored yet.
+    waiting: list[str] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return bool(self.gone or self.waiting)
+
+
+def plan(db: Connection, settings: Settings, wanted: Filter) -> Plan:
+    made = Plan(wanted)
+    quoting = []
+    for memory in selection.oldest_first(db, replace(wanted, thorough=True)):
+        for one in _with_copies(db, memory, by_name=wanted.ids is not None):
+            _take(db, made, one)
+            quoting += [one] if one.source else []
+    for fact in (fact for fact in quoting if fact.source not in made.gone):
+        others_too = _also_saying(db, fact) if wanted.ids else ()
+        for source_id in {str(fact.source), *others_too} - made.gone.keys():
+            made.trimmed[source_id] += quotations.statements(fact)
+    for source_id, said in list(made.trimmed.items()):
+        source = memories.with_id(db, source_id)
+        others = [f for f in memories.pointing_at(db, "source", source_id) if f.id not in made.gone]
+        for echo in (fact for fact in others if quotations.says(fact.response, said)):
+            _take(db, made, echo)
+        spent = all(fact.id in made.gone for fact in others)
+        if source is None or (spent and claims.says_only(" ".join(source.texts), " ".join(said))):
+            del made.trimmed[source_id]
+            if source:
+                _take(db, made, source)
+    made.waiting = [path for path, _ in _waiting(db, settings, made)]
+    return made
+
+
+def carry_out(db: Connection, settings: Settings, made: Plan, now: int) -> purging.Report:
+    with guards.locked(settings.beside_store("lock"), "The worker"):
+        waiting = list(_waiting(db, settings, made))
+        with Writer(db, settings) as writer:
+            _delete_and_trim(writer, made, now)
+            for _, item in waiting:
+                if item.turn and not memories.version(db, short_id(item.turn)):
+                    exclusions.add_tombstone(db, short_id(item.turn), FORGOTTEN, now)
+        for path, _ in waiting:
+            files.remove(path)
+        report = purging.purge(db, settings)
+    # An event that arrived meanwhile had its own worker turned away.
+    if spool.items(settings):
+        spool.start_worker(settings)
+    return report
+
+
+def by_id(
+    db: Connection, settings: Settings, typed: Sequence[str], now: int, lister: str = finding.SEARCH
+) -> Plan:
+    """Without asking, for a program."""
+    made = plan(
+        db, settings, Filter(ids=[memory.id for memory in finding.every(db, typed, lister)])
+    )
+    if made and not carry_out(db, settings, made, now).complete:
+        raise StoreError(
+            "It is forgotten, but another program is reading the store, so the text may linger in "
+            "its files. Run `memlite vacuum` once that has ended."
+        )
+    return made
+
+
+def delete(writer: Writer, ids: Iterable[str], now: int, reason: str = FORGOTTEN) -> None:
+    """Just these, with what points at them put right. The caller purges the files."""
+    db, touched, freed = writer.db, set(), []
+    for memory_id in dict.fromkeys(ids):
+        if not (memory := memories.with_id(db, memory_id)):
+            continue
+        freed += facts.release(writer, memory, for_good=True)
+        quotations.clear(writer, memory.id)
+        writer.delete(memory.id)
+        project, marks = projects.project_of(memory.slot), [memory.id]
+        if memory.kind == "note":
+            # A note's id names a place in its file, where other text may stand tomorrow.
+            marks = list(chunks.fingerprints(memory.files[0], memory.response))
+            note_files.mark_changed(db)  # a neighbouring chunk may share some of its lines
+        own = DISMISSED if memory.from_team else FORGOTTEN
+        for mark in marks:
+            exclusions.add_tombstone(
+                db, mark, reason if reason == WITHDRAWN else own, now, project, memory.kind
+            )
+        touched.add((project, memory.session_id))
+    facts.settle(writer, freed)
+    for project, session_id in touched:
+        sessions.fit_to_memories(db, session_id)
+        projects.drop_if_empty(db, project)
+
+
+def _delete_and_trim(writer: Writer, made: Plan, now: int) -> None:
+    # The worker may have drawn more facts since the plan was made.
+    late = [f.id for i in made.gone for f in memories.pointing_at(writer.db, "source", i)]
+    delete(writer, [*made.gone, *late], now)
+    for source_id, said in made.trimmed.items():
+        if source := memories.with_id(writer.db, source_id):
+            quotations.cut(writer, source, said, now)
+    usage.drop_injections(writer.db, 0)
+
+
+def _with_copies(db: Connection, memory: MemoryRecord, *, by_name: bool) -> list[MemoryRecord]:
+    """Whoever names a memory means what it says, and so its duplicates too."""
+    history = memories.with_id(db, editing.history_id(memory.id)) if memory.source else None
+    head = memories.with_id(db, memory.duplicate_of) or memory
+    copies = [head, *memories.pointing_at(db, "duplicate_of", head.id)] if by_name else []
+    return [memory, *copies, *([history] if history else [])]
+
+
+def _also_saying(db: Connection, fact: MemoryRecord) -> Iterator[str]:
+    """The project's other exchanges that have one of the fact's sentences word for word."""
+    for sentence in quotations.without_title(fact):
+        if len(terms_of(sentence)) >= FEWEST_TELLING_TERMS:
+            wanted = Filter([projects.project_of(fact.slot)], kind="episode", text=sentence)
+            yield from (episode.id for episode in selection.oldest_first(db, wanted))
+
+
+def _take(db: Connection, made: Plan, memory: MemoryRecord) -> None:
+    for one in (memory, *memories.pointing_at(db, "source", memory.id)):
+        made.gone[one.id] = Entry(
+            one.id,
+            one.fact_type or one.kind.replace("episode", "exchange"),
+            one.timestamp,
+            one.exchange_core,
+        )
+
+
+def _waiting(db: Connection, settings: Settings, made: Plan) -> Iterator[tuple[str, SpoolItem]]:
+    for path, item in leftovers.read_items(purging.waiting_files(settings)):
+        turn = short_id(item.turn)
+        holds_text = item.prompts or item.answer
+        if holds_text and (
+            turn in made.gone or turn in made.trimmed or _matches(db, item, made.wanted)
+        ):
+            yield path, item
+
+
+def _matches(db: Connection, item: SpoolItem, wanted: Filter) -> bool:
+    text = "\n".join([*(prompt.text for prompt in item.prompts), item.answer])
+    project = projects.find(db, identify(item.cwd, item.launch_folder))
+    return (
+        wanted.ids is None
+        and (wanted.scope is None or project in wanted.scope)
+        and wanted.session_id in (None, item.session_id)
+        and (wanted.since or 0) <= item.timestamp < (wanted.until or item.timestamp + 1)
+        and (wanted.entity is None or selection.finder(wanted.entity)(text))
+    )

@@ -1,0 +1,75 @@
+"""Rename and merge projects."""
+
+from sqlite3 import Connection
+
+from memlite_hooks.base.config import Settings
+from memlite_hooks.base.errors import InputError
+from memlite_hooks.base.project import identify
+from memlite_hooks.base.text.unicode import one_line
+from memlite_hooks.memory.capture.ingest import Ingester
+from memlite_hooks.memory.lifecycle import facts
+from memlite_hooks.memory.writing import Writer
+from memlite_hooks.store import aliases, connection, memories, projects, selection, targets
+from memlite_hooks.store.selection import Filter
+
+LONGEST_NAME = 100
+FLUSH_EVERY = 500
+
+
+def rename(db: Connection, settings: Settings, number: int, name: str, now: int) -> str:
+    if number == projects.GLOBAL:
+        raise InputError("The global memories are no project, and keep their name.")
+    name = one_line(Ingester(db, settings).label(name))
+    if not 0 < len(name) <= LONGEST_NAME or name.lower() == "global":
+        raise InputError(f"Give a name of 1 to {LONGEST_NAME} characters, other than 'global'.")
+    with connection.Transaction(db):
+        aliases.rename(db, number, name, max(now, aliases.revision_of(db, number)[0] + 1))
+    return name
+
+
+def merge(db: Connection, settings: Settings, old: int, new: int, now: int) -> int:
+    """Returns how many memories moved. The name is revised, so that other devices take it too."""
+    if any(target.project in (old, new) for target in targets.every(db)):
+        raise InputError(
+            "One of them is shared with a team, which would get the other's facts. Run `memlite "
+            "sync --team --stop` in it first."
+        )
+    name = aliases.revision_of(db, new)[1]
+    revision = max(now, *(aliases.revision_of(db, number)[0] + 1 for number in (old, new)))
+    with Writer(db, settings) as writer:
+        moved = absorb(writer, old, new)
+        aliases.rename(db, new, name, revision)
+    return moved
+
+
+def reunite(db: Connection, settings: Settings) -> None:
+    """A repository that has gained a remote is the same project as that remote's other clones."""
+    for number, _, _, shared, paths in list(aliases.every(db)):
+        if any(alias.startswith("remote:") for alias in shared.values()):
+            continue
+        for project in (identify(path.removeprefix("path:")) for path in paths.values()):
+            if projects.before_its_remote(db, project) == number:
+                with Writer(db, settings) as writer:
+                    if (known := projects.find(db, project)) and known != number:
+                        absorb(writer, number, known)
+                    Ingester(db, settings).shelf_for(project)
+
+
+def absorb(writer: Writer, old: int, new: int) -> int:
+    """Sharing with a team stops, as its colleagues were meant to get only one side's facts."""
+    for target in (one for one in targets.every(writer.db) if one.project in (old, new)):
+        targets.drop(writer.db, target)
+    revision, name = aliases.revision_of(writer.db, old)
+    if revision:
+        aliases.rename(writer.db, new, name, revision)
+    slots, moved_facts = sorted(selection.slots(writer.db, Filter([old]))), []
+    for count, slot in enumerate(slots, 1):
+        memory = memories.at_slot(writer.db, slot)
+        is_in_front = projects.shelf_of(slot) == projects.front_shelf(old)
+        writer.save(memory, (projects.front_shelf if is_in_front else projects.back_shelf)(new))
+        moved_facts += [memory.id] * (memory.kind == "fact")
+        if count % FLUSH_EVERY == 0:
+            writer.flush()
+    aliases.hand_over(writer.db, old, new)
+    facts.settle(writer, moved_facts)
+    return len(slots)

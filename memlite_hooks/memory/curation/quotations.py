@@ -1,0 +1,113 @@
+"""Take forgotten words out of the memories that stay."""
+
+from collections.abc import Iterable, Sequence
+
+from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.text import claims, ids
+from memlite_hooks.base.text.words import terms_of
+from memlite_hooks.distill import drafts, passages
+from memlite_hooks.distill.facts import wording
+from memlite_hooks.memory.writing import Writer
+from memlite_hooks.store import exclusions, memories
+
+CUT = "[…]"
+# The kind of a cut sentence's tombstone, whose id starts with its exchange's.
+SENTENCE = "sentence"
+# A sentence with this share of a statement's terms says it again.
+ECHO_SHARE = 0.7
+
+
+def clear(writer: Writer, memory_id: str) -> None:
+    """A reply such as "yes" quotes the turn before it, which may quote the one before that."""
+    waiting = [memory_id]
+    while waiting:
+        for reply in memories.pointing_at(writer.db, "quotes", waiting.pop()):
+            reply.in_reply_to, reply.quotes = "", None
+            if reply.card_only:
+                reply.exchange_core, reply.thematic_tags, reply.entities_extracted = "", [], []
+            writer.revise(reply)
+            writer.replace(drafts.distil(reply, writer.own_types))
+            waiting.append(reply.id)
+
+
+def statements(fact: MemoryRecord) -> list[str]:
+    """Its sentences, as its exchange has them."""
+    lines = [fact.prompt.rstrip("…"), *claims.without_dates(fact.response).split("\n")]
+    quoted = "\n".join(line.removeprefix("Cause: ").removeprefix("Fix: ") for line in lines)
+    return [passage.text.strip() for passage in passages.split("", "", quoted)]
+
+
+def says(text: str, said: Sequence[str]) -> bool:
+    tidy = wording.tidy(text)
+    return any(line in tidy or wording.repeats(text, line, ECHO_SHARE) for line in said)
+
+
+def cut(writer: Writer, episode: MemoryRecord, said: Sequence[str], now: int) -> None:
+    """Marked as edited, so that no import brings the sentences back.
+
+    Each also leaves a tombstone, since another device's later edit may still have it.
+    """
+    gone = [*said, *(sentence for sentence in _sentences(episode) if says(sentence, said))]
+    for sentence in filter(terms_of, gone):
+        mark = _mark(episode.id, sentence)
+        exclusions.add_tombstone(writer.db, mark, exclusions.FORGOTTEN, now, None, SENTENCE)
+    episode.in_reply_to, episode.prompt, episode.response = (
+        _without(text, said) for text in (episode.in_reply_to, episode.prompt, episode.response)
+    )
+    if episode.card_only:
+        terms = set(terms_of(" ".join(said)))
+        for field in ("exchange_core", "specific_context"):
+            if len(terms.intersection(terms_of(getattr(episode, field)))) > 1:
+                setattr(episode, field, CUT)
+        for field in ("thematic_tags", "entities_extracted"):
+            setattr(
+                episode,
+                field,
+                [n for n in getattr(episode, field) if terms.isdisjoint(terms_of(n))],
+            )
+    episode.edited = True
+    writer.revise(episode, now)
+    writer.replace(drafts.distil(episode, writer.own_types))
+    clear(writer, episode.id)
+
+
+def cut_again(writer: Writer, episode_id: str) -> tuple[bool, list[str]]:
+    """After a merge. Returns whether it cut any, and the facts that say a forgotten sentence."""
+    if not (marks := exclusions.tombstones_under(writer.db, episode_id)):
+        return False, []
+
+    def forgotten(sentences: Iterable[str]) -> list[str]:
+        return [sentence for sentence in sentences if _mark(episode_id, sentence) in marks]
+
+    episode = memories.with_id(writer.db, episode_id)
+    said = forgotten(_sentences(episode)) if episode else []
+    if episode and said:
+        cut(writer, episode, said, 0)
+    facts = memories.pointing_at(writer.db, "source", episode_id)
+    return bool(said), [fact.id for fact in facts if forgotten(without_title(fact))]
+
+
+def episode_of(mark: str) -> str:
+    return mark[: -ids.LENGTH]
+
+
+def _mark(episode_id: str, sentence: str) -> str:
+    return episode_id + ids.short_id(" ".join(terms_of(sentence)))
+
+
+def without_title(fact: MemoryRecord) -> list[str]:
+    """Its sentences but the title, which other facts of the exchange may share."""
+    return statements(fact.model_copy(update={"prompt": ""}))
+
+
+def _sentences(episode: MemoryRecord) -> list[str]:
+    texts = (episode.in_reply_to, episode.prompt, episode.response)
+    return [passage.text for text in texts for passage in passages.split("", "", text)]
+
+
+def _without(text: str, said: Sequence[str]) -> str:
+    for passage in reversed(passages.split("", "", text)):
+        if says(passage.text, said):
+            gap = " " * passage.text.endswith(" ")
+            text = text[: passage.start] + CUT + gap + text[passage.end :]
+    return text

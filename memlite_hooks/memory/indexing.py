@@ -1,0 +1,102 @@
+"""Turn memories into what a search reads: terms by passage, and a vector."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from sqlite3 import Connection
+from typing import TYPE_CHECKING
+
+from memlite_hooks.base.records import IndexEntry, MemoryRecord
+from memlite_hooks.base.text import layout, words
+from memlite_hooks.distill import cues, passages
+from memlite_hooks.models.embedding import identity
+from memlite_hooks.store import connection, index, memories, statistics
+
+if TYPE_CHECKING:
+    from memlite_hooks.models.embedding.model import Model
+
+Split = tuple[MemoryRecord, Sequence[passages.Passage]]
+
+
+def load_model(name: str) -> Model:
+    """Imports numpy and model2vec, which a run with nothing new does without."""
+    from memlite_hooks.models.embedding import model
+
+    return model.load(name)
+
+
+def analyse(model: Model, items: Sequence[Split]) -> list[IndexEntry]:
+    analysed = [_words_and_terms(memory, parts) for memory, parts in items]
+    vectors = model.embed_as_int8([spoken for spoken, _ in analysed])
+    return [
+        IndexEntry(memory.slot, b"".join(map(_pack, parts)), terms, vector)
+        for (memory, parts), (_, terms), vector in zip(items, analysed, vectors, strict=True)
+    ]
+
+
+def is_current(db: Connection, model_name: str) -> bool:
+    """Whether the index was made by this model and by today's tokenizer."""
+    meta = connection.get_meta(db)
+    return all(meta.get(key) == value for key, value in _versions(model_name).items())
+
+
+def refresh(db: Connection, model_name: str) -> None:
+    if not is_current(db, model_name) and memories.any_stored(db):
+        model = load_model(model_name)
+        with connection.Transaction(db):
+            rebuild(db, model)
+
+
+def rebuild(db: Connection, model: Model) -> None:
+    """Call this inside a transaction: until it commits, hooks go on reading the old index."""
+    from memlite_hooks.models.embedding import calibration
+
+    index.clear(db)
+    statistics.clear(db)
+    index.replace_model_tokens(db, model.token_rows())
+    unrelated, related = calibration.measure(model)
+    connection.set_meta(
+        db,
+        dimensions=model.dimensions,
+        unrelated_cosine=unrelated,
+        related_cosine=related,
+        **_versions(model.name),
+    )
+    for batch in memories.in_batches(db):
+        items = [(m, passages.split(*m.texts)) for m in batch if m.duplicate_of is None]
+        statistics.count(db, batch)
+        index.add(db, analyse(model, items) if items else [])
+
+
+def _versions(model_name: str) -> dict[str, str]:
+    return {
+        "model": model_name,
+        "model_version": identity.version_of(model_name),
+        "tokenizer": str(words.TOKENIZER_VERSION),
+    }
+
+
+def _words_and_terms(
+    memory: MemoryRecord, parts: Sequence[passages.Passage]
+) -> tuple[list[str], str]:
+    spoken = [word for part in parts for word in part.words]
+    spoken += memory.thematic_tags if memory.card_only else []
+    lines = [part.terms if part.worth else [] for part in parts]
+    # Narration and edited files stay searchable, but each of their terms counts only once.
+    labels = [*memory.thematic_tags, *memory.entities_extracted] if memory.card_only else []
+    extra = [term for part in parts for term in part.terms]
+    extra += words.terms_of(" ".join([*memory.files, *labels]))
+    counted = {term for line in lines for term in line}
+    lines.append([term for term in dict.fromkeys(extra) if term not in counted])
+    return spoken, " ".join(token for line in lines for token in (*line, layout.BREAK))
+
+
+def _pack(part: passages.Passage) -> bytes:
+    flags = (
+        layout.IN_PROMPT * part.in_prompt
+        | layout.CODE * (part.form == "code")
+        | layout.HEADING * (part.form == "heading")
+        | layout.NAMES_CODE * ("`" in part.text)
+        | layout.REVISES * (part.in_prompt and cues.REVISION in part.cues)
+    )
+    return layout.PASSAGE.pack(part.start, part.end - part.start, round(part.worth * 100), flags)

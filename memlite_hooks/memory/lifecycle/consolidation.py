@@ -1,0 +1,137 @@
+"""The daily tidy-up. It deletes nothing, unless the user has set a retention period."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from sqlite3 import Connection
+from typing import TypeVar
+
+from memlite_hooks.base.config import Settings
+from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.text import claims
+from memlite_hooks.distill import drafts
+from memlite_hooks.memory import indexing
+from memlite_hooks.memory.lifecycle import facts, naming, recurrence
+from memlite_hooks.memory.reports import injections
+from memlite_hooks.memory.writing import Writer
+from memlite_hooks.recall import strength
+from memlite_hooks.recall.strength import DAY_MS
+from memlite_hooks.store import (
+    connection,
+    exclusions,
+    lookup,
+    memories,
+    projects,
+    repair,
+    upkeep,
+    usage,
+)
+
+T = TypeVar("T")
+# A session cannot be resumed after this long, so its injections cannot be counted twice.
+INJECTION_DAYS = 31
+# Changes to a transaction, so that the worker never waits long for the lock.
+BATCH = 500
+
+
+@dataclass
+class Report:
+    folded: int = 0
+    promoted: int = 0
+    retired: int = 0
+    reduced: int = 0
+
+
+def is_due(db: Connection, now: int) -> bool:
+    """Also if the clock has been set back."""
+    return abs(now - int(connection.get_meta(db).get("consolidated_at", 0))) >= DAY_MS
+
+
+def run(db: Connection, settings: Settings, now: int, *, dry_run: bool = False) -> Report:
+    writer, report = Writer(db, settings), Report()
+
+    def apply(items: Iterable[T], change: Callable[[Writer, T], bool]) -> int:
+        waiting, changed = iter(list(items)), 0
+        while batch := list(islice(waiting, BATCH)):
+            if dry_run:
+                changed += len(batch)
+                continue
+            with writer:
+                changed += sum(change(writer, item) for item in batch)
+        return changed
+
+    if not dry_run:
+        # Set first, so that a run which fails is not tried again after every session.
+        connection.set_meta(db, consolidated_at=now)
+        indexing.refresh(db, writer.model_name)
+        naming.refresh(db, settings)
+        usage.drop_injections(db, now - INJECTION_DAYS * DAY_MS)
+    for project in projects.scope(db, None):
+        new_facts = recurrence.recurring_facts(db, project)
+        report.promoted += apply((d for d in new_facts if _is_new(db, d.memory.id)), _promote)
+        groups = recurrence.duplicate_exchanges(db, project)
+        report.folded += apply(((m.id, g[-1].id) for g in groups for m in g[:-1]), _fold)
+    report.retired = apply(_outdated(db), _retire)
+    if settings.retention_days:
+        report.reduced = apply(_expired(db, settings.retention_days, now), _reduce)
+    if report.reduced and not dry_run:
+        repair.compact_index(db)
+        injections.purge(db, settings)
+    return report
+
+
+def _is_new(db: Connection, fact_id: str) -> bool:
+    return not (memories.version(db, fact_id) or exclusions.tombstone_reason(db, fact_id))
+
+
+def _promote(writer: Writer, draft: drafts.Draft) -> bool:
+    source = memories.with_id(writer.db, draft.memory.source)
+    if source is None or not _is_new(writer.db, draft.memory.id):
+        return False
+    writer.insert(draft, projects.back_shelf(projects.project_of(source.slot)))
+    facts.settle(writer, [draft.memory.id])
+    return True
+
+
+def _fold(writer: Writer, ids: tuple[str, str]) -> bool:
+    duplicate, head = (memories.with_id(writer.db, memory_id) for memory_id in ids)
+    if duplicate and head:
+        facts.fold(writer, duplicate, head)
+    return bool(duplicate and head)
+
+
+def _outdated(db: Connection) -> Iterator[tuple[str, str]]:
+    """Each exchange that is about nothing but superseded facts, with what replaced the first."""
+    for slot in upkeep.sources_of_superseded(db):
+        episode = memories.at_slot(db, slot)
+        stale = memories.pointing_at(db, "source", episode.id)
+        said = " ".join(fact.response for fact in stale)
+        if not episode.pinned and claims.says_only(" ".join(episode.texts), said):
+            yield episode.id, str(stale[0].superseded_by)
+
+
+def _retire(writer: Writer, ids: tuple[str, str]) -> bool:
+    memories.supersede(writer.db, *ids)
+    return True
+
+
+def _expired(db: Connection, days: int, now: int) -> Iterator[str]:
+    for memory_id, *curve in upkeep.with_text_before(db, now - days * DAY_MS):
+        faded = strength.at(now, *curve) < strength.FADED
+        if faded and not lookup.has_lasting_fact(db, memory_id):
+            yield memory_id
+
+
+def _reduce(writer: Writer, memory_id: str) -> bool:
+    episode = memories.with_id(writer.db, memory_id)
+    if episode is None or episode.pinned:
+        return False
+    facts.bring_forward(writer, episode)
+    writer.revise(episode)  # so that the text leaves a sync target too
+    writer.save(_card_of(episode))
+    return True
+
+
+def _card_of(episode: MemoryRecord) -> MemoryRecord:
+    emptied = dict.fromkeys(("in_reply_to", "prompt", "response"), "")
+    return episode.model_copy(update={**emptied, "quotes": None, "card_only": True})

@@ -1,0 +1,67 @@
+"""Read, write and delete note files for another program."""
+
+from itertools import groupby
+from pathlib import Path
+from sqlite3 import Connection
+
+from memlite_hooks.base import files, limits
+from memlite_hooks.base.config import Settings
+from memlite_hooks.base.errors import InputError
+from memlite_hooks.base.text.unicode import clean
+from memlite_hooks.memory.capture import purging
+from memlite_hooks.memory.capture.ingest import Ingester
+from memlite_hooks.memory.notes import syncing
+from memlite_hooks.memory.notes.workspace import Workspace
+
+
+def lines_of(workspace: Workspace, path: str) -> list[str]:
+    try:
+        return syncing.read(_existing(workspace, path)).removesuffix("\n").split("\n")
+    except OSError as error:
+        raise InputError(f"Cannot read {path!r}: {error.strerror}.") from None
+
+
+def store(
+    db: Connection, settings: Settings, workspace: Workspace, path: str, content: str
+) -> bool:
+    """Create or replace the file, with new lines redacted. Returns whether any was masked."""
+    file = workspace.locate(path)
+    if len(content) > limits.TEXT_CHARS:
+        raise InputError(
+            f"content is over the limit of {limits.TEXT_CHARS:,} characters. Split it."
+        )
+    old = set(lines_of(workspace, path)) if file.is_file() else set()
+    text = _redact_new_lines(clean(content), old, Ingester(db, settings))
+    try:
+        mode = file.stat().st_mode & 0o777 if file.exists() else 0o600
+        files.write_atomically(str(file), text.encode(), durable=True, mode=mode)
+    except OSError as error:
+        raise InputError(f"Cannot write {path!r}: {error.strerror}. Pass another path.") from None
+    syncing.sync(db, settings, workspace)
+    return text != clean(content)
+
+
+def delete(db: Connection, settings: Settings, workspace: Workspace, path: str) -> None:
+    try:
+        _existing(workspace, path).unlink()
+    except OSError as error:
+        raise InputError(f"Cannot delete {path!r}: {error.strerror}.") from None
+    syncing.sync(db, settings, workspace)
+    purging.purge(db, settings)
+
+
+def _existing(workspace: Workspace, path: str) -> Path:
+    if not (file := workspace.locate(path)).is_file():
+        raise InputError(f"There is no note {path!r}. Pass a path that memory_search gave.")
+    return file
+
+
+def _redact_new_lines(content: str, old: set[str], ingester: Ingester) -> str:
+    """What the user wrote in the file is theirs, and must survive being read and written back."""
+    runs = (
+        (is_old, "\n".join(run))
+        for is_old, run in groupby(
+            content.split("\n"), lambda line: bool(line.strip()) and line in old
+        )
+    )
+    return "\n".join(run if is_old else ingester.redact(run) for is_old, run in runs)

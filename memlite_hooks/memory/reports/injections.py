@@ -1,0 +1,101 @@
+"""Read the injection log, and take out of it what the store no longer holds."""
+
+from collections.abc import Iterator
+from sqlite3 import Connection
+
+from pydantic import BaseModel
+
+from memlite_hooks.base import files
+from memlite_hooks.base.config import Settings
+from memlite_hooks.base.project import Project
+from memlite_hooks.base.text.ids import short_id
+from memlite_hooks.recall import recording
+from memlite_hooks.store import exclusions, memories, projects
+
+
+class Weighed(BaseModel):
+    id: str
+    reason: str = ""
+    score: float | None = None
+    signals: dict[str, float] = {}
+    terms: list[str] = []
+
+
+class Counts(BaseModel):
+    """The part of an entry that statistics need, which is quicker to read."""
+
+    timestamp: int
+    project: str
+    verdict: str
+    tokens: int = 0
+    milliseconds: int = 0
+    late: bool = False
+
+
+class Entry(Counts):
+    """`turn` is the id that the prompt's own exchange has, once it is stored."""
+
+    turn: str = ""
+    lines: dict[str, str] = {}
+    confidence: float | None = None
+    evidence: dict[str, float] = {}
+    candidates: list[Weighed] = []
+
+
+def keys_of(db: Connection | None, number: int | None, project: Project | None = None) -> set[str]:
+    """The names under which a project's entries were written."""
+    stored = projects.alias_keys(db, number) if db and number is not None else []
+    return {*stored, *map(short_id, project.aliases if project else ())}
+
+
+def counts(settings: Settings) -> list[Counts]:
+    found = []
+    for line in (line for path in recording.paths(settings) for line in _lines(path)):
+        try:
+            found.append(Counts.model_validate_json(line))
+        except ValueError:
+            continue
+    return found
+
+
+def newest_first(settings: Settings, keys: set[str] | None) -> Iterator[Entry]:
+    for path in reversed(recording.paths(settings)):
+        yield from (e for e in _entries(_lines(path)[::-1]) if keys is None or e.project in keys)
+
+
+def purge(db: Connection, settings: Settings) -> None:
+    """The counts stay. What was taken from a memory goes if that has since changed or gone."""
+    for path in recording.paths(settings):
+        if entries := list(_entries(_lines(path))):
+            ids = {i for entry in entries for i in _ids_of(entry)}
+            changed = memories.times_of_change(db, ids)
+            for entry in entries:
+                intact = {i for i in _ids_of(entry) if changed.get(i, 2**63) <= entry.timestamp}
+                entry.lines = {i: line for i, line in entry.lines.items() if i in intact}
+                # Matched terms tell something of a prompt, so they go with its exchange.
+                forgotten = exclusions.tombstone_reason(db, entry.turn) == exclusions.FORGOTTEN
+                entry.candidates = [c for c in entry.candidates if c.id in intact and not forgotten]
+            kept = (recording.encode(entry.model_dump(exclude_defaults=True)) for entry in entries)
+            files.write_atomically(path, b"".join(kept))
+        else:
+            files.remove(path)
+
+
+def _ids_of(entry: Entry) -> set[str]:
+    return {*entry.lines, *(candidate.id for candidate in entry.candidates)}
+
+
+def _lines(path: str) -> list[bytes]:
+    try:
+        with open(path, "rb") as file:
+            return file.read().split(b"\n")
+    except FileNotFoundError:
+        return []
+
+
+def _entries(lines: list[bytes]) -> Iterator[Entry]:
+    for line in lines:
+        try:
+            yield Entry.model_validate_json(line)
+        except ValueError:
+            continue

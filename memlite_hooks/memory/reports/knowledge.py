@@ -1,0 +1,102 @@
+"""What still holds, by type and with its sources."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from sqlite3 import Connection
+
+from pydantic import BaseModel
+
+from memlite_hooks.base import clock
+from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.text.kinds import FACT_TYPES
+from memlite_hooks.memory.reports import markdown
+from memlite_hooks.recall import strength
+from memlite_hooks.store import memories, selection
+from memlite_hooks.store.selection import Filter
+
+# How much a fact gains in the order from each time that it was said again, and from being recent.
+REPEAT_BONUS, STRENGTH_BONUS, MOST_REPEATS = 0.1, 0.2, 3
+SOLVED_BONUS = 0.05
+
+
+class Source(BaseModel):
+    id: str
+    timestamp: int
+
+
+class Fact(MemoryRecord):
+    """A memory with every exchange that said it, and the facts that it replaced."""
+
+    sources: list[Source]
+    supersedes: list[str]
+
+
+def facts(db: Connection, wanted: Filter, now: int, limit: int | None = None) -> list[Fact]:
+    """The weightiest first."""
+    current = replace(wanted, kind="fact", without_duplicates=True)
+    found = [with_sources(db, memory) for memory in selection.newest_first(db, current)]
+    return sorted(found, key=lambda fact: _weight(fact, now), reverse=True)[:limit]
+
+
+def pages(
+    found: Sequence[Fact], *, name_projects: bool = False, name_authors: bool = False
+) -> Iterator[tuple[str, str]]:
+    """The name and the Markdown of each type that has facts."""
+    for fact_type, name in FACT_TYPES.items():
+        if items := [
+            _item(fact, name_projects, name_authors)
+            for fact in found
+            if fact.fact_type == fact_type
+        ]:
+            yield name, "\n".join([f"# {name.capitalize()}", "", *items]) + "\n"
+
+
+def with_sources(db: Connection, fact: MemoryRecord) -> Fact:
+    copies = [fact, *memories.pointing_at(db, "duplicate_of", fact.id)]
+    sources = {copy.source: copy.timestamp for copy in sorted(copies, key=lambda c: c.timestamp)}
+    replaced = memories.pointing_at(db, "superseded_by", fact.id)
+    return Fact(
+        **dict(fact),
+        sources=[Source(id=source, timestamp=time) for source, time in sources.items() if source],
+        supersedes=[old.id for old in replaced if old.kind == "fact" and not old.duplicate_of],
+    )
+
+
+def history(db: Connection, memory: MemoryRecord) -> list[MemoryRecord]:
+    """All versions of its matter, oldest first. Empty if it has only ever had one."""
+    versions, waiting = {}, [memory]
+    while waiting:
+        if (one := waiting.pop()).id not in versions:
+            versions[one.id] = one
+            earlier = memories.pointing_at(db, "superseded_by", one.id)
+            waiting += [old for old in earlier if old.kind == one.kind and not old.duplicate_of]
+            waiting += filter(None, [memories.with_id(db, one.superseded_by)])
+    in_order = sorted(versions.values(), key=lambda one: (one.timestamp, not one.superseded_by))
+    return in_order if len(in_order) > 1 else []
+
+
+def _weight(fact: Fact, now: int) -> tuple[bool, bool, float]:
+    repeats = min(MOST_REPEATS, len(fact.sources[1:]))
+    solved = "\nFix: " in fact.response
+    bonus = REPEAT_BONUS * repeats + SOLVED_BONUS * solved + STRENGTH_BONUS * strength.of(fact, now)
+    return not fact.superseded_by, fact.pinned, fact.importance_score + bonus
+
+
+def _item(fact: Fact, name_project: bool, name_authors: bool) -> str:
+    lines = [markdown.sentence(fact)]
+    if fact.fact_type == "troubleshooting" and fact.response.startswith("Cause: "):
+        parts = [*([f"Problem: {fact.prompt}"] if fact.prompt else []), *fact.response.split("\n")]
+        lines = list(map(markdown.inline, parts))
+    origin = ", ".join(f"[{source.id}]" for source in fact.sources[-MOST_REPEATS:])
+    more = len(fact.sources) - MOST_REPEATS
+    notes = [
+        f"[{fact.id}] {clock.local(fact.timestamp)}",
+        markdown.inline(fact.project) if name_project or fact.project == "global" else "",
+        f"from {origin}{f' and {more} more' if more > 0 else ''}"
+        if origin
+        else f"by {markdown.inline(fact.author)}",
+        f"by {markdown.inline(fact.author)}" if origin and name_authors else "",
+        "pinned" * fact.pinned,
+        f"superseded by [{fact.superseded_by}]" if fact.superseded_by else "",
+    ]
+    return "- " + "  \n  ".join([*lines, f"*{', '.join(filter(None, notes))}*"])

@@ -1,0 +1,126 @@
+"""An injection, or a silence, put into words."""
+
+from sqlite3 import Connection
+
+from pydantic import BaseModel
+
+from memlite_hooks.base.config import Settings
+from memlite_hooks.base.project import Project
+from memlite_hooks.base.text.sizes import shorten
+from memlite_hooks.base.text.stem import stem
+from memlite_hooks.base.text.unicode import one_line
+from memlite_hooks.base.text.words import analyse
+from memlite_hooks.memory.reports.injections import Entry, Weighed
+from memlite_hooks.recall import injection, lines, recording
+from memlite_hooks.store import memories
+
+VERDICTS = {
+    "injected": "The best match was strong enough.",
+    "brief": "This was the brief that a session starts with.",
+    "nothing": "No memory that may be injected matched.",
+    "small talk": "The prompt has only chores or small talk in it.",
+    "weak": "The best match was not strong enough.",
+    "nearly spent": "Near the session's token budget only the strongest matches pass.",
+    "held back": "The match was strong enough, but each memory was held back.",
+    "budget": "The token budget, or max_injections, left no room.",
+    "failed": "The hook failed or ran out of time. `memlite doctor` says more.",
+}
+REASONS = {
+    "best": "the best match",
+    "later": "a later word on the best match's matter",
+    "thread": "a brief word on the best match's matter",
+    "as good": "scores about as well as the best",
+    "successor": "replaces a memory that matched",
+    "earlier": "the best match's matter is shown by other memories",
+    "weaker": "scores well below the best",
+    "repeat": "says the same as one that is shown",
+    "limit": "max_injections was reached",
+    "gate": "no match was strong enough",
+    "faded": "has faded, and needs a stronger match",
+    "superseded": "has been superseded",
+    "held": "the session already has it",
+    "room": "the token budget left no room",
+    "muted": "is muted",
+    "importance": "is below importance_threshold",
+}
+EVIDENCE = {
+    "coverage": "holds the prompt's telling words",
+    "likeness": "is alike in meaning",
+    "passage": "has several of them in one sentence",
+    "one_stray_word": "shares one word at most",
+    "long_prompt": "the prompt is a long paste",
+    "experience": "the project has many memories",
+    "unseen_words": "the prompt has words new to this project",
+    "like_everything": "the prompt is like every memory",
+    "terse_prompt": "the prompt is very short",
+    "asks_about_past": "the prompt asks about the past",
+    "bias": "silence is the default",
+}
+SLIGHTEST_EVIDENCE = 0.1
+PROMPT_TOKENS = 60
+
+
+class Candidate(Weighed):
+    shown: bool
+    explanation: str
+    exchange_core: str
+
+
+class Explanation(BaseModel):
+    """As `why --json` prints it. `prompt` is empty until its exchange is stored."""
+
+    timestamp: int
+    prompt: str
+    verdict: str
+    explanation: str
+    text: str
+    tokens: int
+    confidence: float | None
+    evidence: dict[str, float]
+    candidates: list[Candidate]
+
+
+def trial(
+    db: Connection, prompt: str, project: Project, settings: Settings, now: int
+) -> Explanation:
+    """As in a new session. Nothing is recorded."""
+    decision = injection.decide(db, prompt, project, settings)
+    entry = Entry(**recording.entry(project, now, decision.lines), **recording.reasoning(decision))
+    return explain(db, entry, prompt)
+
+
+def explain(db: Connection, entry: Entry, prompt: str = "") -> Explanation:
+    turn = memories.with_id(db, entry.turn)
+    prompt = prompt or (turn.texts[1] if turn else "")
+    spellings = {stem(word): word for word in analyse(prompt[:4_000])[0]}
+    weighed = entry.candidates or [Weighed(id=memory_id) for memory_id in entry.lines]
+    candidates = [
+        Candidate(
+            **one.model_dump(exclude={"terms"}),
+            terms=[spellings.get(term, term) for term in one.terms],
+            shown=one.id in entry.lines,
+            explanation=REASONS.get(one.reason, one.reason),
+            exchange_core=memory.exchange_core,
+        )
+        for one in weighed
+        if (memory := memories.with_id(db, one.id))
+    ]
+    gone = " What it was given has since been changed or forgotten." * bool(
+        entry.tokens and not entry.lines
+    )
+    telling = {
+        name: value for name, value in entry.evidence.items() if abs(value) >= SLIGHTEST_EVIDENCE
+    }
+    return Explanation(
+        timestamp=entry.timestamp,
+        prompt=shorten(one_line(prompt), PROMPT_TOKENS),
+        verdict=entry.verdict,
+        explanation=VERDICTS.get(entry.verdict, entry.verdict) + gone,
+        text="\n".join([lines.OPENING, *entry.lines.values(), lines.CLOSING])
+        if entry.lines
+        else "",
+        tokens=entry.tokens,
+        confidence=entry.confidence,
+        evidence=dict(sorted(telling.items(), key=lambda item: -item[1])),
+        candidates=candidates,
+    )

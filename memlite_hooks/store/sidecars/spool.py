@@ -1,0 +1,76 @@
+"""Events that wait for the worker, one file each, so that a hook never waits for the store."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from memlite_hooks.base import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from memlite_hooks.base.config import Settings
+
+
+def folder(settings: Settings) -> str:
+    return settings.beside_store("spool")
+
+
+def set_aside_folder(settings: Settings) -> str:
+    return settings.beside_store("set-aside")
+
+
+def items(settings: Settings) -> list[str]:
+    return files.list_files(folder(settings), ".json")
+
+
+def set_aside_items(settings: Settings) -> list[str]:
+    return files.list_files(set_aside_folder(settings), ".json")
+
+
+def add(settings: Settings, item: dict[str, Any]) -> None:
+    path = os.path.join(folder(settings), f"{time.time_ns():020}-{os.getpid()}.json")
+    # The transcript can replace an item that a power cut loses. Without one, this is all there is.
+    only_copy = not os.path.exists(item.get("transcript", ""))
+    files.write_json(path, {**item, "settings": settings.for_capture()}, durable=only_copy)
+
+
+def start_worker(settings: Settings) -> None:
+    """Detach it, with its streams closed, so that the client neither waits for it nor kills it."""
+    # -P and -E keep the user's project, and its PYTHONPATH, from shadowing our imports.
+    command = [
+        sys.executable,
+        "-E",
+        "-P",
+        "-m",
+        "memlite_hooks.background.worker",
+        settings.db_path,
+    ]
+    if sys.platform == "linux":
+        streams = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
+        try:
+            os.posix_spawn(sys.executable, command, os.environ, file_actions=streams, setsid=True)
+            return
+        except NotImplementedError:
+            pass  # a Python built against an old C library
+    _start_portably(command)
+
+
+def _start_portably(command: list[str]) -> None:
+    import subprocess
+
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    closed = subprocess.DEVNULL
+    subprocess.Popen(
+        command,
+        stdin=closed,
+        stdout=closed,
+        stderr=closed,
+        start_new_session=True,
+        creationflags=flags,
+    )

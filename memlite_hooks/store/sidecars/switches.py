@@ -1,0 +1,70 @@
+"""Pauses, and marks for turns that must stay out. Hooks read these without opening the store."""
+
+from __future__ import annotations
+
+import os
+
+from memlite_hooks.base import files
+from memlite_hooks.base.text.ids import short_id
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memlite_hooks.base.config import Settings
+    from memlite_hooks.base.project import Project
+
+EVERYWHERE = "everywhere"
+
+
+def scopes_of(project: Project) -> list[str]:
+    return [f"project:{short_id(alias)}" for alias in project.aliases]
+
+
+def scopes_over(project: Project) -> list[str]:
+    """Every scope whose pause stops a session here."""
+    around = [f"project:{short_id(alias)}" for alias in project.surroundings]
+    return [EVERYWHERE, *scopes_of(project), *around]
+
+
+def session_scope(session_id: str) -> str:
+    return f"session:{short_id(session_id)}"
+
+
+def open_pauses(settings: Settings) -> dict[str, int]:
+    """The scopes that are paused now, with when each began. Ended pauses are in the store."""
+    path = settings.beside_store("paused.json")
+    if (written := files.modified_at(path)) is None:
+        return {}
+    # If the file is torn, something was paused, and it is safer to assume everything.
+    return files.read_json(path) or {EVERYWHERE: int(written * 1000)}
+
+
+def save_open_pauses(settings: Settings, pauses: dict[str, int]) -> None:
+    path = settings.beside_store("paused.json")
+    if pauses:
+        files.write_json(path, pauses, durable=True)
+    else:
+        files.remove(path)
+
+
+def paused_since(pauses: dict[str, int], project: Project) -> int | None:
+    return min((pauses[scope] for scope in scopes_over(project) if scope in pauses), default=None)
+
+
+def is_off(settings: Settings, project: Project, folder: str) -> bool:
+    pauses = open_pauses(settings)
+    paused = bool(pauses) and paused_since(pauses, project) is not None
+    return not settings.enabled or paused or is_excluded(settings, project, folder)
+
+
+def is_excluded(settings: Settings, project: Project, folder: str) -> bool:
+    return settings.excludes(folder) or settings.excludes(project.home)
+
+
+def mark_skipped(settings: Settings, session_id: str, turn: str, now: int) -> None:
+    """Keep a turn out of any later catch-up or import. The mark is an empty file."""
+    name = short_id(turn) if turn else f"{short_id(session_id)}-{now}"
+    files.create_new(os.path.join(settings.beside_store("skipped"), name))
+
+
+def skip_marks(settings: Settings) -> list[str]:
+    return files.list_files(settings.beside_store("skipped"))

@@ -1,0 +1,146 @@
+"""A git remote as a folder. Git does the transport, the authentication and the history."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from memlite_hooks.base import files, guards
+from memlite_hooks.base.errors import InputError, SyncError
+
+SECONDS = 300
+# A scratch clone needs no identity, signature or hook of the user's, and must not alter a byte.
+OPTIONS = (
+    *("user.name=memlite", "user.email=memlite@localhost", "commit.gpgsign=false"),
+    *(
+        f"core.hooksPath={os.devnull}",
+        "core.autocrlf=false",
+        "core.symlinks=false",
+        "gc.autoDetach=false",
+    ),
+)
+# Set when memlite is run from a git hook, and pointing at the user's own repository.
+REPOSITORY_VARIABLES = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_COMMON_DIR",
+)
+
+
+def is_url(address: str) -> bool:
+    return (
+        re.match(r"[a-z][a-z+]*://|(?:[\w.-]+@)?[\w.-]{2,}:(?![\\/])|[\w.-]+@[\w.-]+:", address)
+        is not None
+    )
+
+
+def is_remote(address: str) -> bool:
+    """A checkout is just a folder: pushing to it would not be accepted."""
+    is_bare = all(
+        os.path.exists(os.path.join(address, name)) for name in ("HEAD", "objects", "refs")
+    )
+    return is_url(address) or is_bare or address.endswith(".git")
+
+
+def check(address: str) -> None:
+    if re.match(r"https?://[^/]*@|\w+://[^/@]*:[^/@]*@", address):
+        raise InputError(
+            "The address holds credentials, which memlite would have to store. Leave them out, and "
+            "let git's credential helper or SSH give them."
+        )
+
+
+class Clone:
+    """It is only a cache. Each round starts from the remote's state, so nothing is ever merged."""
+
+    def __init__(self, address: str, folder: Path, *, may_ask: bool) -> None:
+        self.folder = folder
+        self._url = address if is_url(address) else Path(address).as_uri()
+        self._env = {
+            name: value for name, value in os.environ.items() if name not in REPOSITORY_VARIABLES
+        }
+        self._env |= {} if may_ask else {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
+
+    def refresh(self) -> None:
+        if self.folder.exists():
+            try:
+                self._git("fetch", "--quiet", "origin", self._branch())
+                self._git("reset", "--quiet", "--hard", "FETCH_HEAD")
+                self._git("clean", "--quiet", "-fdx")
+                return
+            except SyncError:
+                # Still empty, left locked by a killed git, or out of reach, which this will say.
+                self._git("ls-remote", "--", self._url, "HEAD", outside=True)
+                self.discard()
+        files.make_private_folder(str(self.folder.parent))
+        self._git(
+            "clone",
+            "--quiet",
+            "--depth=1",
+            "--origin=origin",
+            "--",
+            self._url,
+            str(self.folder),
+            outside=True,
+        )
+
+    def publish(self) -> bool:
+        """False if another device has pushed in the meantime."""
+        self._git("add", "--all", "--force")
+        if not self._git("status", "--porcelain"):
+            return True
+        self._git("commit", "--quiet", "--message=Sync memories")
+        before = self._git("rev-list", "--max-count=1", "--skip=1", "HEAD")
+        try:
+            self._git("push", "--quiet", "origin", f"HEAD:{self._branch()}")
+        except SyncError:
+            if self._git("ls-remote", "origin", self._branch()).partition("\t")[0] == before:
+                raise
+            return False
+        return True
+
+    def discard(self) -> None:
+        guards.remove_folder(str(self.folder))
+
+    def _branch(self) -> str:
+        return self._git("symbolic-ref", "HEAD")
+
+    def _git(self, *arguments: str, outside: bool = False) -> str:
+        if not (program := shutil.which("git")):
+            raise SyncError("git is not on PATH. Install it, or sync with a folder.")
+        # Named, so that a broken clone cannot make git look for a repository above it.
+        place = [] if outside else ["--git-dir=.git", "--work-tree=."]
+        command = [
+            program,
+            *(part for option in OPTIONS for part in ("-c", option)),
+            *place,
+            *arguments,
+        ]
+        try:
+            done = subprocess.run(
+                command,
+                cwd=self.folder.parent if outside else self.folder,
+                env=self._env,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                errors="replace",
+                timeout=SECONDS,
+                umask=0o077,
+            )
+        except subprocess.TimeoutExpired:
+            raise SyncError(
+                f"git {arguments[0]} gave no answer in {SECONDS} s. Sync again later."
+            ) from None
+        if done.returncode:
+            said = " ".join(line for line in done.stderr.splitlines()[:2] if line.isprintable())[
+                :300
+            ]
+            raise SyncError(
+                f"git {arguments[0]} failed: {said}\nNothing is lost. Check the address and your "
+                "access, and sync again."
+            )
+        return done.stdout.strip()

@@ -1,0 +1,54 @@
+"""What of a memory goes to the user's own target, and what to a team's."""
+
+import copy
+
+from memlite_hooks.base.config import Settings
+from memlite_hooks.memory.capture import remasking
+from memlite_hooks.transfer.portable import PortableMemory
+
+# Each device keeps these for itself, or works them out again.
+UNSHARED = {
+    "access_count": 0,
+    "injection_count": 0,
+    "last_accessed": None,
+    "duplicate_of": None,
+    "decay_rate": 0.1,
+}
+# What would tell colleagues of the exchange behind a fact, or is a matter of taste.
+PERSONAL = {
+    "source": None,
+    "session_id": "",
+    "branch": "",
+    "project_id": "team",
+    "stands_alone": True,
+    "from_team": True,
+    "pinned": False,
+    "muted": False,
+    "pin_revision": 0,
+    "mute_revision": 0,
+}
+NO_CARD = {
+    "exchange_core": "",
+    "specific_context": "",
+    "thematic_tags": [],
+    "entities_extracted": [],
+}
+
+
+def for_own_devices(memory: PortableMemory) -> PortableMemory:
+    return memory.model_copy(update={**UNSHARED, "superseded_by": memory.replaced_by})
+
+
+def for_team(fact: PortableMemory, settings: Settings, login_name: str) -> PortableMemory:
+    fact = for_own_devices(fact)
+    if settings.author and fact.author == login_name and not fact.from_team:
+        fact.author = settings.author
+    if not fact.rules_version:
+        # Colleagues never get unredacted text, whatever is kept here.
+        careful = copy.copy(settings)
+        careful.filter_sensitive = True
+        masked = remasking.redacted(fact, careful)
+        fact = fact.model_copy(
+            update={**NO_CARD, "prompt": masked.prompt, "response": masked.response}
+        )
+    return fact.model_copy(update=PERSONAL)
