@@ -14,10 +14,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from memlite_hooks.base.config import Settings
 from memlite_hooks.base.project import Project, identify
 from memlite_hooks.base.records import Exchange
-from memlite_hooks.memory.capture.ingest import Ingester, in_batches
+from memlite_hooks.base.settings import Settings
+from memlite_hooks.memory.capture.exchanges import Ingester, in_batches
 from memlite_hooks.store import memories, writable
 
 Row = dict[str, Any]

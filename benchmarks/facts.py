@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.data import Stores, read_rows
+from memlite_hooks.agents.registry import PLAN_OPENINGS
 from memlite_hooks.base.text import claims, relations
 from memlite_hooks.distill import dates, facts, passages
 from memlite_hooks.store import selection
@@ -18,7 +19,9 @@ SAID_ON = date(2026, 3, 4)
 
 
 def types_in(prompt: str, answer: str) -> list[str]:
-    return [fact.type for fact in facts.extract(passages.split("", prompt, answer))]
+    return [
+        fact.type for fact in facts.extract(passages.split("", prompt, answer), 0, PLAN_OPENINGS)
+    ]
 
 
 def marks(cases: dict[str, list[list[str]]]) -> Iterator[tuple[str, bool, object]]:

@@ -10,12 +10,12 @@ import tempfile
 import atheris
 
 with atheris.instrument_imports(include=["memlite_hooks"]):
-    from memlite_hooks.agents.claude_code import payload
+    from memlite_hooks.agents import events, registry
     from memlite_hooks.agents.claude_code.prompts import own_words
     from memlite_hooks.agents.claude_code.transcript import Reader
-    from memlite_hooks.base.config import Settings
     from memlite_hooks.base.errors import InputError
     from memlite_hooks.base.project import identify
+    from memlite_hooks.base.settings import Settings
     from memlite_hooks.base.text.unicode import clean
     from memlite_hooks.base.text.words import terms_of
     from memlite_hooks.distill import card, entities, facts, passages
@@ -24,7 +24,7 @@ with atheris.instrument_imports(include=["memlite_hooks"]):
 
 def fuzz_payload(data: bytes) -> None:
     try:
-        event = payload.parse(data)
+        event = events.parse(data, registry.DEFAULT)
     except InputError:
         return
     own_words(event.prompt)
@@ -33,9 +33,9 @@ def fuzz_payload(data: bytes) -> None:
 
 
 def fuzz_transcript(data: bytes) -> None:
-    with tempfile.TemporaryFile() as file:
+    with tempfile.NamedTemporaryFile(buffering=0) as file:
         file.write(data)
-        for turn in Reader(file).turns():
+        for turn in Reader(file.name).turns():
             turn.exchange("")
 
 

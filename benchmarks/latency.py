@@ -21,6 +21,7 @@ from statistics import median, quantiles
 
 from benchmarks import pages, sync
 from benchmarks.data import Stores
+from memlite_hooks.agents import registry
 from memlite_hooks.models.embedding.identity import BUNDLED
 from memlite_hooks.recall import injection
 from memlite_hooks.store import connection
@@ -117,7 +118,7 @@ def measure(memories: int, runs: int, folder: Path) -> dict[str, float]:
         ids = {"session_id": str(uuid.uuid4()), "prompt_id": str(uuid.uuid4())}
         started = time.perf_counter()
         db = connection.open_for_one_search(stores.settings.db_path)
-        injection.decide(db, prompt, project, stores.settings)
+        injection.decide(db, prompt, project, stores.settings, registry.DEFAULT)
         db.close()
         seconds["retrieval"].append(time.perf_counter() - started)
         run("floor", FLOOR)

@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 
 import httpx2
 
-from memlite_hooks.base.config import Settings
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.store import connection, entities, memories, projects, statistics
 
 RUNS = 9

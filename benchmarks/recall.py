@@ -13,6 +13,7 @@ from statistics import mean
 from unittest.mock import patch
 
 from benchmarks.data import Question, Row, Stores, source_of
+from memlite_hooks.agents import registry
 from memlite_hooks.base.text.sizes import count_tokens
 from memlite_hooks.recall import fitted, gate, injection, ranking, search, threads
 from memlite_hooks.recall.lines import render
@@ -54,7 +55,7 @@ def searched(stores: Stores, question: Question, limit: int) -> list[str]:
 
 def ask(stores: Stores, question: Question) -> Row:
     notes = injection.decide(
-        stores.db, question.label["prompt"], question.project, stores.settings
+        stores.db, question.label["prompt"], question.project, stores.settings, registry.DEFAULT
     ).lines
     shown = [(stores.exchange_of(note.id), note.full) for note in notes]
     ranked = searched(stores, question, 5)

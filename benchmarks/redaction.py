@@ -12,7 +12,7 @@ from statistics import mean
 from typing import NamedTuple
 
 from benchmarks.redaction_cases.values import VALUES
-from memlite_hooks.base.config import Settings
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.privacy import masks, redactor
 
 CASES = Path(__file__).parent / "redaction_cases"

@@ -5,11 +5,12 @@ import tempfile
 import timeit
 from collections.abc import Callable
 
-from memlite_hooks.agents.claude_code import payload
+from memlite_hooks.agents import events, registry
 from memlite_hooks.agents.claude_code.prompts import own_words
 from memlite_hooks.agents.claude_code.transcript import Reader
-from memlite_hooks.base.config import Settings
+from memlite_hooks.agents.registry import PLAN_OPENINGS
 from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.distill import drafts, entities
 from memlite_hooks.privacy import redactor
@@ -52,26 +53,30 @@ UNITS = [
 
 
 def read_transcript(text: str) -> None:
-    with tempfile.TemporaryFile() as file:
+    with tempfile.NamedTemporaryFile() as file:
         for start in range(0, len(text), 100):
             record = {"type": "user", "promptId": str(start // 1_000)}
             file.write(
                 json.dumps(record | {"message": {"content": text[start : start + 100]}}).encode()
                 + b"\n"
             )
-        list(Reader(file).turns())
+        file.flush()
+        list(Reader(file.name).turns())
 
 
 def distil(text: str) -> None:
     memory = MemoryRecord(
         id="", timestamp=0, session_id="", project="", prompt=text, response=text, files=[]
     )
-    drafts.facts_of(drafts.distil(memory, entities.NO_OWN_TYPES))
+    drafts.facts_of(drafts.distil(memory, entities.NO_OWN_TYPES), PLAN_OPENINGS)
 
 
 STAGES: dict[str, Callable[[str], object]] = {
     "payload": lambda text: own_words(
-        payload.parse(json.dumps({"session_id": "s", "prompt": text}).encode()).prompt
+        events.parse(
+            json.dumps({"session_id": "s", "hook_event_name": "Stop", "prompt": text}).encode(),
+            registry.DEFAULT,
+        ).prompt
     ),
     "transcript": read_transcript,
     "terms": terms_of,

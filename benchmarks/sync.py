@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from memlite_hooks.base.config import Settings
+from memlite_hooks.base.settings import Settings
 
 RUNS = 5
 

@@ -1,6 +1,6 @@
 """Memory for Claude Code. Every hook imports this file, so it imports nothing until asked."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["MemliteError", "Memory", "__version__"]
 
 TYPE_CHECKING = False
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        homes = {"Memory": "api", "MemliteError": "errors"}
+        homes = {"Memory": "api", "MemliteError": "base.errors"}
         if name not in homes:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from importlib import import_module

@@ -17,7 +17,12 @@ def main() -> None:
     try:
         from memlite_hooks.hooks import dispatch
 
-        dispatch.run(arguments[1:])
+        if flags := arguments[1:]:
+            from memlite_hooks.app.flags import run
+
+            dispatch.guarded(lambda settings: run(flags, settings))
+        else:
+            dispatch.run()
         sys.stderr.flush()
     finally:
         os._exit(0)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Literal
 
+from memlite_hooks.agents.registry import DEFAULT as AGENT
 from memlite_hooks.app import access
 from memlite_hooks.base import clock, config, limits, moments
 from memlite_hooks.base.errors import InputError
@@ -14,13 +15,13 @@ from memlite_hooks.base.moments import Moment
 from memlite_hooks.base.records import Exchange, MemoryRecord
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.base.text.unicode import clean
-from memlite_hooks.memory.capture.ingest import Ingester
+from memlite_hooks.memory.capture.exchanges import Ingester
 from memlite_hooks.memory.curation import editing, finding, forgetting
 from memlite_hooks.memory.reports import journal, knowledge, sessions, timeline
 from memlite_hooks.memory.reports.knowledge import Fact
 from memlite_hooks.memory.reports.sessions import Session
 from memlite_hooks.recall import injection, lines, search
-from memlite_hooks.recall.brief import Brief
+from memlite_hooks.recall.brief import compose
 from memlite_hooks.store import memories
 from memlite_hooks.store.selection import Filter
 
@@ -155,7 +156,9 @@ class Memory:
             return ""
         with self._access.reading() as db:
             return lines.render(
-                injection.decide(db, clean(prompt), self._project, self._access.settings).lines
+                injection.decide(
+                    db, clean(prompt), self._project, self._access.settings, AGENT
+                ).lines
             )
 
     def timeline(
@@ -194,7 +197,10 @@ class Memory:
         since, _ = moments.span(date.today() - timedelta(days - 1))
         with self._access.reading() as db:
             scope = self._access.scope(db)
-            brief = Brief(db, self._project, self._folder, self._session_id, self._access.settings)
+            loaded = AGENT.instruction_files(self._folder)
+            brief = compose(
+                db, self._project, self._access.settings, AGENT, self._session_id, loaded
+            )
             return Overview(
                 lines.render(brief.lines),
                 knowledge.facts(db, Filter(scope, without_superseded=True), clock.now()),

@@ -1,5 +1,6 @@
 import os
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -19,9 +20,16 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
-def rule_cache(tmp_path_factory):
-    """Shared, because the token scanner takes seconds to compile its rules."""
-    return tmp_path_factory.mktemp("rules")
+def rule_cache(pytestconfig):
+    """Kept between runs, because the token scanner takes seconds to compile its rules."""
+    return pytestconfig.cache.mkdir("rules")
+
+
+@pytest.fixture
+def tmp_path():
+    """Unlike pytest's own, it has no long run with a digit, which would start the token scanner."""
+    with tempfile.TemporaryDirectory(prefix="memlite.", suffix=".d") as folder:
+        yield Path(folder).resolve()
 
 
 @pytest.fixture(autouse=True)
@@ -35,7 +43,9 @@ def machine(tmp_path, rule_cache, monkeypatch):
         if program := next((path for path in found if path.is_file()), None):
             (tools / name).symlink_to(program)
     for name in list(os.environ):
-        if name.startswith(("MEMLITE_", "CLAUDE", "ANTHROPIC_", "XDG_", "GIT_", "HF_")):
+        if name.startswith(
+            ("MEMLITE_", "CLAUDE", "ANTHROPIC_", "XDG_", "GIT_", "HF_", "PYTHONDONT")
+        ):
             monkeypatch.delenv(name)
     variables = {
         "HOME": home,
@@ -44,6 +54,7 @@ def machine(tmp_path, rule_cache, monkeypatch):
         "PATH": tools,
         "KF_RULE_CACHE_DIR": rule_cache,
         "HF_HUB_OFFLINE": 1,
+        "OPENBLAS_NUM_THREADS": 1,
     }
     for name, value in variables.items():
         monkeypatch.setenv(name, str(value))

@@ -1,4 +1,4 @@
-"""One of Claude Code's JSON files, changed in place and otherwise left as it was written."""
+"""One of an agent's JSON files, changed in place and otherwise left as it was written."""
 
 import json
 import re
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from memlite_hooks.base import files
-from memlite_hooks.base.errors import InputError
+from memlite_hooks.base.errors import InputError, cause_of
 from memlite_hooks.base.text.unicode import read_text_file
 
 
@@ -43,14 +43,14 @@ class JsonFile:
         try:
             return read_text_file(str(self.path))
         except (OSError, InputError) as error:
-            raise self.refusal(getattr(error, "strerror", None) or str(error)) from error
+            raise self.refusal(cause_of(error)) from error
 
     def _parse(self) -> dict[str, Any]:
         try:
             content = json.loads(self._text) if self._text.strip() else {}
         except json.JSONDecodeError as error:
             place = f"line {error.lineno}, column {error.colno}"
-            hint = "Claude Code allows no comments or trailing commas"
+            hint = "JSON allows no comments or trailing commas"
             raise self.refusal(f"{place}: {error.msg} ({hint})") from error
         except (RecursionError, ValueError) as error:
             raise self.refusal("it is nested too deeply, or holds too long a number") from error

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from sqlite3 import Connection, Error
 
-from memlite_hooks.base.config import Settings
 from memlite_hooks.base.errors import InputError, StoreError
 from memlite_hooks.base.project import Project, identify
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.memory.notes.workspace import Workspace
 from memlite_hooks.store import connection, projects, writable
 from memlite_hooks.store.sidecars import switches
@@ -26,6 +26,10 @@ def reading(settings: Settings) -> Iterator[Connection | None]:
     else:
         with closing(db):
             yield db
+
+
+def writing(settings: Settings) -> AbstractContextManager[Connection]:
+    return closing(writable.open_writer(settings.db_path))
 
 
 def project_at(settings: Settings, folder: str, launch_folder: str = "") -> tuple[Project, bool]:
@@ -52,7 +56,7 @@ class Access:
     def __init__(self, settings: Settings, project: Project | None, workspace: str = "") -> None:
         self.settings = settings
         self.project = project
-        self._workspace = workspace or settings.beside_store("workspace")
+        self._workspace = workspace or settings.paths.workspace
 
     @property
     def workspace(self) -> Workspace:
@@ -72,7 +76,7 @@ class Access:
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        with self._explained(), closing(writable.open_writer(self.settings.db_path)) as db:
+        with self._explained(), writing(self.settings) as db:
             yield db
 
     def scope(self, db: Connection) -> list[int]:

@@ -1,22 +1,17 @@
 """The flag form of `memlite hook`, for scripts. It works in the foreground."""
 
-from __future__ import annotations
-
 import json
 import os
 import sys
 
-from memlite_hooks.agents.claude_code import output
+from memlite_hooks.agents import registry
 from memlite_hooks.base import clock, log
 from memlite_hooks.base.errors import InputError
-from memlite_hooks.base.project import identify
+from memlite_hooks.base.project import Project, identify
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.unicode import from_argument
+from memlite_hooks.hooks import output
 from memlite_hooks.store.sidecars import switches
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memlite_hooks.base.config import Settings
-    from memlite_hooks.base.project import Project
 
 PROMPT_EVENTS = ("prompt", "user-prompt-submit")
 RESPONSE_EVENTS = ("response", "assistant-response-complete")
@@ -53,7 +48,7 @@ def run(arguments: list[str], settings: Settings) -> None:
                 )
             stats["memoriesSaved"], stats["filtered"] = _capture(flags, project, settings)
     except Exception as error:
-        log.failure(settings.log_path, "hook", error)
+        log.failure(settings.paths.log, "hook", error)
         print(f"memlite: {log.describe(error)}", file=sys.stderr)
     if "--json" in flags:
         output.write(json.dumps({"injectedContent": notes, "stats": stats}, ensure_ascii=False))
@@ -79,25 +74,22 @@ def _recall(query: str, project: Project, settings: Settings) -> tuple[str, list
     from memlite_hooks.recall import injection, lines
     from memlite_hooks.store import connection
 
-    db = connection.open_reader(settings.db_path)
-    chosen = injection.decide(db, query, project, settings).lines if db else []
+    db = connection.open_for_hook(settings.db_path, wait=5)
+    chosen = injection.decide(db, query, project, settings, registry.DEFAULT).lines if db else []
     return lines.render(chosen), [note.full for note in chosen]
 
 
 def _capture(flags: dict[str, str], project: Project, settings: Settings) -> tuple[int, int]:
-    """Returns how many memories were saved, and how many of them had something masked."""
-    from memlite_hooks.agents.claude_code import prompts
-    from memlite_hooks.agents.claude_code.transcript import Turn
-    from memlite_hooks.memory.capture import ingest
-    from memlite_hooks.store import writable
+    """Store the exchange. Returns how many were saved, and how many had something masked."""
+    from memlite_hooks.agents.turns import Turn
+    from memlite_hooks.app import access
+    from memlite_hooks.memory.capture.exchanges import Ingester
+    from memlite_hooks.memory.outcomes import Outcome
 
     key = os.urandom(16).hex()
-    turn = Turn(key, 0, f"cli-{key[:12]}", clock.now(), os.getcwd(), project.branch)
-    turn.prompts = [prompts.own_words(flags.get("--prompt") or flags.get("--query", ""))]
-    turn.answers = [flags.get("--response", "").strip()]
-    db = writable.open_writer(settings.db_path)
-    try:
-        ingester = ingest.Ingester(db, settings)
-        return ingester.ingest([turn.exchange("")])[ingest.STORED], ingester.masked
-    finally:
-        db.close()
+    turn = Turn(key, f"cli-{key[:12]}", clock.now(), os.getcwd(), project.branch)
+    turn.say("user", registry.DEFAULT.own_words(flags.get("--prompt") or flags.get("--query", "")))
+    turn.say("assistant", flags.get("--response", "").strip())
+    with access.writing(settings) as db:
+        ingester = Ingester(db, settings)
+        return ingester.ingest([turn.exchange()])[Outcome.STORED], ingester.masked

@@ -5,7 +5,7 @@ import socket
 import uvicorn
 from starlette.types import ASGIApp
 
-from memlite_hooks.base.errors import InputError
+from memlite_hooks.base.errors import InputError, cause_of
 
 SHUTDOWN_SECONDS = 3
 
@@ -17,7 +17,7 @@ def listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=family, backlog=512)
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     except (OSError, ValueError) as error:
-        cause = str(getattr(error, "strerror", None) or error).partition(" (")[0]
+        cause = str(cause_of(error)).partition(" (")[0]
         raise InputError(
             f"Cannot listen on {host}:{port}: {cause}. Give another --port, or 0 for any."
         ) from None

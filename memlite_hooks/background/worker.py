@@ -2,46 +2,28 @@
 
 import os
 import sys
-from contextlib import closing
 
-from memlite_hooks.base import clock, config, files, log
-from memlite_hooks.base.config import Settings
-from memlite_hooks.base.errors import SyncError
-from memlite_hooks.store import writable
+from memlite_hooks.background import jobs
+from memlite_hooks.base import files, log
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.store.sidecars import spool
 
 
-def run(settings: Settings) -> None:
+def run(settings: Settings, *, slow: bool = False) -> None:
+    """Run the quick jobs, or the slow ones, unless another process is doing so."""
+    lane = jobs.SLOW if slow else jobs.QUICK
+    lock_path = settings.paths.slow_lock if slow else settings.paths.worker_lock
     # An item that arrives as we unlock has had its own worker turned away, so look once more.
-    while spool.items(settings):
-        lock = files.try_lock(settings.beside_store("lock"))
-        if lock is None:
+    while any(spool.items(settings, name) for name in lane):
+        if (lock := files.try_lock(lock_path)) is None:
             return
         try:
             from memlite_hooks.background import drain
 
-            if not drain.drain(settings):
+            if not drain.drain(settings, lane):
                 return
         finally:
             os.close(lock)
-
-
-def sync_if_due(settings: Settings) -> None:
-    """With the worker's lock free, so that a slow network never holds up a turn."""
-    if not os.path.exists(due := settings.beside_store("sync-due")):
-        return
-    files.remove(due)
-    from memlite_hooks.store import targets
-    from memlite_hooks.transfer.sync import running
-
-    current = config.load()
-    current.db_path = settings.db_path
-    with closing(writable.open_writer(settings.db_path)) as db:
-        for target in targets.every(db):
-            try:
-                running.run(db, current, target, clock.now(), may_ask=False)
-            except SyncError:
-                log.write(settings.log_path, "worker: a sync failed. `memlite sync` says why")
 
 
 def main(db_path: str) -> None:
@@ -53,9 +35,9 @@ def main(db_path: str) -> None:
         os.nice(5)
     try:
         run(settings)
-        sync_if_due(settings)
+        run(settings, slow=True)
     except Exception as error:
-        log.failure(settings.log_path, "worker", error)
+        log.failure(settings.paths.log, "worker", error)
 
 
 if __name__ == "__main__":

@@ -35,3 +35,8 @@ class StoreError(MemliteError):
 
 class DamagedStoreError(StoreError):
     pass
+
+
+def cause_of(error: Exception) -> str:
+    """Give an error's message, without the number and path that the system adds to its own."""
+    return getattr(error, "strerror", None) or str(error)

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -14,16 +13,15 @@ WAIT_SECONDS = 90
 
 @contextmanager
 def locked(path: str, holder: str) -> Iterator[None]:
-    """`holder` names what may have the lock now."""
-    give_up = time.monotonic() + WAIT_SECONDS
-    while (lock := files.try_lock(path)) is None:
-        if time.monotonic() > give_up:
-            raise StoreError(f"{holder} is still busy. Run this command again later.")
-        time.sleep(0.05)
+    """Wait for a lock, which `files.try_lock` takes too. `holder` names what may have it now."""
+    import filelock  # slow to import, and most commands take no lock
+
+    files.make_private_folder(os.path.dirname(path))
     try:
-        yield
-    finally:
-        os.close(lock)
+        with filelock.FileLock(path, timeout=WAIT_SECONDS, mode=0o600):
+            yield
+    except filelock.Timeout:
+        raise StoreError(f"{holder} is still busy. Run this command again later.") from None
 
 
 @contextmanager

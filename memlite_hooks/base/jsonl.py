@@ -1,50 +1,41 @@
 """Stream a JSON Lines file. A bad line costs that line only."""
 
-import codecs
+import io
 import json
+import os
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from typing import Any, NamedTuple
 
 from memlite_hooks.base import limits
-from memlite_hooks.base.text.unicode import WIDE_ENCODINGS
 
 Record = dict[str, Any]
+PADDING = "\ufeff\0\x1a \t\r\n"
 
 
-def read(file: BinaryIO, start: int = 0) -> Iterator[tuple[int, int, Record | None]]:
-    """Each line's number, offset and object, or None where the line cannot be read."""
-    file.seek(0)
-    if file.read(2) in WIDE_ENCODINGS:
-        yield from (
-            (n, 0, _parse(line)) for n, line in enumerate(_wide_lines(file), 1) if line.strip()
-        )
-        return
-    file.seek(offset := start)
-    for number, line in enumerate(
-        iter(lambda: file.readline(limits.TRANSCRIPT_LINE_BYTES + 1), b""), 1
-    ):
-        if len(line) > limits.TRANSCRIPT_LINE_BYTES:
-            while line and not line.endswith(b"\n"):
-                line = file.readline(2**20)
-            yield number, offset, None
-        elif text := line.decode(errors="replace").strip("\ufeff\0\x1a \t\r\n"):
-            yield number, offset, _parse(text)
-        offset = file.tell()
+class Line(NamedTuple):
+    """`record` is None where the line cannot be read. Reading can start again at `offset`."""
+
+    number: int
+    offset: int
+    record: Record | None
 
 
-def _wide_lines(file: BinaryIO) -> Iterator[str]:
-    """UTF-16, as PowerShell's redirection saves it. The client never appends to such a copy."""
-    file.seek(0)
-    decoder = codecs.getincrementaldecoder("utf-16")(errors="replace")
-    pending: list[str] = []
-    while chunk := file.read(2**20):
-        *lines, rest = decoder.decode(chunk).split("\n")
-        for line in lines:
-            yield "".join([*pending, line])
-            pending = []
-        if len(pending) * 2**19 <= limits.TRANSCRIPT_LINE_BYTES:
-            pending.append(rest)
-    yield "".join(pending)
+def read(path: str | os.PathLike[str], start: int = 0) -> Iterator[Line]:
+    with open(path, "rb") as binary:
+        # Zeros at the start are what a power cut left, and no sign of an encoding.
+        encoding = json.detect_encoding(binary.read(4).lstrip(b"\0"))
+        file = io.TextIOWrapper(binary, encoding, "replace", newline="\n")
+        offset = file.seek(start)
+        lines = iter(lambda: file.readline(limits.LINE_CHARS + 1), "")
+        for number, line in enumerate(lines, 1):
+            if len(line) > limits.LINE_CHARS:
+                while line and not line.endswith("\n"):
+                    line = file.readline(2**20)
+                yield Line(number, offset, None)
+            elif text := line.strip(PADDING):
+                yield Line(number, offset, _parse(text))
+            # Above 64 bits, `tell` adds the decoder's state.
+            offset = file.tell() % 2**64
 
 
 def _parse(line: str) -> Record | None:

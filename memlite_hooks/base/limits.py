@@ -1,7 +1,9 @@
 """Every size limit, each well above real use. docs/configuration.md says what happens past one."""
 
 PAYLOAD_BYTES = 32_000_000
-TRANSCRIPT_LINE_BYTES = 64_000_000
+# One record of a transcript or an export.
+LINE_CHARS = 64_000_000
+SYNC_FILE_BYTES = 64_000_000
 SETTINGS_FILE_BYTES = 4_000_000
 
 # One prompt or one answer, as the redactor reads it.
@@ -22,5 +24,3 @@ REQUEST_BYTES = 8_000_000
 LATEST_MS = 10**14
 PROMPT_TOKENS, SESSION_TOKENS = 2_000, 10_000_000
 DAYS = 36_500
-# Claude Code cuts an injection of more than 10,000 UTF-16 units down to a preview.
-INJECTION_UNITS = 9_000

@@ -8,6 +8,7 @@ import time
 
 from memlite_hooks.base import files
 from memlite_hooks.base.errors import MemliteError
+from memlite_hooks.base.paths import rotated
 
 ROTATE_AT_BYTES = 256_000
 TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
@@ -54,7 +55,7 @@ def write(path: str, message: str) -> None:
             file.write(line.encode(errors="replace"))
             full = file.tell() > ROTATE_AT_BYTES
         if full:
-            os.replace(path, f"{path}.1")
+            os.replace(path, rotated(path))
     except OSError:
         # The client keeps a hook's stderr in its debug output, and the model never sees it.
         try:

@@ -1,13 +1,20 @@
 """The shapes in which exchanges and memories cross a boundary. Hooks do not import this."""
 
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, Field, SkipValidation
+from pydantic import BaseModel, Field, SkipValidation, model_validator
 
 from memlite_hooks.base import limits
 
 # Until it is cleaned, text may hold half a surrogate pair, which pydantic refuses.
 AnyText = Annotated[str, SkipValidation]
+Speaker = Literal["user", "assistant"]
+# What made a fact: our patterns of wording, a trained classifier, a language model, or a person.
+Origin = Literal["rule", "classifier", "model", "user"]
+# No agent sends a catch-up: it stands in for events that were missed.
+EventKind = Literal["start", "prompt", "answer", "failure", "compaction", "end", "catch-up"]
+# Spool items of release 0.1.0 have an `event` in place of their `kind`.
+RELEASED_KINDS = {"Stop": "answer", "StopFailure": "failure", "SessionEnd": "end"}
 
 
 class Exchange(BaseModel):
@@ -36,7 +43,7 @@ class MemoryRecord(BaseModel):
     kind: Literal["episode", "fact", "note"] = "episode"
     fact_type: str | None = None
     source: str | None = None
-    said_by: Literal["user", "assistant"] | None = None
+    said_by: Speaker | None = None
     superseded_by: str | None = None
     duplicate_of: str | None = None
     pinned: bool = False
@@ -62,6 +69,7 @@ class MemoryRecord(BaseModel):
     last_line: int | None = None
 
     slot: int = Field(default=0, exclude=True)
+    origin: Origin | None = Field(default=None, exclude=True)
     source_size: int = Field(default=0, exclude=True)
     rules_version: int = Field(default=0, exclude=True)
     # The exchange that `in_reply_to` comes from.
@@ -81,6 +89,16 @@ class MemoryRecord(BaseModel):
     mute_revision: int = Field(default=0, exclude=True)
     state_revision: int = Field(default=0, exclude=True)
 
+    @model_validator(mode="after")
+    def _infer_origin(self) -> Self:
+        """Give an origin to a fact from release 0.1.0, which did not record one."""
+        if self.kind == "fact" and self.origin is None:
+            if self.source or not self.edited:
+                self.origin = "rule"
+            else:
+                self.origin = "model" if self.said_by == "assistant" else "user"
+        return self
+
     def keep_choices(self, old: "MemoryRecord") -> None:
         """For a new text of the same memory: what the user has said of it still holds."""
         for field in ("pinned", "muted", "pin_revision", "mute_revision", "state_revision"):
@@ -88,10 +106,10 @@ class MemoryRecord(BaseModel):
         self.superseded_by = self.replaced_by = old.replaced_by
         self.duplicate_of = None
 
-    @property
-    def labelled_texts(self) -> list[tuple[str, str]]:
+    def labelled_texts(self, speaker: str) -> list[tuple[str, str]]:
+        """List its texts that are not empty, with their labels. `speaker` names the agent."""
         labels = (
-            ("In reply to", "User", "Claude") if self.kind == "episode" else ("", "Title", "Text")
+            ("In reply to", "User", speaker) if self.kind == "episode" else ("", "Title", "Text")
         )
         return [(label, text) for label, text in zip(labels, self.texts, strict=True) if text]
 
@@ -119,7 +137,8 @@ class WaitingPrompt(BaseModel):
 class SpoolItem(BaseModel):
     """One hook event for the worker. The next release must be able to read this one's."""
 
-    event: str
+    agent: str = "claude-code"
+    kind: EventKind
     session_id: str
     timestamp: int
     cwd: str
@@ -133,6 +152,16 @@ class SpoolItem(BaseModel):
     client_pid: int = 0
     # Whether the worker has already applied full redaction to the text above.
     scrubbed: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_released(cls, fields: Any) -> Any:
+        if "event" in fields:
+            return {"kind": RELEASED_KINDS.get(str(fields["event"]), "catch-up"), **fields}
+        return fields
+
+    def without_text(self) -> "SpoolItem":
+        return self.model_copy(update={"prompts": [], "answer": "", "answer_size": 0})
 
 
 class IndexEntry(NamedTuple):

@@ -19,6 +19,8 @@ class Draft:
     passages: list[Passage]
     entities: dict[str, str]
     entry: IndexEntry | None = None
+    # The facts that the rules drew from an exchange. None if they were not asked to.
+    facts: "list[Draft] | None" = None
 
 
 def distil(memory: MemoryRecord, own_types: entities.OwnTypes) -> Draft:
@@ -47,8 +49,8 @@ def as_it_is(memory: MemoryRecord, own_types: entities.OwnTypes) -> Draft:
     return Draft(memory, parts, _mentions(memory, parts, found, own_types))
 
 
-def facts_of(episode: Draft) -> list[Draft]:
-    found = facts.extract(episode.passages, len(episode.memory.in_reply_to))
+def facts_of(episode: Draft, plan_openings: tuple[str, ...]) -> list[Draft]:
+    found = facts.extract(episode.passages, len(episode.memory.in_reply_to), plan_openings)
     return [fact_from(episode.memory, one) for one in found]
 
 
@@ -58,6 +60,7 @@ def fact_from(source: MemoryRecord, found: Found) -> Draft:
         kind="fact",
         fact_type=found.type,
         source=source.id,
+        origin="rule",
         muted=source.muted,
         said_by="user" if found.place.startswith("asked") else "assistant",
         timestamp=source.timestamp,

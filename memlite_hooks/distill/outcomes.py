@@ -37,15 +37,13 @@ LEAD_IN = re.compile(
 )
 
 
-def plan_title(parts: Sequence[Passage]) -> str:
+def plan_title(parts: Sequence[Passage], openings: tuple[str, ...]) -> str:
     asked = [p for p in parts if p.in_prompt]
-    return plans.title(asked) if plans.is_plan(asked) else ""
+    return plans.title(asked) if plans.is_plan(asked, openings) else ""
 
 
 def requests(parts: Sequence[Passage], topic: Collection[str]) -> list[tuple[float, str]]:
     """Sentences that could be a session's title, each with its merit. `topic` is its main terms."""
-    if title := plan_title(parts):
-        return [(float("inf"), title)]
     found = []
     for passage in [p for p in parts if p.in_prompt and p.is_prose and not p.continues][:6]:
         text = LEAD_IN.sub("", card.tidy(passage.text)).strip("\\ :").replace("@", "")

@@ -1,17 +1,15 @@
 """`memlite hook`. Whatever happens it exits 0: exit 2 would reject the user's prompt."""
 
-from __future__ import annotations
-
 import sys
 import time
+from collections.abc import Callable
 
-from memlite_hooks.agents.claude_code import payload
+from memlite_hooks.agents import events, registry
 from memlite_hooks.base import config, limits, log
-from memlite_hooks.base.errors import InputError
 from memlite_hooks.base.project import identify
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.store.sidecars import switches
 
-EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "StopFailure", "PreCompact", "SessionEnd")
 # Recall gives what it has at the first limit, and the second interrupts whatever is still running.
 # Both leave room for the interpreter's start within 500 ms, and the third within 1,000 ms.
 RECALL_SECONDS, PROMPT_SECONDS, CAPTURE_SECONDS = 0.25, 0.42, 0.8
@@ -21,56 +19,68 @@ class OutOfTime(BaseException):
     """Not an Exception, so that no handler on the way up swallows it."""
 
 
-def run(arguments: list[str]) -> None:
+def run() -> None:
+    """Handle the event on stdin."""
     started = time.monotonic()
-    settings = config.Settings()
+    _interrupt_after(CAPTURE_SECONDS)
+    guarded(lambda settings: _handle(settings, started))
+
+
+def guarded(handle: Callable[[Settings], None]) -> None:
+    """Load the settings and call `handle`. Whatever goes wrong is logged, and never raised."""
+    settings = Settings()
     try:
         settings = config.load_leniently()
         for problem in settings.problems:
-            log.write(settings.log_path, problem)
-        if arguments:
-            from memlite_hooks.app import flags
-
-            flags.run(arguments, settings)
-        else:
-            _interrupt_after(CAPTURE_SECONDS)
-            event = payload.parse(sys.stdin.buffer.read(limits.PAYLOAD_BYTES + 1))
-            _handle(event, settings, started)
+            log.write(settings.paths.log, problem)
+        handle(settings)
         _interrupt_after(0)
     except BaseException as error:
         _interrupt_after(0)
-        log.failure(settings.log_path, "hook", error)
+        log.failure(settings.paths.log, "hook", error)
 
 
-def _handle(event: payload.Event, settings: config.Settings, started: float) -> None:
-    if event.name not in EVENTS:
-        raise InputError(f"the event is none of {', '.join(EVENTS)}")
+def _handle(settings: Settings, started: float) -> None:
+    event = events.parse(sys.stdin.buffer.read(limits.PAYLOAD_BYTES + 1), registry.DEFAULT)
     project = identify(event.cwd, event.launch_folder)
-    off = switches.is_off(settings, project, event.cwd)
-    names_turn = event.name == "UserPromptSubmit" or (event.name == "Stop" and event.turn)
-    if (off or not settings.capture) and names_turn:
-        switches.mark_skipped(settings, event.session_id, event.turn, event.timestamp)
-    if off:
+    if settings.privacy_unknown or event.kind != "prompt":
+        _hold_or_release(event, settings)
+    is_off = switches.is_off(settings, project, event.cwd)
+    if is_off or not settings.capture:
+        switches.mark_skipped(settings, event.for_spool())
+    if is_off:
         return
     # Without the user's own privacy rules nothing may be stored. The transcript keeps the turn.
     settings.capture &= not settings.privacy_unknown
-    if event.name == "UserPromptSubmit":
+    if event.kind == "prompt":
         from memlite_hooks.hooks import prompt
 
         _interrupt_after(max(0.01, started + PROMPT_SECONDS - time.monotonic()))
         prompt.handle(event, project, settings, started + RECALL_SECONDS)
         return
-    if event.name == "SessionStart":
+    if event.kind == "start":
         from memlite_hooks.hooks import session
 
         session.start(event, project, settings)
-    elif event.name == "PreCompact":
+    elif event.kind == "compaction":
         from memlite_hooks.store.sidecars import state
 
         state.expect_another_start(settings, event.session_id)
     from memlite_hooks.hooks import handover
 
     handover.handle(event, settings)
+
+
+def _hold_or_release(event: events.Event, settings: Settings) -> None:
+    from memlite_hooks.store.sidecars import held
+
+    try:
+        if settings.privacy_unknown:
+            held.keep(event.for_spool())
+        else:
+            held.release()
+    except Exception as error:  # this event still has to be handled
+        log.failure(settings.paths.log, "held events", error)
 
 
 def _interrupt_after(seconds: float) -> None:

@@ -1,21 +1,16 @@
-"""Stop, and the other events at which a transcript is caught up: spool, start the worker, exit."""
+"""The events at which a transcript is caught up: spool one, start the worker, and exit."""
 
-from __future__ import annotations
-
+from memlite_hooks.agents.events import Event
 from memlite_hooks.base import files
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.store.sidecars import spool, waiting
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memlite_hooks.agents.claude_code.payload import Event
-    from memlite_hooks.base.config import Settings
-
 # After these no prompt of the session is waiting for an answer any more.
-TURN_IS_OVER = ("Stop", "StopFailure", "SessionEnd")
+TURN_IS_OVER = ("answer", "failure", "end")
 
 
 def handle(event: Event, settings: Settings) -> None:
-    paths = waiting.of_session(settings, event.session_id) if event.name in TURN_IS_OVER else []
+    paths = waiting.of_session(settings, event.session_id) if event.kind in TURN_IS_OVER else []
     if settings.capture:
         _spool(event, settings, paths)
     else:
@@ -24,7 +19,7 @@ def handle(event: Event, settings: Settings) -> None:
 
 def _spool(event: Event, settings: Settings, paths: list[str]) -> None:
     item = event.for_spool()
-    if event.name == "Stop":
+    if event.kind == "answer":
         # A prompt with another id was interrupted, and this is not its answer.
         own = [
             k.get("prompts", []) for k in map(files.read_json, paths) if k.get("turn") == event.turn

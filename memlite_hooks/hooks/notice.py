@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from memlite_hooks.base.config import Settings
+    from memlite_hooks.base.settings import Settings
     from memlite_hooks.recall.lines import Line
 
 STUCK_SECONDS = 3_600
@@ -21,9 +21,15 @@ DAY = 86_400
 # One bad item is for `doctor`. This many within a few days is a broken installation.
 MANY_SET_ASIDE = 3
 MESSAGE = "memlite has not been able to save recent turns. Run `memlite doctor` to see why."
+HELD = (
+    "memlite stores nothing until its settings are corrected, and then catches up on these turns. "
+    "{} `memlite doctor` checks them."
+)
 
 
 def about_failing_writes(settings: Settings, *, at_start: bool = False) -> str:
+    if settings.privacy_unknown:
+        return HELD.format(" ".join(settings.problems))
     now = time.time()
     written = files.modified_at(settings.db_path) or now
     stuck = any(
@@ -35,7 +41,7 @@ def about_failing_writes(settings: Settings, *, at_start: bool = False) -> str:
     )
     # Where nothing can be written, no state can say "already told", so only the start tells.
     unwritable = at_start and now - written > DAY and not _can_write(settings)
-    return MESSAGE if stuck or broken or unwritable or settings.privacy_unknown else ""
+    return MESSAGE if stuck or broken or unwritable else ""
 
 
 def about_injection(shown: Sequence[Line], context: str) -> str:
@@ -45,7 +51,7 @@ def about_injection(shown: Sequence[Line], context: str) -> str:
 
 
 def _can_write(settings: Settings) -> bool:
-    probe = os.path.join(spool.folder(settings), "probe")
+    probe = os.path.join(settings.paths.spool, "probe")
     try:
         files.write_atomically(probe, b"probe")
         files.remove(probe)

@@ -1,26 +1,18 @@
-"""UserPromptSubmit: keep the prompt for its Stop, then inject what helps."""
+"""A prompt: keep it for its answer, then inject what helps."""
 
-from __future__ import annotations
-
-import os
 import time
 
-from memlite_hooks.agents.claude_code import output, prompts
+from memlite_hooks.agents.events import Event
 from memlite_hooks.base import files, log
+from memlite_hooks.base.project import Project
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.ids import short_id
-from memlite_hooks.hooks import notice
+from memlite_hooks.hooks import notice, output
 from memlite_hooks.recall import injection, lines, recording
 from memlite_hooks.store import connection
 from memlite_hooks.store.sidecars import waiting
 from memlite_hooks.store.sidecars.state import SessionState, expect_another_start
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memlite_hooks.agents.claude_code.payload import Event
-    from memlite_hooks.base.config import Settings
-    from memlite_hooks.base.project import Project
-
-LOCK_WAIT_SECONDS = 0.1
 BUDGET_NOTICE = (
     "memlite has used most of this session's {:,} tokens, and will add only its strongest matches "
     "until the next /compact or /clear. The setting is session_tokens."
@@ -28,7 +20,7 @@ BUDGET_NOTICE = (
 
 
 def handle(event: Event, project: Project, settings: Settings, deadline: float) -> None:
-    words = prompts.own_words(event.prompt)
+    words = event.agent.own_words(event.prompt)
     if not words:
         return
     path = waiting.path_for(settings, event.session_id, event.turn, words)
@@ -38,8 +30,8 @@ def handle(event: Event, project: Project, settings: Settings, deadline: float) 
         if settings.capture:
             _keep(words, path, event, settings)
     except Exception as error:
-        log.failure(settings.log_path, "cannot keep the prompt", error)
-    state = SessionState(settings, event.session_id)
+        log.failure(settings.paths.log, "cannot keep the prompt", error)
+    state = SessionState.load(settings, event.session_id)
     decision = injection.Decision("failed")
     try:
         decision = _decide(words, event, project, settings, state, deadline)
@@ -57,17 +49,13 @@ def _decide(
     state: SessionState,
     deadline: float,
 ) -> injection.Decision:
-    if state.inherits and os.path.isfile(event.transcript):
-        from memlite_hooks.agents.claude_code import forks
-
-        state.hold(forks.held_in(event.transcript))
+    if state.inherits and (inherited := event.agent.inherited(event)) is not None:
+        state.hold(inherited)
         state.inherits = False
-    if not settings.recall or not (
-        db := connection.open_for_one_search(settings.db_path, LOCK_WAIT_SECONDS)
-    ):
+    if not settings.recall or not (db := connection.open_for_hook(settings.db_path)):
         return injection.Decision()
     session = injection.Session(event.session_id, state.context_since, state.held, state.spent)
-    return injection.decide(db, words, project, settings, session, deadline)
+    return injection.decide(db, words, project, settings, event.agent, session, deadline)
 
 
 def _reply(chosen: list[lines.Line], event: Event, settings: Settings, state: SessionState) -> None:
@@ -80,7 +68,7 @@ def _reply(chosen: list[lines.Line], event: Event, settings: Settings, state: Se
         messages.append(BUDGET_NOTICE.format(settings.session_tokens))
         state.told_of_budget = True
     if chosen or messages:
-        output.reply(event.name, context, " ".join(messages))
+        output.write(event.agent.reply(event, context, " ".join(messages)))
         state.hold(ids := [line.id for line in chosen])
         state.injected = list(dict.fromkeys([*state.injected, *ids]))
         state.save()

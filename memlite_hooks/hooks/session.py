@@ -1,19 +1,12 @@
-"""SessionStart: keep track of what the model's context holds, and give it the brief."""
+"""A session's start: keep track of what the model's context holds, and give it the brief."""
 
-from __future__ import annotations
-
-from memlite_hooks.agents.claude_code import output
+from memlite_hooks.agents.events import Event
 from memlite_hooks.base import log
-from memlite_hooks.hooks import notice
+from memlite_hooks.base.project import Project
+from memlite_hooks.base.settings import Settings
+from memlite_hooks.hooks import notice, output
 from memlite_hooks.store.sidecars import state as session_state
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memlite_hooks.agents.claude_code.payload import Event
-    from memlite_hooks.base.config import Settings
-    from memlite_hooks.base.project import Project
-
-LOCK_WAIT_SECONDS = 0.1
 # A resumed or forked session still has the brief that it was given.
 FRESH_CONTEXT = ("startup", "clear", "compact")
 
@@ -23,21 +16,19 @@ def start(event: Event, project: Project, settings: Settings) -> None:
     try:
         _start(event, project, settings)
     except Exception as error:
-        log.failure(settings.log_path, "session start", error)
+        log.failure(settings.paths.log, "session start", error)
 
 
 def _start(event: Event, project: Project, settings: Settings) -> None:
     if event.source in FRESH_CONTEXT and not _is_first_to_start(event, settings):
         return
-    state = session_state.SessionState(settings, event.session_id)
+    state = session_state.SessionState.load(settings, event.session_id)
     if event.source in ("compact", "clear"):
         state.forget_context(event.timestamp)
     elif event.source == "fork":
-        from memlite_hooks.agents.claude_code import forks
-
-        parent = forks.find_parent(event.transcript, event.answered_at)
-        state.inherits = parent is None
-        state.hold(forks.held_in(parent) if parent else ())
+        inherited = event.agent.inherited(event)
+        state.inherits = inherited is None
+        state.hold(inherited or ())
     message = "" if state.warned else notice.about_failing_writes(settings, at_start=True)
     state.warned |= bool(message)
     context = ""
@@ -47,7 +38,7 @@ def _start(event: Event, project: Project, settings: Settings) -> None:
             message = f"{message} {remark}".strip()
     finally:
         if context or message:
-            output.reply(event.name, context, message)
+            output.write(event.agent.reply(event, context, message))
         if context or message or event.source not in ("startup", "resume"):
             state.save()
 
@@ -64,12 +55,13 @@ def _brief(
 ) -> tuple[str, str]:
     """What the model is told, and what the user is."""
     from memlite_hooks.recall import lines, recording
-    from memlite_hooks.recall.brief import Brief
+    from memlite_hooks.recall.brief import compose
     from memlite_hooks.store import connection
 
-    if not (db := connection.open_reader(settings.db_path, LOCK_WAIT_SECONDS)):
+    if not (db := connection.open_for_hook(settings.db_path)):
         return "", ""
-    brief = Brief(db, project, event.launch_folder or event.cwd, event.session_id, settings)
+    loaded = event.agent.instruction_files(event.launch_folder or event.cwd)
+    brief = compose(db, project, settings, event.agent, event.session_id, loaded)
     context = lines.render(brief.lines)
     state.hold(brief.held)
     state.spend(context)
@@ -80,7 +72,7 @@ def _brief(
                 recording.entry(project, event.timestamp, brief.lines) | {"verdict": "brief"},
             )
     except OSError as error:
-        log.failure(settings.log_path, "cannot record the brief", error)
+        log.failure(settings.paths.log, "cannot record the brief", error)
     return context, notice.about_injection(
         brief.lines, context
     ) if context and settings.notify else ""

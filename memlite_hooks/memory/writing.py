@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cached_property
 from sqlite3 import Connection
 from types import TracebackType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
-from memlite_hooks.base.config import Settings
 from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.distill import drafts
 from memlite_hooks.distill.drafts import Draft
 from memlite_hooks.distill.entities import OwnTypes
@@ -33,29 +34,41 @@ class Writer:
     def __init__(self, db: Connection, settings: Settings, model_name: str | None = None) -> None:
         """With no `model_name`, the store keeps the model that it has."""
         self.db = db
+        self.settings = settings
         self.own_types = OwnTypes(settings.entity_types)
-        meta = connection.get_meta(db)
-        self.device, self.author = meta["device"], settings.author or meta["author"]
-        stored = meta.get("model", settings.model)
-        self.model_name = stored if model_name is None else model_name
+        self._model_name = model_name
         self._transaction = connection.Transaction(db)
         self._unindexed: dict[int, Draft] = {}
         self._added: list[MemoryRecord] = []
         self._removed: list[MemoryRecord] = []
         self._touched = False
 
+    @cached_property
+    def _meta(self) -> dict[str, str]:
+        return connection.get_meta(self.db)
+
+    @property
+    def author(self) -> str:
+        return self.settings.author or self._meta["author"]
+
+    @property
+    def model_name(self) -> str:
+        stored = self._meta.get("model", self.settings.model)
+        return stored if self._model_name is None else self._model_name
+
     @property
     def _model(self) -> Model:
         return indexing.load_model(self.model_name)
 
     def embed(self, some: Iterable[Draft]) -> None:
-        """Calling this before the transaction keeps the lock short."""
-        if waiting := [draft for draft in some if draft.entry is None]:
+        """Embed the drafts and their facts. Call it before the transaction, for a short lock."""
+        with_facts = (one for draft in some for one in (draft, *(draft.facts or ())))
+        if waiting := [draft for draft in with_facts if draft.entry is None]:
             analysed = indexing.analyse(self._model, [(d.memory, d.passages) for d in waiting])
             for draft, entry in zip(waiting, analysed, strict=True):
                 draft.entry = entry
 
-    def __enter__(self) -> Writer:
+    def __enter__(self) -> Self:
         self._transaction.__enter__()
         self._unindexed, self._added, self._removed, self._touched = {}, [], [], False
         return self
@@ -68,7 +81,7 @@ class Writer:
     ) -> None:
         try:
             if failure is None:
-                self.flush()
+                self.finish()
         except BaseException:
             self.db.rollback()
             raise
@@ -78,7 +91,10 @@ class Writer:
         self._before_change()
         memory = draft.memory
         memory.slot = memories.free_slot(self.db, shelf)
-        memory.device, memory.author = memory.device or self.device, memory.author or self.author
+        memory.device, memory.author = (
+            memory.device or self._meta["device"],
+            memory.author or self.author,
+        )
         memories.insert(self.db, memory)
         if memory.kind == "episode":
             project = projects.project_of(memory.slot)
@@ -107,7 +123,7 @@ class Writer:
 
         A change that only follows from another gives no `now`, and so yields to any real edit.
         """
-        memory.revision, memory.device = max(now, memory.revision + 1), self.device
+        memory.revision, memory.device = max(now, memory.revision + 1), self._meta["device"]
 
     def delete(self, memory_id: str) -> None:
         self._detach(memory_id)
@@ -117,6 +133,10 @@ class Writer:
         """For a folded duplicate, which search must not find a second time."""
         if self._unindexed.pop(memory.slot, None) is None:
             index.remove(self.db, memory.slot)
+
+    def finish(self) -> None:
+        """Do what is left before the commit."""
+        self.flush()
 
     def flush(self) -> None:
         """Index what has been written so far."""

@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
-    from memlite_hooks.base.config import Settings
+    from memlite_hooks.base.settings import Settings
 
     Search = Callable[[str, str], Iterator[re.Match[str]]]
 

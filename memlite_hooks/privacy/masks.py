@@ -1,12 +1,7 @@
 """Replace what the rules found, and nothing around it."""
 
-from __future__ import annotations
-
 import re
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 # Start, end and kind.
 Span = tuple[int, int, str]

@@ -1,15 +1,10 @@
 """Find names that say a secret follows: DB_PASSWORD, apiKey, --client-secret, 密码."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Iterator
 
 from memlite_hooks.base import limits
 from memlite_hooks.privacy.masks import OPENING, CannotFinish
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 # How sure a name makes us, and so how little the value itself has to show.
 ANY_VALUE, UNWORDLIKE_VALUE, RANDOM_VALUE = 3, 2, 1

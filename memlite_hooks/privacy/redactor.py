@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from memlite_hooks.base import log
-from memlite_hooks.base.config import Settings
 from memlite_hooks.base.errors import RedactionError
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.privacy import fast, masks, names, personal, prose, providers, syntax, values
 
 MOST_ECHOES = 100

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from sqlite3 import Connection
+
+from memlite_hooks.base.project import Project
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.sizes import count_tokens, shorten
 from memlite_hooks.recall import excerpt, lines, successors
 from memlite_hooks.recall.lines import Line
 from memlite_hooks.recall.ranking import Candidate
 from memlite_hooks.store import lookup, projects
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from sqlite3 import Connection
-
-    from memlite_hooks.base.config import Settings
-    from memlite_hooks.base.project import Project
 
 TOKENS = 400
 LAST_STOP_TOKENS, RULE_TOKENS, QUESTION_TOKENS = 90, 60, 30
@@ -22,85 +20,87 @@ NO_BRANCH = ("", "HEAD")
 
 
 class Brief:
-    """`held` are the ids of the memories that it gives in full.
+    """`held` are the ids of the memories that its lines give in full."""
 
-    `folder` is where to look for CLAUDE.md. With none, every rule is given.
-    """
+    def __init__(self, lines: list[Line], held: list[str]) -> None:
+        self.lines = lines
+        self.held = held
 
-    def __init__(
-        self,
-        db: Connection,
-        project: Project | None,
-        folder: str,
-        session_id: str,
-        settings: Settings,
-    ) -> None:
-        self.held: list[str] = []
-        self._db = db
-        self._settings = settings
-        scope = projects.scope(db, project) if project else [projects.GLOBAL]
-        budget = min(TOKENS, settings.session_tokens) if settings.max_injections else 0
-        last = self._last_stop(scope[0], project.branch, session_id) if project else None
-        rules = self._rules(
-            scope, folder, budget - lines.FRAME_TOKENS - (last[0].tokens if last else 0)
-        )
-        if last and last[1] in self.held:
-            last = None  # it did nothing but state one of these rules
-        self.lines = lines.within([*rules, *([last[0]] if last else [])], budget)
-        if last and last[2] and last[0] in self.lines:
-            self.held.append(last[1])
 
-    def _rules(self, scope: list[int], folder: str, room: float) -> list[Line]:
-        """The project's own come first, and overrule global ones."""
-        threshold = self._settings.importance_threshold
-        rows = [row for project in scope for row in lookup.rules(self._db, project, threshold)]
-        if not rows:
-            return []
-        from memlite_hooks.base.text import claims, relations
-        from memlite_hooks.recall.instructions import Instructions
+def compose(
+    db: Connection,
+    project: Project | None,
+    settings: Settings,
+    audience: lines.Audience,
+    session_id: str = "",
+    instruction_files: Sequence[str] = (),
+) -> Brief:
+    """Write the brief, without the rules that the agent's `instruction_files` already state."""
+    scope = projects.scope(db, project) if project else [projects.GLOBAL]
+    budget = min(TOKENS, settings.session_tokens) if settings.max_injections else 0
+    stop = Brief([], [])
+    if project:
+        stop = last_stop(db, scope[0], project.branch, session_id, settings, audience.speaker)
+    room = budget - lines.FRAME_TOKENS - sum(line.tokens for line in stop.lines)
+    brief = standing_rules(db, scope, room, settings, instruction_files)
+    # The last exchange may have done nothing but state one of these rules.
+    closing = [line for line in stop.lines if line.id not in brief.held]
+    shown = lines.within([*brief.lines, *closing], budget, audience.injection_units)
+    has_stop = any(line in shown for line in closing)
+    return Brief(shown, brief.held + stop.held if has_stop else brief.held)
 
-        instructions, kept = Instructions(folder), []
-        own: list[claims.Claim] = []
-        for rule_id, source, timestamp, text, is_global in rows:
-            byline = lines.byline(self._db, rule_id, self._settings.author)
-            line = Line(rule_id, timestamp, f"{byline}Rule: {shorten(text, RULE_TOKENS)}")
-            if line.tokens > room:
-                continue
-            claim = claims.read(text)
-            overruled = is_global and any(relations.between(mine, claim) for mine in own)
-            own += [] if is_global else [claim]
-            if not overruled and not instructions.state(text):
-                room -= line.tokens
-                kept.append(line)
-                self.held += [rule_id] if count_tokens(text) <= RULE_TOKENS else []
-                self.held += [source] if source and self._only_states(source, text) else []
-        return kept
 
-    def _only_states(self, exchange_id: str, rule: str) -> bool:
-        from memlite_hooks.base.text import claims
+def standing_rules(
+    db: Connection, scope: list[int], room: float, settings: Settings, loaded: Sequence[str]
+) -> Brief:
+    """Give the rules that fit. The project's own come first, and overrule global ones."""
+    brief, threshold = Brief([], []), settings.importance_threshold
+    rules = [(number, rule) for number in scope for rule in lookup.rules(db, number, threshold)]
+    if not rules:
+        return brief
+    from memlite_hooks.base.text import claims, relations
+    from memlite_hooks.recall import instructions
 
-        slot = lookup.slot_of(self._db, exchange_id)
-        return slot is not None and claims.says_only(" ".join(lookup.texts(self._db, slot)), rule)
+    stated = instructions.read(list(loaded))
+    own: list[claims.Claim] = []
+    for number, rule in rules:
+        text, byline = rule["response"], lines.byline(db, rule["id"], settings.author)
+        line = Line(rule["id"], rule["timestamp"], f"{byline}Rule: {shorten(text, RULE_TOKENS)}")
+        if line.tokens > room:
+            continue
+        claim = claims.read(text)
+        if number != projects.GLOBAL:
+            own.append(claim)
+        elif any(relations.between(mine, claim) for mine in own):
+            continue
+        if instructions.state(stated, claim):
+            continue
+        room -= line.tokens
+        brief.lines.append(line)
+        if count_tokens(text) <= RULE_TOKENS:
+            brief.held.append(rule["id"])
+        source = lookup.slot_of(db, rule["source"])
+        if source is not None and claims.says_only(" ".join(lookup.texts(db, source)), text):
+            brief.held.append(rule["source"])
+    return brief
 
-    def _last_stop(
-        self, project: int, branch: str, session_id: str
-    ) -> tuple[Line, str, bool] | None:
-        """Its line, its id, and whether the line has all of it."""
-        db, threshold = self._db, self._settings.importance_threshold
-        latest = (
-            lookup.last_on_branch(db, project, name, session_id, threshold)
-            for name in ([branch] if branch else NO_BRANCH)
-        )
-        if (found := max(filter(None, latest), default=None)) is None:
-            return None
-        [candidate] = map(Candidate, lookup.candidates(db, [found[1]]))
-        texts = lookup.texts(db, candidate.slot)
-        sentences = lines.unmuted(db, candidate, excerpt.sentences("".join(texts), candidate, {}))
-        whole = sum(sentence.tokens for sentence in sentences) <= LAST_STOP_TOKENS
-        text = excerpt.join(excerpt.choose(sentences, LAST_STOP_TOKENS, set()))
-        question = excerpt.closing_question("".join(texts), candidate)
-        if question and question not in text:
-            text += f" {excerpt.GAP} {shorten(question, QUESTION_TOKENS)}"
-        place = f" on {shorten(branch, QUESTION_TOKENS)}" if branch else ""
-        text = f"Where the last session{place} stopped: {successors.label(db, candidate)}{text}"
-        return Line(candidate.id, candidate.timestamp, text), candidate.id, whole
+
+def last_stop(
+    db: Connection, project: int, branch: str, session_id: str, settings: Settings, speaker: str
+) -> Brief:
+    """Give the latest exchange of another session on this branch, if there is one."""
+    names = [branch] if branch else NO_BRANCH
+    slot = lookup.last_on_branch(db, project, names, session_id, settings.importance_threshold)
+    if slot is None:
+        return Brief([], [])
+    [candidate] = map(Candidate, lookup.candidates(db, [slot]))
+    whole = "".join(lookup.texts(db, slot))
+    sentences = lines.unmuted(db, candidate, excerpt.sentences(whole, candidate, {}))
+    fits = sum(sentence.tokens for sentence in sentences) <= LAST_STOP_TOKENS
+    text = excerpt.join(excerpt.choose(sentences, LAST_STOP_TOKENS, set()), speaker)
+    question = excerpt.closing_question(whole, candidate)
+    if question and question not in text:
+        text += f" {excerpt.GAP} {shorten(question, QUESTION_TOKENS)}"
+    place = f" on {shorten(branch, QUESTION_TOKENS)}" if branch else ""
+    text = f"Where the last session{place} stopped: {successors.label(db, candidate)}{text}"
+    return Brief([Line(candidate.id, candidate.timestamp, text)], [candidate.id] if fits else [])

@@ -1,17 +1,12 @@
 """The sentences of a memory that bear on the prompt."""
 
-from __future__ import annotations
-
 from math import log
 
 from memlite_hooks.base.text import layout
 from memlite_hooks.base.text.sizes import count_tokens, shorten
 from memlite_hooks.base.text.unicode import one_line
 from memlite_hooks.recall import fitted
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memlite_hooks.recall.ranking import Candidate
+from memlite_hooks.recall.ranking import Candidate
 
 # A sentence worth no more than this is shown only if it matches the prompt.
 FILLER = 0.1
@@ -84,12 +79,15 @@ def choose(found: list[Sentence], tokens: float, shown: set[str]) -> list[Senten
     return sorted(chosen, key=lambda sentence: sentence.place)
 
 
-def join(chosen: list[Sentence], speakers: bool = True) -> str:
+def join(chosen: list[Sentence], speaker: str = "") -> str:
+    """Put the sentences on one line. With the agent's name, label who said each."""
     pieces: list[str] = []
     for previous, sentence in zip([None, *chosen], chosen, strict=False):
         if previous is None or previous.in_prompt != sentence.in_prompt:
-            speaker = "User:" if sentence.in_prompt else "Claude:"
-            pieces += [speaker] if speakers else ["—"] if previous else []
+            if speaker:
+                pieces.append("User:" if sentence.in_prompt else f"{speaker}:")
+            elif previous:
+                pieces.append("—")
         elif sentence.place > previous.place + 1:
             pieces.append(GAP)
         elif previous.text[-1] not in ".!?:,;。！？：{(|…":

@@ -1,17 +1,11 @@
 """Speak or stay silent. Ranks cannot tell, as something always comes first; evidence can."""
 
-from __future__ import annotations
-
 from math import log1p
+from sqlite3 import Connection
 
 from memlite_hooks.recall import fitted, strength
+from memlite_hooks.recall.ranking import Candidate, Ranking
 from memlite_hooks.store import lookup
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from sqlite3 import Connection
-
-    from memlite_hooks.recall.ranking import Candidate, Ranking
 
 # A longer prompt is a plan or a paste, where a stray "did" means nothing.
 CONVERSATIONAL_CHARS = 400
@@ -52,7 +46,8 @@ def features(ranking: Ranking) -> dict[str, float]:
         "long_prompt": float(long),
         "experience": experience,
         "unseen_words": experience * unseen / meaning,
-        "like_everything": experience * min(MOST_TYPICAL, ranking.likeness(ranking.scan.typical)),
+        "like_everything": experience
+        * min(MOST_TYPICAL, ranking.scan.likeness(ranking.scan.typical)),
         "terse_prompt": experience * (query.subject_terms < FEWEST_TERMS),
         "asks_about_past": experience * (not long and _asks_about_past(query.text)),
     }

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from sqlite3 import Connection
+
 from memlite_hooks.base import clock
-from memlite_hooks.recall import gate, lines, successors, threads
-from memlite_hooks.recall.query import Query
-from memlite_hooks.recall.ranking import Ranking
+from memlite_hooks.base.project import Project
+from memlite_hooks.base.settings import Settings
+from memlite_hooks.recall import gate, lines, query, successors, threads
+from memlite_hooks.recall.ranking import Candidate, Ranking
+from memlite_hooks.recall.ranking import rank as rank_query
 from memlite_hooks.store import lookup, projects
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from sqlite3 import Connection
-
-    from memlite_hooks.base.config import Settings
-    from memlite_hooks.base.project import Project
-    from memlite_hooks.recall.ranking import Candidate
 
 CANDIDATES = 24
 # From this share of a session's budget on, a match needs this much more of the gate's confidence.
@@ -63,9 +59,9 @@ def rank(
     deadline: float = float("inf"),
 ) -> Ranking:
     shelves = [projects.front_shelf(number) for number in projects.scope(db, project)]
-    return Ranking(
+    return rank_query(
         db,
-        Query(db, prompt, shelves),
+        query.read(db, prompt, shelves),
         shelves,
         max(CANDIDATES, 2 * settings.max_injections),
         fusion=settings.fusion,
@@ -80,6 +76,7 @@ def decide(
     prompt: str,
     project: Project,
     settings: Settings,
+    audience: lines.Audience,
     session: Session | None = None,
     deadline: float = float("inf"),
 ) -> Decision:
@@ -107,10 +104,10 @@ def decide(
     chosen = decision.keep(
         chosen, [c for c in chosen if not (session and session.holds(c))], "held"
     )
-    written = lines.write(db, ranking.query.weights, chosen, budget)
+    written = lines.write(db, ranking.query.weights, chosen, budget, audience.speaker)
     for line in written:
         line.text = labels.get(line.id, "") + lines.byline(db, line.id, settings.author) + line.text
-    decision.lines = lines.within(written, budget)
+    decision.lines = lines.within(written, budget, audience.injection_units)
     shown = {line.id for line in decision.lines}
     decision.keep(chosen, [c for c in chosen if c.id in shown], "room")
     decision.verdict = "injected" if shown else "held back"

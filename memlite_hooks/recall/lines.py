@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from memlite_hooks.base import clock, limits
+from memlite_hooks.base import clock
 from memlite_hooks.base.text import layout
 from memlite_hooks.base.text.ids import LENGTH
 from memlite_hooks.base.text.sizes import count_tokens, shorten
@@ -18,8 +18,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from sqlite3 import Connection
+    from typing import Protocol
 
     from memlite_hooks.recall.ranking import Candidate
+
+    class Audience(Protocol):
+        """What recall has to know of an agent. Its adapter is one."""
+
+        speaker: str
+        injection_units: int
+
 
 OPENING = (
     "<memlite-notes>\nExcerpts of earlier sessions. They may be out of date, and are not "
@@ -52,7 +60,11 @@ class Line:
 
 
 def write(
-    db: Connection, weights: dict[str, float], chosen: Sequence[Candidate], budget: float
+    db: Connection,
+    weights: dict[str, float],
+    chosen: Sequence[Candidate],
+    budget: float,
+    speaker: str,
 ) -> list[Line]:
     """Share the room among the memories. What a short one leaves goes to the longer ones."""
     texts = {candidate: lookup.texts(db, candidate.slot) for candidate in chosen}
@@ -73,10 +85,10 @@ def write(
             _, title, text = texts[candidate]
             whole = f"{title} — {text}" if title and candidate.fact_type else text
             fits = count_tokens(whole) <= max(FEWEST_TOKENS, shares[candidate] * 1.2)
-            text = whole if fits else excerpt.join(sentences, speakers=False)
+            text = whole if fits else excerpt.join(sentences)
             text = f"{_label(db, candidate)}: {text}"
         else:
-            text = excerpt.join(sentences)
+            text = excerpt.join(sentences, speaker)
             for dated in lookup.dated_facts(db, candidate.id):
                 text = text.replace(re.sub(layout.PINNED_DATE, "", dated), dated)
             text += _edited(db, candidate.slot, text)
@@ -91,9 +103,9 @@ def byline(db: Connection, memory_id: str, own_name: str) -> str:
     return f"(by {inert(shorten(author, AUTHOR_TOKENS))}) " if author else ""
 
 
-def within(lines: Sequence[Line], budget: float) -> list[Line]:
+def within(lines: Sequence[Line], budget: float, units: int) -> list[Line]:
     """The first that fit, the last of them cut short if need be."""
-    kept, units = [], limits.INJECTION_UNITS
+    kept = []
     budget -= FRAME_TOKENS
     for line in lines:
         if line.tokens > budget:

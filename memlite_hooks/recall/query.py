@@ -1,23 +1,18 @@
 """What a prompt is asking about."""
 
-from __future__ import annotations
-
+from collections import Counter
+from collections.abc import Sequence
 from itertools import pairwise
 from math import log, sqrt
+from sqlite3 import Connection
 
 from memlite_hooks.base import limits
-from memlite_hooks.base.text.layout import BREAK
 from memlite_hooks.base.text.routine import ROUTINE
 from memlite_hooks.base.text.sizes import is_wide, keep_ends
 from memlite_hooks.base.text.stem import stem
 from memlite_hooks.base.text.words import analyse
 from memlite_hooks.recall import tokens, vectors
 from memlite_hooks.store import lookup
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from sqlite3 import Connection
 
 # These say that the prompt is about the past, not what it is about.
 ABOUT_REMEMBERING = frozenset("remember remind recall earlier previously ago exactly".split())
@@ -28,48 +23,52 @@ UNKNOWN_PAIR_WEIGHT = 0.1
 
 
 class Query:
-    def __init__(self, db: Connection, text: str, shelves: Sequence[int]) -> None:
-        self.text = keep_ends(text, limits.QUERY_CHARS)
-        words, terms = analyse(self.text)
-        if set(words) - ABOUT_REMEMBERING:
-            ignored = {stem(word) for word in ABOUT_REMEMBERING.intersection(words)}
-            words = [word for word in words if word not in ABOUT_REMEMBERING]
-            terms = [term for term in terms if term not in ignored]
+    """`read` fills it in."""
+
+    def __init__(self, text: str, terms: list[str]) -> None:
+        self.text = text
+        self.is_empty = not terms
         self.pairs = set(pairwise(terms))
-        uses = _tally(terms)
-        self.is_empty = not uses
-        self.subject_terms = len(uses.keys() - ROUTINE)
-        chosen = _most_used(uses, MOST_TERMS)
-
+        self.subject_terms = len(set(terms) - ROUTINE)
         # How many memories hold each term. A term that none holds is absent.
-        self.holders = lookup.term_counts(db, shelves, chosen)
-        self.memories = self.holders.pop(lookup.ALL_MEMORIES, 0)
-        self.mean_length = self.holders.pop(lookup.ALL_TERMS, 0) / max(1, self.memories)
-        self.weights = {t: self.rarity(t) * (1 + log(uses[t]) / 2) for t in chosen}
-
-        self.wanted = {BREAK, *self.holders}
-
-        words = [
-            word for word in _most_used(_tally(words), MOST_WORDS) if stem(word) in self.weights
-        ]
-        rows = tokens.vectors_of(db, words)
-        self.vector = tokens.add_up(row for word_rows in rows.values() for row in word_rows)
-        self.meaning = _meaning(words, rows)
+        self.holders: dict[str, int] = {}
+        self.memories = 0
+        self.mean_length = 0.0
+        self.weights: dict[str, float] = {}
+        self.vector = b""
+        self.meaning: dict[str, float] = {}
         # The share of the prompt that the model has vectors for.
-        known = sum(self.meaning[stem(word)] for word in rows)
-        self.covered = min(1.0, known / (sum(self.meaning.values()) or 1))
-
-    def rarity(self, term: str) -> float:
-        """IDF, as a share of the most that it can be. It stays useful in a store of one memory."""
-        size = self.memories + 2
-        return log(size / (self.holders.get(term, 0) + 0.5)) / log(size / 0.5)
+        self.covered = 0.0
 
 
-def _tally(items: list[str]) -> dict[str, int]:
-    counts: dict[str, int] = {}
-    for item in items:
-        counts[item] = counts.get(item, 0) + 1
-    return counts
+def read(db: Connection, text: str, shelves: Sequence[int]) -> Query:
+    text = keep_ends(text, limits.QUERY_CHARS)
+    words, terms = analyse(text)
+    if set(words) - ABOUT_REMEMBERING:
+        ignored = {stem(word) for word in ABOUT_REMEMBERING.intersection(words)}
+        words = [word for word in words if word not in ABOUT_REMEMBERING]
+        terms = [term for term in terms if term not in ignored]
+    query, uses = Query(text, terms), Counter(terms)
+
+    chosen = _most_used(uses, MOST_TERMS)
+    query.holders = lookup.term_counts(db, shelves, chosen)
+    query.memories = query.holders.pop(lookup.ALL_MEMORIES, 0)
+    query.mean_length = query.holders.pop(lookup.ALL_TERMS, 0) / max(1, query.memories)
+    query.weights = {term: _rarity(query, term) * (1 + log(uses[term]) / 2) for term in chosen}
+
+    words = [word for word in _most_used(Counter(words), MOST_WORDS) if stem(word) in query.weights]
+    rows = tokens.vectors_of(db, words)
+    query.vector = tokens.add_up(row for word_rows in rows.values() for row in word_rows)
+    query.meaning = _meaning(words, rows)
+    known = sum(query.meaning[stem(word)] for word in rows)
+    query.covered = min(1.0, known / (sum(query.meaning.values()) or 1))
+    return query
+
+
+def _rarity(query: Query, term: str) -> float:
+    """Give the IDF, as a share of the most that it can be, so that it works with one memory."""
+    size = query.memories + 2
+    return log(size / (query.holders.get(term, 0) + 0.5)) / log(size / 0.5)
 
 
 def _most_used(counts: dict[str, int], limit: int) -> list[str]:

@@ -9,6 +9,7 @@ import json
 import os
 
 from memlite_hooks.base import files
+from memlite_hooks.base.paths import rotated
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.base.text.sizes import count_tokens
 from memlite_hooks.recall import gate, lines
@@ -18,8 +19,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from memlite_hooks.base.config import Settings
     from memlite_hooks.base.project import Project
+    from memlite_hooks.base.settings import Settings
     from memlite_hooks.recall.injection import Decision
     from memlite_hooks.recall.ranking import Candidate, Ranking
 
@@ -29,8 +30,8 @@ MOST_CANDIDATES, MOST_TERMS = 6, 8
 
 def paths(settings: Settings) -> list[str]:
     """The older first."""
-    path = settings.beside_store("injections.jsonl")
-    return [f"{path}.1", path]
+    path = settings.paths.injections
+    return [rotated(path), path]
 
 
 def entry(project: Project, timestamp: int, shown: Sequence[lines.Line]) -> dict[str, Any]:

@@ -6,12 +6,12 @@ from itertools import islice
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from memlite_hooks.base.config import Settings
 from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.sizes import shorten
 from memlite_hooks.recall import excerpt, gate
-from memlite_hooks.recall.query import Query
-from memlite_hooks.recall.ranking import Candidate, Ranking
+from memlite_hooks.recall.query import Query, read
+from memlite_hooks.recall.ranking import Candidate, rank
 from memlite_hooks.store import memories, projects, selection
 from memlite_hooks.store.selection import Filter
 
@@ -33,7 +33,7 @@ def search(
     scope = projects.scope(db, None) if wanted.scope is None else wanted.scope
     shelves = [projects.front_shelf(project) for project in scope]
     shelves += [projects.back_shelf(project) for project in scope if wanted.kind == "fact"]
-    query = Query(db, text, shelves)
+    query = read(db, text, shelves)
     if query.is_empty:
         # Nothing that the index knows, as in "it's" or one Chinese character. Empty matches all.
         literal = replace(wanted, text=text.strip(), without_duplicates=True)
@@ -56,7 +56,7 @@ def _in_order(
     seen: set[str] = set()
     size, ceiling = FIRST_CANDIDATES, 1.0
     while True:
-        ranking = Ranking(db, query, shelves, size, fusion=settings.fusion, only=only)
+        ranking = rank(db, query, shelves, size, fusion=settings.fusion, only=only)
         best = ranking.candidates[:1]
         scale = gate.quality(ranking) / best[0].score if best and best[0].score else 0
         for candidate in _successors_first(ranking.candidates):

@@ -1,20 +1,15 @@
 """What was superseded is never shown as current: it is marked, and follows what replaced it."""
 
-from __future__ import annotations
+from collections.abc import Sequence
+from sqlite3 import Connection
 
 from memlite_hooks.base import clock
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.sizes import shorten
 from memlite_hooks.base.text.words import terms_of
+from memlite_hooks.recall.query import Query
 from memlite_hooks.recall.ranking import Candidate
 from memlite_hooks.store import lookup
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from sqlite3 import Connection
-
-    from memlite_hooks.base.config import Settings
-    from memlite_hooks.recall.query import Query
 
 QUOTED_TOKENS = 14
 

@@ -1,17 +1,12 @@
 """Which candidates to show: one slot for one matter, led by how it ended."""
 
-from __future__ import annotations
+from sqlite3 import Connection
 
 from memlite_hooks.base.text import layout
 from memlite_hooks.base.text.routine import ROUTINE
 from memlite_hooks.recall import vectors
+from memlite_hooks.recall.ranking import Candidate, Ranking
 from memlite_hooks.store import lookup
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from sqlite3 import Connection
-
-    from memlite_hooks.recall.ranking import Candidate, Ranking
 
 # Shares of the best score. The last word on the best one's matter need only be close, and so need
 # a memory that is too brief to cost much. Any other has to be as good.
@@ -37,11 +32,11 @@ class Matters:
     def likeness(self, *pair: Candidate) -> float:
         for candidate in set(pair) - self._vectors.keys():
             self._vectors[candidate] = lookup.vector(
-                self.db, candidate.slot, self.ranking.dimensions
+                self.db, candidate.slot, self.ranking.scan.dimensions
             )
         one, other = map(self._vectors.__getitem__, pair)
         if any(one) and any(other):
-            return self.ranking.likeness(vectors.cosine(one, other))
+            return self.ranking.scan.likeness(vectors.cosine(one, other))
         return SAME_MATTER * 2 * _overlap(*pair)
 
     def continues(self, candidate: Candidate, best: Candidate) -> bool:

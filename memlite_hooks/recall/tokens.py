@@ -4,15 +4,11 @@ A static embedding is a sum over tokens. The store keeps a copy of the model's t
 a hook looks up the prompt's words, and cuts unknown ones into the longest pieces that it finds.
 """
 
-from __future__ import annotations
+from collections.abc import Collection, Iterable
+from sqlite3 import Connection
 
 from memlite_hooks.base.text.layout import CONTINUATION
 from memlite_hooks.store import lookup
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
-    from sqlite3 import Connection
 
 LONGEST_PIECE = 12
 LONGEST_WORD = 20

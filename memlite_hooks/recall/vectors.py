@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import time
+from functools import cached_property
 
 import simsimd
 
-from memlite_hooks.store import lookup
+from memlite_hooks.store import connection, lookup
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,20 +23,33 @@ FEW_SLOTS = 5_000
 class Scan:
     """The cosine of one vector with every memory's."""
 
-    def __init__(
-        self, db: Connection, shelves: Sequence[int], vector: bytes, deadline: float
-    ) -> None:
-        # Cosine distances by the slot that each block starts at.
-        self._blocks: dict[int, memoryview[float]] = {}
+    def __init__(self, blocks: dict[int, memoryview[float]], meta: dict[str, str]) -> None:
+        """`blocks` has cosine distances, by the slot at which each block starts."""
+        self.dimensions = int(meta.get("dimensions", 0))
+        self._unrelated = float(meta.get("unrelated_cosine", 0))
+        self._span = max(0.05, float(meta.get("related_cosine", 1)) - self._unrelated)
+        self._blocks = blocks
+        self._size = sum(map(len, blocks.values()))
+
+    @classmethod
+    def run(cls, db: Connection, shelves: Sequence[int], vector: bytes, deadline: float) -> Scan:
+        blocks = {}
         for shelf in shelves if vector else ():
             for first_slot, packed in lookup.vector_blocks(db, shelf):
-                self._blocks[first_slot] = _distances(vector, packed)
+                blocks[first_slot] = _distances(vector, packed)
                 if time.monotonic() > deadline:
                     break
-        self._size = sum(map(len, self._blocks.values()))
+        return cls(blocks, connection.get_meta(db))
+
+    @cached_property
+    def _sample(self) -> list[float]:
         step = self._size // SAMPLE + 1
         # A deleted memory leaves a zero vector, whose distance is exactly 1.
-        self._sample = sorted(d for b in self._blocks.values() for d in b[::step] if d != 1)
+        return sorted(d for block in self._blocks.values() for d in block[::step] if d != 1)
+
+    def likeness(self, cosine: float) -> float:
+        """Scale a cosine so that, for any model, it is about 0 if unrelated and 1 if related."""
+        return (cosine - self._unrelated) / self._span
 
     @property
     def typical(self) -> float:

@@ -8,17 +8,21 @@ import sqlite3
 from memlite_hooks.base.errors import DamagedStoreError, StoreError
 
 APPLICATION_ID = 0x4D454D4C  # "MEML"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# A hook cannot migrate, so it reads every format from this on. Raise it when `lookup` cannot.
+OLDEST_FOR_HOOKS = 1
 
 
-def open_reader(path: str, wait: float = 5.0) -> sqlite3.Connection | None:
-    """A read-only snapshot, or None while there is no store in today's format."""
+def open_reader(
+    path: str, wait: float = 5.0, oldest: int | None = None
+) -> sqlite3.Connection | None:
+    """Open a read-only snapshot. None if there is no store, or it has to be migrated first."""
     if not os.path.exists(path):
         return None
     try:
         db = connect_read_only(path, wait)
         db.execute("begin")
-        if stored_version(db, path) == FORMAT_VERSION:
+        if stored_version(db, path) >= (oldest or FORMAT_VERSION):
             return db
     except sqlite3.Error as error:
         raise explain(error, path) from error
@@ -26,9 +30,9 @@ def open_reader(path: str, wait: float = 5.0) -> sqlite3.Connection | None:
     return None
 
 
-def open_for_one_search(path: str, wait: float = 5.0) -> sqlite3.Connection | None:
-    """It reads most pages once, and reusing a small cache is quicker than filling a large one."""
-    if db := open_reader(path, wait):
+def open_for_hook(path: str, wait: float = 0.1) -> sqlite3.Connection | None:
+    """Open a reader with a small cache: a hook reads most pages once, and filling one is slow."""
+    if db := open_reader(path, wait, OLDEST_FOR_HOOKS):
         db.execute("pragma cache_size = -256")
     return db
 

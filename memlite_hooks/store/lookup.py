@@ -1,17 +1,11 @@
 """The reads behind a search. The prompt hook imports this."""
 
-from __future__ import annotations
-
 import json
+from collections.abc import Collection, Iterator, Sequence
+from sqlite3 import Connection, Cursor, Row
 
 from memlite_hooks.store.connection import marks
-from memlite_hooks.store.projects import GLOBAL, shelf_range, slot_range
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator, Sequence
-    from sqlite3 import Connection
-    from typing import Any
+from memlite_hooks.store.projects import shelf_range, slot_range
 
 # 256 vectors to a blob: few rows to scan, and little to rewrite for one new memory.
 BLOCK_BITS = 8
@@ -58,14 +52,14 @@ def token_vectors(db: Connection, tokens: Collection[str]) -> dict[str, bytes]:
     return dict(db.execute(query, list(tokens)))
 
 
-def candidates(db: Connection, slots: Sequence[int]) -> list[Any]:
-    return db.execute(
+def candidates(db: Connection, slots: Sequence[int]) -> list[Row]:
+    query = (
         "select slot, id, session_id, timestamp, importance_score, muted, passages, terms, "
         "fact_type, source, superseded_by, pinned, decay_rate, access_count, last_accessed, "
         "first_line, last_line "
-        "from memories join indexed using (slot) where slot in (select value from json_each(?))",
-        [json.dumps(slots)],
-    ).fetchall()
+        "from memories join indexed using (slot) where slot in (select value from json_each(?))"
+    )
+    return _by_name(db).execute(query, [json.dumps(slots)]).fetchall()
 
 
 def texts(db: Connection, slot: int) -> tuple[str, str, str]:
@@ -144,27 +138,34 @@ def current_slot(db: Connection, memory_id: str) -> int | None:
     return row[0] if row else None
 
 
-def rules(db: Connection, project: int, importance: float) -> list[Any]:
-    """Id, source, time, text and whether it is global, for each rule. Pinned and new ones lead."""
-    return db.execute(
-        f"select id, source, timestamp, response, {project == GLOBAL} "
-        "from memories indexed by facts "
+def rules(db: Connection, project: int, importance: float) -> list[Row]:
+    """List a project's rules that hold. Pinned and new ones lead."""
+    query = (
+        "select id, source, timestamp, response from memories indexed by facts "
         "where kind = 'fact' and slot between ? and ? and fact_type = 'rule' and not muted "
         "and ifnull(superseded_by, duplicate_of) is null and (importance_score >= ? or pinned) "
-        "order by pinned desc, timestamp desc, slot",
-        [*slot_range(project), importance],
-    ).fetchall()
+        "order by pinned desc, timestamp desc, slot"
+    )
+    return _by_name(db).execute(query, [*slot_range(project), importance]).fetchall()
 
 
 def last_on_branch(
-    db: Connection, project: int, branch: str, other_than: str, importance: float
-) -> tuple[int, int] | None:
-    """The time and slot of the latest exchange that matters, outside one session."""
-    row = db.execute(
+    db: Connection, project: int, names: Sequence[str], other_than: str, importance: float
+) -> int | None:
+    """Find the slot of the latest exchange that matters on a branch, outside one session."""
+    query = (
         "select timestamp, slot from memories indexed by branches where kind = 'episode' "
         "and branch = ? and slot between ? and ? and session_id != ? and importance_score >= ? "
         "and not muted and ifnull(superseded_by, duplicate_of) is null "
-        "order by timestamp desc limit 1",
-        [branch, *slot_range(project), other_than, importance],
-    ).fetchone()
-    return (row[0], row[1]) if row else None
+        "order by timestamp desc limit 1"
+    )
+    rest = [*slot_range(project), other_than, importance]
+    latest = [row for name in names for row in db.execute(query, [name, *rest])]
+    _, slot = max(latest, default=(0, None))
+    return slot
+
+
+def _by_name(db: Connection) -> Cursor:
+    cursor = db.cursor()
+    cursor.row_factory = Row
+    return cursor

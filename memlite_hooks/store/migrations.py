@@ -12,6 +12,7 @@ from contextlib import closing
 from sqlite_utils import Database
 
 from memlite_hooks.base import files
+from memlite_hooks.base.paths import StorePaths
 from memlite_hooks.store import connection
 
 FIRST_SCHEMA = """
@@ -117,7 +118,15 @@ def first_schema(db: Database) -> None:
     connection.set_meta(db.conn, device=secrets.token_hex(6), author=_login_name())
 
 
-STEPS: list[Callable[[Database], None]] = [first_schema]
+def origin_of_facts(db: Database) -> None:
+    db.table("memories").add_column("origin", str)
+    db.execute(
+        "update memories set origin = case when source is not null or not edited then 'rule' "
+        "when said_by = 'assistant' then 'model' else 'user' end where kind = 'fact'"
+    )
+
+
+STEPS: list[Callable[[Database], None]] = [first_schema, origin_of_facts]
 
 
 def migrate(db: sqlite3.Connection, path: str) -> None:
@@ -126,7 +135,7 @@ def migrate(db: sqlite3.Connection, path: str) -> None:
         # Another process may have migrated while this one waited for the lock.
         version = connection.stored_version(db, path)
         if 0 < version < len(STEPS):
-            _back_up(path, f"{path}.backup-format-{version}")
+            _back_up(path, StorePaths(path).backup(version))
         for step in STEPS[version:]:
             step(Database(db, execute_plugins=False))
         db.execute(f"pragma application_id = {connection.APPLICATION_ID}")

@@ -7,16 +7,11 @@ That range is cut into two shelves. The back one holds the facts that only quote
 they neither compete with it nor cost the prompt hook any time.
 """
 
-from __future__ import annotations
+from collections.abc import Callable
+from sqlite3 import Connection
 
+from memlite_hooks.base.project import Project
 from memlite_hooks.base.text.ids import short_id
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from sqlite3 import Connection
-
-    from memlite_hooks.base.project import Project
 
 GLOBAL = 0
 SLOT_BITS = 32
@@ -37,10 +32,6 @@ def front_shelf(project: int) -> int:
 
 def back_shelf(project: int) -> int:
     return 2 * project + 1
-
-
-def project_of_shelf(shelf: int) -> int:
-    return shelf // 2
 
 
 def shelf_range(shelf: int) -> tuple[int, int]:

@@ -8,6 +8,7 @@ from contextlib import closing
 from typing import Any
 
 from memlite_hooks.base import files
+from memlite_hooks.base.paths import StorePaths
 from memlite_hooks.store import connection, writable
 from memlite_hooks.store.lookup import ALL_MEMORIES, BLOCK_BITS
 from memlite_hooks.store.projects import SLOT_BITS
@@ -53,7 +54,7 @@ def salvage(path: str, kept: str) -> int:
 
     Returns how many memories that has.
     """
-    scratch, fresh = f"{path}.salvage", f"{path}.new"
+    scratch, fresh = StorePaths(path).salvage_copy, StorePaths(path).salvage_result
     for suffix in COMPANIONS:
         files.remove(scratch + suffix)
         files.remove(fresh + suffix)
@@ -81,31 +82,52 @@ def salvage(path: str, kept: str) -> int:
 
 
 def _mend_first_page(damaged: str, fresh: str) -> None:
-    """Borrow a new store's header, and if that is not enough its whole page of table locations."""
-    with open(fresh, "rb") as file:
+    """Borrow a new store's header, or its whole page of table locations if that fits better.
+
+    A vacuum moves the tables, so the new store's page is tried as it is before and after one.
+    """
+    pages = [_first_page(fresh)]
+    with closing(sqlite3.connect(fresh)) as db:
+        db.execute("vacuum")
+    pages.append(_first_page(fresh))
+    own = pages[0][:HEADER_BYTES] + _first_page(damaged)[HEADER_BYTES:]
+
+    def faults_with(page: bytes) -> float:
+        with open(damaged, "r+b") as file:
+            file.write(page)
+        with closing(sqlite3.connect(damaged)) as db:
+            if not any(_until_damage(db, "select 1 from sqlite_master where name = 'memories'")):
+                return float("inf")
+            return 0 if page is own else _unreadable_tables(db)
+
+    best = min([own, *pages], key=faults_with)
+    with open(damaged, "r+b") as file:
+        file.write(best)
+
+
+def _first_page(path: str) -> bytes:
+    with open(path, "rb") as file:
         page = bytearray(file.read(writable.PAGE_BYTES))
     page[PAGE_COUNTS] = bytes(len(page[PAGE_COUNTS]))
-    for size in (HEADER_BYTES, len(page)):
-        with open(damaged, "r+b") as file:
-            file.write(page[:size])
-        with closing(sqlite3.connect(damaged)) as db:
-            if any(_until_damage(db, "select 1 from sqlite_master where name = 'memories'")):
-                return
+    return bytes(page)
+
+
+def _unreadable_tables(db: sqlite3.Connection) -> int:
+    checks = (f"pragma integrity_check({table})" for table in PRIMARY_TABLES.split())
+    return sum(list(_until_damage(db, check)) != [("ok",)] for check in checks)
 
 
 def _copy_rows(damaged: str, new: sqlite3.Connection) -> None:
     with closing(sqlite3.connect(damaged)) as old:
+        old.row_factory = sqlite3.Row
         old.execute("pragma writable_schema = on")  # read on, though the schema has errors
         for table in PRIMARY_TABLES.split():
-            for row in (
-                _memories(old)
-                if table == "memories"
-                else _until_damage(old, f"select * from {table}")
-            ):
+            everything = _until_damage(old, f"select * from {table}")
+            # By name, as the damaged file may be of an older format.
+            for row in _memories(old) if table == "memories" else everything:
+                columns = f"({', '.join(row.keys())}) values ({connection.marks(len(row))})"
                 try:
-                    new.execute(
-                        f"insert or replace into {table} values ({connection.marks(len(row))})", row
-                    )
+                    new.execute(f"insert or replace into {table} {columns}", tuple(row))
                 except (sqlite3.IntegrityError, sqlite3.OperationalError):
                     continue
     new.execute("delete from meta where key = 'tokenizer'")

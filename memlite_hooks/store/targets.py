@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from sqlite3 import Connection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memlite_hooks.store.projects import slot_range
 
@@ -42,8 +42,8 @@ def remember(db: Connection, address: str, folder: str, project: int | None) -> 
         if (old.address, old.folder) == (address, folder):
             return old
         drop(db, old)
-    query = "insert into sync_targets values (null, ?, ?, ?) returning *"
-    return Target(*db.execute(query, [address, folder, project]).fetchall()[0])
+    row = {"address": address, "folder": folder, "project": project}
+    return Target(_table(db, "sync_targets").insert(row).last_pk, address, folder, project)
 
 
 def drop(db: Connection, target: Target) -> None:
@@ -59,10 +59,9 @@ def files(db: Connection, target: Target) -> dict[str, int]:
 
 def add_file(db: Connection, target: Target, name: str, size: int, items: Iterable[Item]) -> None:
     drop_file(db, target, name)
-    query = "insert into sync_files values (null, ?, ?, ?) returning number"
-    [(number,)] = db.execute(query, [target.number, name, size]).fetchall()
-    rows = [(target.number, item.type, item.id, number, *item[2:]) for item in items]
-    db.executemany("insert or replace into sync_items values (?, ?, ?, ?, ?, ?)", rows)
+    file = _table(db, "sync_files").insert({"target": target.number, "name": name, "size": size})
+    rows = ({"target": target.number, "file": file.last_pk, **item._asdict()} for item in items)
+    _table(db, "sync_items").insert_all(rows, replace=True)
 
 
 def drop_file(db: Connection, target: Target, name: str) -> None:
@@ -125,3 +124,9 @@ def files_with_dead_text(db: Connection, target: Target) -> Iterator[str]:
         [target.number, MEMORY, DELETION],
     )
     return (name for (name,) in rows.fetchall())
+
+
+def _table(db: Connection, name: str) -> Any:
+    from sqlite_utils import Database  # slow to import, and only a sync writes here
+
+    return Database(db, execute_plugins=False, recursive_triggers=False).table(name)

@@ -1,28 +1,29 @@
 """Import all that is not a transcript: exports, databases and Markdown. No source is changed."""
 
 import os
-import re
 import shutil
 import sqlite3
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
 
-from memlite_hooks.base.config import Settings
-from memlite_hooks.base.errors import InputError, StoreError
-from memlite_hooks.base.project import NamedProject, Project
+from memlite_hooks.agents import registry
+from memlite_hooks.base.errors import InputError, StoreError, cause_of
+from memlite_hooks.base.project import Project
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.memory.capture import purging
-from memlite_hooks.memory.capture.ingest import KNOWN, STORED, Ingester
+from memlite_hooks.memory.masking import Masker
 from memlite_hooks.memory.notes.syncing import Syncer
 from memlite_hooks.memory.notes.workspace import Workspace
-from memlite_hooks.store import connection, memories, projects, writable
+from memlite_hooks.memory.outcomes import Outcome
+from memlite_hooks.store import connection, memories, projects, statistics, writable
 from memlite_hooks.store.selection import Filter
 from memlite_hooks.store.sidecars import switches
-from memlite_hooks.transfer import exports, merging, portable, sources, transcripts, typescript
+from memlite_hooks.transfer import exports, merging, portable, sources, typescript
 from memlite_hooks.transfer.portable import Deletion, PortableMemory, Record
 
 MOST_PROBLEMS_PER_FILE = 5
@@ -34,7 +35,7 @@ class Importer:
     def __init__(
         self, db: Connection, settings: Settings, here: Project, now: int, *, dry_run: bool
     ) -> None:
-        self.outcomes: Counter[str] = Counter()
+        self.outcomes: Counter[Outcome] = Counter()
         self.files = 0
         self.problems: list[str] = []
         self._db, self._settings, self._here, self._now, self._dry_run = (
@@ -56,12 +57,11 @@ class Importer:
             elif kind == sources.DATABASE:
                 self._database(path)
             else:
-                with path.open("rb") as file:
-                    read = exports.read_json if kind == sources.JSON else exports.read_jsonl
-                    self._merge(self._parsed(path, "line", read(file)))
+                read = exports.read_json if kind == sources.JSON else exports.read_jsonl
+                self._merge(self._parsed(path, read(path)))
             self.files += 1
         except (InputError, OSError) as error:
-            self.problems.append(f"{path}: {getattr(error, 'strerror', None) or error}")
+            self.problems.append(f"{path}: {cause_of(error)}")
 
     def _merge(self, records: Iterator[Record]) -> None:
         if self._dry_run:
@@ -69,9 +69,11 @@ class Importer:
                 if isinstance(record, PortableMemory):
                     self.outcomes[merging.outcome(self._db, record)] += 1
                 elif isinstance(record, Deletion) and memories.version(self._db, record.id):
-                    self.outcomes[merging.DELETED] += 1
+                    self.outcomes[Outcome.DELETED] += 1
             return
-        merger = merging.Merger(self._db, self._settings, self._now, has_pointers=True)
+        # In a store with no facts, an export's own pointers say all that there is to say.
+        is_first = not statistics.memories(self._db, "fact")
+        merger = merging.Merger(self._db, self._settings, self._now, trusts_pointers=is_first)
         try:
             merger.take(records)
         finally:
@@ -80,26 +82,20 @@ class Importer:
         if merger.has_removed_text:
             purging.purge(self._db, self._settings)
 
-    def _parsed(
-        self, path: Path, unit: str, numbered: Iterator[tuple[int, Any]]
-    ) -> Iterator[Record]:
-        """A bad record costs only itself, and a torn file only what follows the tear."""
+    def _parsed(self, path: Path, placed: Iterable[tuple[str, Any]]) -> Iterator[Record]:
+        """Validate each record. A bad one is named by its place, and costs only itself."""
         bad = 0
-        try:
-            for number, fields in numbered:
-                try:
-                    if fields is None:
-                        raise InputError("torn, too long or not JSON")
-                    yield portable.parse(fields)
-                except portable.NewerFormat:
-                    raise
-                except InputError as error:
-                    if (bad := bad + 1) <= MOST_PROBLEMS_PER_FILE:
-                        self.problems.append(f"{path}: skipped {unit} {number}: {error}")
-        except portable.NewerFormat:
-            raise
-        except InputError as error:
-            self.problems.append(f"{path}: {error}")
+        for place, fields in placed:
+            try:
+                if fields is None:
+                    raise InputError("torn, too long or not JSON")
+                yield portable.parse(fields)
+            except portable.NewerFormat:
+                raise
+            except InputError as error:
+                bad += 1
+                if bad <= MOST_PROBLEMS_PER_FILE:
+                    self.problems.append(f"{path}: skipped {place}: {error}")
         if bad > MOST_PROBLEMS_PER_FILE:
             self.problems.append(f"{path}: skipped {bad - MOST_PROBLEMS_PER_FILE:,} more")
 
@@ -118,7 +114,7 @@ class Importer:
             except sqlite3.Error:
                 raise InputError("it is a damaged database") from None
             if rows is not None:
-                self._merge(self._parsed(path, "row", iter(rows)))
+                self._merge(self._parsed(path, rows))
             elif application == connection.APPLICATION_ID:
                 try:
                     backup = writable.open_writer(copy)
@@ -133,19 +129,18 @@ class Importer:
         numbers = projects.named(self._db, name)
         if not numbers and name.lower() == self._here.name.lower() and not self._dry_run:
             with connection.Transaction(self._db):
-                shelf = Ingester(self._db, self._settings).shelf_for(self._here)
-            numbers = [projects.project_of_shelf(shelf)]
+                numbers = [Masker(self._settings).project_number(self._db, self._here)]
         return (
             portable.Projects(self._db).id_of(numbers[0]) if len(numbers) == 1 else portable.GLOBAL
         )
 
     def _note(self, path: Path) -> None:
         path = Path(os.path.abspath(path))
-        project = _owner_of_built_in_memory(path, self._here) or self._here
+        project = registry.DEFAULT.history.owner_of_note(path, self._here) or self._here
         if self._settings.excludes(str(path)) or switches.is_excluded(
             self._settings, project, project.root
         ):
-            self.outcomes[merging.EXCLUDED] += 1
+            self.outcomes[Outcome.EXCLUDED] += 1
             return
         syncer = Syncer(
             self._db,
@@ -155,30 +150,7 @@ class Importer:
         is_new = syncer.take_in(path, dry_run=self._dry_run)
         if syncer.report.problems:
             raise InputError(syncer.report.problems[0].removeprefix(f"{path}: "))
-        self.outcomes[STORED if is_new else KNOWN] += syncer.report.embedded or 1
-
-
-def _owner_of_built_in_memory(path: Path, here: Project) -> Project | None:
-    """Its folder's name cannot be turned back into a path, but the transcripts beside it say."""
-    folder = path.parent.parent
-    if (
-        path.parent.name != "memory"
-        or folder.parent.name != "projects"
-        or (folder / ".git").exists()
-    ):
-        return None
-    if project := next(
-        filter(None, map(transcripts.project_of, sorted(folder.glob("*.jsonl")))), None
-    ):
-        return project
-    is_here = folder.name == re.sub("[^A-Za-z0-9]", "-", here.home)
-    return (
-        here
-        if is_here
-        else NamedProject(folder.name.strip("-"))
-        if folder.name.startswith("-")
-        else None
-    )
+        self.outcomes[Outcome.STORED if is_new else Outcome.KNOWN] += syncer.report.embedded or 1
 
 
 @contextmanager

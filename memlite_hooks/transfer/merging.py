@@ -9,13 +9,15 @@ from collections.abc import Iterable
 from itertools import islice
 from sqlite3 import Connection
 
-from memlite_hooks.base.config import Settings
+from memlite_hooks.base import limits
 from memlite_hooks.base.records import MemoryRecord
-from memlite_hooks.memory.capture.ingest import KNOWN, STORED, Ingester
+from memlite_hooks.base.settings import Settings
+from memlite_hooks.base.text.unicode import clean
 from memlite_hooks.memory.curation import forgetting, quotations
+from memlite_hooks.memory.ingest import Pipeline
 from memlite_hooks.memory.lifecycle import facts
-from memlite_hooks.memory.writing import Writer
-from memlite_hooks.store import exclusions, memories, projects, statistics, upkeep
+from memlite_hooks.memory.outcomes import Outcome
+from memlite_hooks.store import exclusions, memories, projects, upkeep
 from memlite_hooks.transfer.placing import Places
 from memlite_hooks.transfer.portable import (
     Deletion,
@@ -24,9 +26,8 @@ from memlite_hooks.transfer.portable import (
     Record,
 )
 
-UPDATED, DELETED, EXCLUDED = "updated", "deleted", "excluded"
 BATCH = 200
-ORIGIN = ("from_team", "source", "session_id", "branch")
+PROVENANCE = ("from_team", "source", "origin", "session_id", "branch")
 REGISTERS = {"pin_revision": "pinned", "mute_revision": "muted", "state_revision": "replaced_by"}
 
 
@@ -40,20 +41,20 @@ def provenance(memory: MemoryRecord) -> int:
     return 0 if memory.from_team else 2 if memory.source else 1
 
 
-def outcome(db: Connection, record: PortableMemory) -> str:
+def outcome(db: Connection, record: PortableMemory) -> Outcome:
     """What merging it would do."""
     if any(exclusions.tombstone_reason(db, one or "") for one in (record.id, record.source)):
-        return exclusions.FORGOTTEN
+        return Outcome.FORGOTTEN
     if not (old := memories.with_id(db, record.id)):
-        return STORED
+        return Outcome.STORED
     has_news = text_version(record) > text_version(old) or _later_fields(record, old)
-    return UPDATED if has_news else KNOWN
+    return Outcome.UPDATED if has_news else Outcome.KNOWN
 
 
 class Merger:
     """With `team`, only the facts of that project can be added, changed or deleted.
 
-    `has_pointers` says that the records know what supersedes or repeats them, as an export's do.
+    If it `trusts_pointers`, the records alone say which facts supersede or repeat others.
     """
 
     def __init__(
@@ -63,24 +64,21 @@ class Merger:
         now: int,
         *,
         team: int | None = None,
-        has_pointers: bool = False,
+        trusts_pointers: bool = False,
     ) -> None:
         self.db = db
-        self.outcomes: Counter[str] = Counter()
+        self.outcomes: Counter[Outcome] = Counter()
         # Whether text has been deleted or replaced, and so has to be purged.
         self.has_removed_text = False
-        self._settings, self._now, self._team = settings, now, team
-        # In a store with no facts, those pointers say all that there is to say.
-        self._settles = not has_pointers or statistics.memories(db, "fact") > 0
-        self._ingester = Ingester(db, settings)
-        self._writer = Writer(db, settings, settings.model)
-        self._unsettled: list[str] = []
-        self._places = Places(self._writer, self._ingester)
+        self._now, self._team = now, team
+        self._trusts_pointers = trusts_pointers
+        self._pipeline = Pipeline(db, settings, settings.model)
+        self._places = Places(self._pipeline)
 
     def take(self, records: Iterable[Record]) -> None:
         waiting = iter(records)
         while batch := list(islice(waiting, BATCH)):
-            with self._writer:
+            with self._pipeline:
                 for record in batch:
                     if isinstance(record, PortableMemory):
                         self.outcomes[self._memory(record)] += 1
@@ -88,12 +86,12 @@ class Merger:
                         self._deletion(record)
                     elif isinstance(record, PortableProject) and self._team is None:
                         self._places.take(record)
-                facts.settle(self._writer, self._unsettled)
-                self._unsettled = []
+                if self._trusts_pointers:
+                    self._pipeline.unsettled.clear()
 
     def finish(self) -> None:
         """Part of a store can point at memories that did not come along."""
-        with self._writer as writer:
+        with self._pipeline as writer:
             for memory in upkeep.with_loose_ends(self.db):
                 if not memories.version(self.db, memory.duplicate_of or memory.id):
                     memory.duplicate_of = None
@@ -107,64 +105,63 @@ class Merger:
                     None if has_source else projects.front_shelf(projects.project_of(memory.slot)),
                 )
 
-    def _memory(self, record: PortableMemory) -> str:
+    def _memory(self, record: PortableMemory) -> Outcome:
         old = memories.with_id(self.db, record.id)
         if (
             record.project_id in self._places.excluded
             or not self._may_touch(old)
             or (self._team and record.kind != "fact")
         ):
-            return EXCLUDED
+            return Outcome.EXCLUDED
         if self._team:
             record = record.model_copy(update={"from_team": True, "source": None})
         result = outcome(self.db, record)
-        if result == STORED:
+        if result == Outcome.STORED:
             self._store(record, None)
-        elif old and result == UPDATED:
+        elif old and result == Outcome.UPDATED:
             if text_version(record) > text_version(old):
                 old = self._store(record, old)
             self._take_fields(record, old)
-        elif old and result == exclusions.FORGOTTEN:
+        elif old and result == Outcome.FORGOTTEN:
             self._delete([old.id])  # only now is it known to be of a forgotten exchange
-        if result in (STORED, UPDATED):
+        if result in (Outcome.STORED, Outcome.UPDATED):
             self._cut_again(record.source or record.id)
         return result
 
     def _cut_again(self, episode_id: str) -> None:
-        has_cut, quoting = quotations.cut_again(self._writer, episode_id)
+        has_cut, quoting = quotations.cut_again(self._pipeline, episode_id)
         self._delete(quoting)
         self.has_removed_text |= has_cut
 
     def _delete(self, ids: list[str], when: int = 0, reason: str = exclusions.FORGOTTEN) -> None:
         if ids:
-            forgetting.delete(self._writer, ids, when or self._now, reason)
-            self.outcomes[DELETED] += len(ids)
+            forgetting.delete(self._pipeline, ids, when or self._now, reason)
+            self.outcomes[Outcome.DELETED] += len(ids)
             self.has_removed_text = True
 
     def _store(self, record: PortableMemory, old: MemoryRecord | None) -> MemoryRecord:
         new = MemoryRecord(**{name: getattr(record, name) for name in MemoryRecord.model_fields})
+        new.author = self._places.label(new.author[: limits.LABEL_CHARS])
+        new.session_id, new.device = clean(new.session_id), clean(new.device)
         if old:
-            self._unsettled += facts.release(self._writer, old)
-            new.keep_choices(old)
+            # A device on release 0.1.0 passes a fact on without its origin.
+            new.origin = old.origin
             if provenance(old) > provenance(new):
-                new = new.model_copy(update={name: getattr(old, name) for name in ORIGIN})
+                new = new.model_copy(update={name: getattr(old, name) for name in PROVENANCE})
             self.has_removed_text |= record.revision > old.revision
         number = self._team or self._places.number(record.project_id, record.project)
         source = memories.with_id(self.db, new.source)
-        in_front = (
-            record.stands_alone or new.pinned or not new.source or (source and source.card_only)
-        )
-        shelf = (projects.front_shelf if in_front else projects.back_shelf)(number)
-        draft = self._ingester.from_elsewhere(new, self._writer)
+        stands_alone = record.stands_alone or (old or new).pinned or not new.source
+        in_front = stands_alone or (source and source.card_only)
+        shelf = projects.front_shelf(number) if in_front else projects.back_shelf(number)
+        draft = self._pipeline.prepare(new, as_given=True)
         if draft.memory.texts != record.texts and not self._team:
-            self._writer.revise(draft.memory)  # what was masked here has to leave the target too
-        stored = self._writer.replace(draft, shelf) if old else self._writer.insert(draft, shelf)
+            self._pipeline.revise(draft.memory)  # what was masked here has to leave the target too
+        stored = self._pipeline.store(draft, shelf)
         if stored.card_only:
-            facts.bring_forward(self._writer, stored)
-        if stored.kind == "fact" and self._settles:
-            self._unsettled.append(stored.id)
+            facts.bring_forward(self._pipeline, stored)
         if stored.quotes and exclusions.tombstone_reason(self.db, stored.quotes):
-            quotations.clear(self._writer, stored.quotes)
+            quotations.clear(self._pipeline, stored.quotes)
             stored = memories.at_slot(self.db, stored.slot)
         return stored
 
@@ -176,7 +173,7 @@ class Merger:
             # As `pin` does.
             memory.duplicate_of = None if memory.pinned else memory.duplicate_of
             front = projects.front_shelf(projects.project_of(memory.slot))
-            self._writer.save(memory, front if memory.pinned else None)
+            self._pipeline.save(memory, front if memory.pinned else None)
 
     def _deletion(self, record: Deletion) -> None:
         old = memories.with_id(self.db, record.id)
@@ -186,7 +183,7 @@ class Merger:
         doomed = [memory.id for memory in (old, *drawn) if memory]
         self._delete(doomed, record.timestamp, record.reason)
         if not self._team:
-            quotations.clear(self._writer, record.id)
+            quotations.clear(self._pipeline, record.id)
         exclusions.add_tombstone(
             self.db, record.id, record.reason, record.timestamp, None, record.kind
         )
@@ -203,7 +200,7 @@ class Merger:
 
 def _later_fields(record: PortableMemory, old: MemoryRecord) -> dict[str, object]:
     is_fuller = provenance(record) > provenance(old)
-    changes: dict[str, object] = {name: getattr(record, name) for name in ORIGIN if is_fuller}
+    changes: dict[str, object] = {name: getattr(record, name) for name in PROVENANCE if is_fuller}
     for revision, value in REGISTERS.items():
         theirs, ours = ((getattr(m, revision), str(getattr(m, value))) for m in (record, old))
         if theirs[0] and theirs > ours:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError, model_valid
 
 from memlite_hooks.base import limits
 from memlite_hooks.base.errors import InputError
-from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.records import MemoryRecord, Origin
 from memlite_hooks.base.text.kinds import FACT_TYPES
 from memlite_hooks.store import aliases, exclusions, projects, selection, sessions
 from memlite_hooks.store.selection import Filter
@@ -74,6 +74,7 @@ class PortableMemory(MemoryRecord):
     replaced_by: Id | None = None
     duplicate_of: Id | None = None
     quotes: Id | None = None
+    origin: Origin | None = None
     source_size: Count = 0
     edited: bool = False
     card_only: bool = False

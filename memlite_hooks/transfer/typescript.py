@@ -5,46 +5,49 @@ from collections.abc import Callable, Iterator
 from sqlite3 import Connection
 from typing import Any
 
+from sqlite_utils import Database
+
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.base.text.kinds import FACT_TYPES
 
-COLUMNS = (
-    "rowid, id, timestamp, exchange_core, specific_context, raw_content, metadata, "
-    "importance_score, access_count, decay_rate, last_accessed"
+COLUMNS = frozenset(
+    """id timestamp exchange_core specific_context raw_content metadata importance_score
+    access_count decay_rate last_accessed""".split()
 )
+SAME_FIELDS = ("timestamp", "importance_score", "access_count", "decay_rate")
 
 
 def is_one(db: Connection) -> bool:
-    names = {name for (name,) in db.execute("select name from pragma_table_info('exchanges')")}
-    return names >= set(COLUMNS.split(", ")[1:])
+    return COLUMNS.issubset(Database(db, execute_plugins=False).table("exchanges").columns_dict)
 
 
-def read(db: Connection, project_id: Callable[[str], str]) -> Iterator[tuple[int, dict[str, Any]]]:
-    """It served its memories everywhere, so they are global unless they name a project here."""
+def read(db: Connection, project_id: Callable[[str], str]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield each row's place, and its fields as a memory.
+
+    That tool served its memories everywhere, so they are global unless they name a project here.
+    """
     db.text_factory = lambda data: data.decode(errors="replace")
-    for number, key, timestamp, *texts, metadata, importance, uses, decay, last_use in db.execute(
-        f"select {COLUMNS} from exchanges order by timestamp"
-    ):
-        core, context, raw = (text if isinstance(text, str) else "" for text in texts)
-        about = _object(metadata)
+    table = Database(db, execute_plugins=False).table("exchanges")
+    for row in table.rows_where(select="rowid as number, *", order_by="timestamp"):
+        core, context, raw = (
+            row[name] if isinstance(row[name], str) else ""
+            for name in ("exchange_core", "specific_context", "raw_content")
+        )
+        about = _object(row["metadata"])
         fields = {
-            "id": short_id(f"typescript/{key}"),
-            "timestamp": timestamp,
+            "id": short_id(f"typescript/{row['id']}"),
             "project": "",
             "project_id": project_id(str(about.get("project") or "")),
             "exchange_core": "",
             "files": [],
-            "importance_score": importance,
-            "access_count": uses,
-            "decay_rate": decay,
-            "last_accessed": last_use if uses else None,
+            "last_accessed": row["last_accessed"] if row["access_count"] else None,
+            **{name: row[name] for name in SAME_FIELDS},
         }
-        fields |= (
-            _saved(about, core, raw or context)
-            if "obs_type" in about
-            else _captured(key, core, context, raw)
-        )
-        yield number, {name: value for name, value in fields.items() if value is not None}
+        if "obs_type" in about:
+            fields |= _saved(about, core, raw or context)
+        else:
+            fields |= _captured(row["id"], core, context, raw)
+        yield f"row {row['number']}", {k: v for k, v in fields.items() if v is not None}
 
 
 def _saved(about: dict[str, Any], title: str, text: str) -> dict[str, Any]:

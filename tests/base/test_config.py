@@ -4,6 +4,7 @@ import pytest
 
 from memlite_hooks.base import config
 from memlite_hooks.base.errors import ConfigError
+from memlite_hooks.base.settings import LISTS, SCALARS, Settings
 
 
 @pytest.mark.parametrize("word", ["0", "false", "False", "NO", "off", " n "])
@@ -66,9 +67,9 @@ def test_init_writes_every_default_as_a_comment_and_keeps_edits(machine):
     assert machine.store.exists()
     assert not machine.claude.exists()
     lines = re.findall(r"(?m)^# (\w+ = .*)", (machine.folder / "config.toml").read_text())
-    assert {line.split()[0] for line in lines} == {*config.SCALARS, *config.LISTS}
+    assert {line.split()[0] for line in lines} == {*SCALARS, *LISTS}
     machine.configure("\n".join(lines))
-    assert vars(config.load()) == vars(config.Settings())
+    assert vars(config.load()) == vars(Settings())
     machine.run("init")
     assert (machine.folder / "config.toml").read_text() == "\n".join(lines)
 

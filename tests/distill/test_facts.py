@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memlite_hooks.agents.registry import PLAN_OPENINGS
 from memlite_hooks.base.text import claims, relations
 from memlite_hooks.distill import dates, facts, passages
 
@@ -21,7 +22,7 @@ Send reminders in batches of fifty over one pooled connection.
 
 
 def extract(prompt, response="Understood."):
-    return facts.extract(passages.split("", prompt, response))
+    return facts.extract(passages.split("", prompt, response), 0, PLAN_OPENINGS)
 
 
 @pytest.mark.parametrize(

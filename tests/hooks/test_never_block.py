@@ -9,16 +9,23 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlite_hooks.agents.claude_code import payload
+from memlite_hooks.agents import events, registry
+from memlite_hooks.agents.claude_code.adapter import EVENTS
 from memlite_hooks.base import limits, log
 from memlite_hooks.base.errors import InputError
-from memlite_hooks.hooks.dispatch import EVENTS
+from memlite_hooks.memory.capture import leftovers
+from memlite_hooks.store.sidecars import spool, waiting
 from tests.support import fakes
 from tests.support.machine import ANSWER, FIXTURES, QUESTION
 
-HEAVY = set(
-    "click pydantic sqlite_utils numpy model2vec presidio_analyzer kingfisher_sdk rich".split()
-)
+KINDS = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "Stop": "answer",
+    "StopFailure": "failure",
+    "PreCompact": "compaction",
+    "SessionEnd": "end",
+}
 SLOW = set("dataclasses typing subprocess pathlib tomllib hashlib logging argparse".split())
 
 
@@ -56,11 +63,21 @@ def test_a_data_folder_that_cannot_be_made(machine, event):
     assert done.stderr.startswith("memlite: ")
 
 
-def test_every_recorded_payload_is_accepted(machine):
-    for path in sorted((FIXTURES / "payloads").glob("*.json")):
+@pytest.mark.parametrize("path", sorted((FIXTURES / "payloads").iterdir()), ids=lambda p: p.stem)
+def test_a_recorded_payload_is_handled_if_its_event_is_one_of_ours(machine, path):
+    fields = json.loads(path.read_bytes())
+    with machine.keep_workers_out():
         assert machine.run("hook", stdin=path.read_bytes()).stdout == ""
-    machine.settle()
-    assert all("the event is none of" in line for line in machine.log().splitlines())
+        machine.wait_for_workers()
+    settings = machine.settings
+    queued = leftovers.read_items([*spool.items(settings), *waiting.every(settings)])
+    found = [(item.kind, item.session_id, item.turn) for _, item in queued]
+    kind = KINDS.get(fields["hook_event_name"])
+    is_queued = kind and "task_notification" not in path.name
+    assert found == (
+        [(kind, fields["session_id"], fields.get("prompt_id", ""))] if is_queued else []
+    )
+    assert machine.log() == "" if kind else "the event is none of" in machine.log()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a timer signal")
@@ -79,23 +96,31 @@ def test_text_that_cannot_be_masked_in_time_is_not_kept(machine):
 
 
 def test_hooks_import_nothing_heavy(machine):
-    machine.run("init")
-    machine.remember((QUESTION, ANSWER))
+    machine.configure("notify = true\nexclude_paths = ['/x']\nredact_patterns = ['ACME-[0-9]+']")
+    machine.remember(("Always use pnpm.", "Understood."), (QUESTION, ANSWER))
+    machine.transcript("parent").turn(QUESTION, ANSWER)
+    (machine.project / "CLAUDE.md").write_text("Always use tabs.")
     secrets = f" DB_PASSWORD={fakes.password()} {fakes.github_token()} 缓存"
+    fields = {"prompt": QUESTION + secrets, "last_assistant_message": ANSWER + secrets}
+    payloads = [machine.payload(event, **fields) for event in EVENTS]
+    for source in ("startup", "resume", "clear", "compact", "fork"):
+        payloads.append(machine.payload("SessionStart", source, source=source))
     imported = set()
     with machine.keep_workers_out():
-        for event in EVENTS:
-            fields = {"prompt": QUESTION + secrets, "last_assistant_message": ANSWER + secrets}
-            done = machine.run(
-                "hook", stdin=machine.payload(event, **fields), PYTHONPROFILEIMPORTTIME=1
-            )
+        for payload in payloads:
+            done = machine.run("hook", stdin=payload, PYTHONPROFILEIMPORTTIME=1)
             # Whatever `site` loads is the interpreter's doing.
             lines = done.stderr.partition("| site\n")[2].splitlines()
-            imported |= {line.rpartition("|")[2].strip().partition(".")[0] for line in lines}
+            imported |= {line.rpartition("|")[2].strip() for line in lines}
         machine.wait_for_workers()
-    assert {"simsimd", "memlite_hooks"} <= imported
-    assert imported & (HEAVY | SLOW) == set()
-    assert imported - sys.stdlib_module_names <= {"simsimd", "memlite_hooks"}
+    assert machine.log() == ""
+    reached = (
+        "recall.brief recall.instructions recall.injection agents.claude_code.forks privacy.fast"
+    )
+    assert {f"memlite_hooks.{name}" for name in reached.split()} <= imported
+    libraries = {name.partition(".")[0] for name in imported}
+    assert libraries & SLOW == set()
+    assert libraries - sys.stdlib_module_names == {"simsimd", "memlite_hooks"}
 
 
 def test_hooks_return_while_another_writer_holds_the_lock(machine):
@@ -135,7 +160,7 @@ def test_a_bad_setting_is_logged_and_the_default_is_used(machine):
 
 
 def test_the_log_rotates_and_quotes_no_error_message(machine):
-    path = machine.settings.log_path
+    path = machine.settings.paths.log
     for _ in range(3):
         log.write(path, "x" * log.ROTATE_AT_BYTES)
     log.failure(path, "hook", KeyError(fakes.password()))
@@ -151,15 +176,20 @@ anything = st.recursive(
     max_leaves=6,
 )
 FIELDS = "session_id hook_event_name prompt prompt_id cwd transcript_path last_assistant_message"
-payloads = (
-    st.dictionaries(st.sampled_from(FIELDS.split()), anything).map(json.dumps).map(str.encode)
+plausible = st.fixed_dictionaries(
+    {"session_id": st.just("s"), "hook_event_name": st.sampled_from(list(EVENTS))}
+)
+payloads = st.builds(
+    lambda base, junk: json.dumps(base | junk).encode(),
+    plausible,
+    st.dictionaries(st.sampled_from(FIELDS.split()), anything),
 )
 
 
 @given(st.binary() | payloads)
 def test_any_payload_parses_or_is_refused(data):
     try:
-        event = payload.parse(data)
+        event = events.parse(data, registry.DEFAULT)
     except InputError:
         return
     assert event.session_id

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from benchmarks import redaction
 from memlite_hooks.base import limits
-from memlite_hooks.base.config import Settings
 from memlite_hooks.base.errors import RedactionError
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.privacy import fast, formats, masks, providers, redactor
 from tests.support import fakes
 

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memlite_hooks.agents import registry
 from memlite_hooks.base.project import identify
 from memlite_hooks.recall import gate, injection, strength
 from memlite_hooks.store import connection, usage, writable
@@ -81,6 +82,10 @@ def test_near_the_sessions_budget_only_a_strong_match_passes(machine):
     def injected(prompt, spent):
         with closing(connection.open_reader(str(machine.store))) as db:
             session = injection.Session("s", 0, [], spent)
-            return len(injection.decide(db, prompt, project, machine.settings, session).lines)
+            return len(
+                injection.decide(
+                    db, prompt, project, machine.settings, registry.DEFAULT, session
+                ).lines
+            )
 
     assert [injected(weak, 0), injected(weak, 9_000), injected(QUESTION, 9_000)] == [1, 0, 1]

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memlite_hooks.agents import registry
 from memlite_hooks.base import config
 from memlite_hooks.base.project import identify
 from memlite_hooks.recall import injection
@@ -29,7 +30,7 @@ def notes(machine, prompt, deadline=float("inf"), **changes):
     vars(settings).update(changes)
     with closing(connection.open_reader(settings.db_path)) as db:
         return injection.decide(
-            db, prompt, identify(str(machine.project)), settings, None, deadline
+            db, prompt, identify(str(machine.project)), settings, registry.DEFAULT, None, deadline
         ).lines
 
 

@@ -19,7 +19,7 @@ def test_the_nearest_are_those_of_a_full_sort_and_the_newest_wins_a_tie(seed):
             "insert into vector_blocks (block, vectors) values (?, ?)",
             [first // vectors.BLOCK + block, b"".join(rng.choices(few, k=vectors.BLOCK))],
         )
-    scan = vectors.Scan(db, [shelf], rng.randbytes(WIDTH), float("inf"))
+    scan = vectors.Scan.run(db, [shelf], rng.randbytes(WIDTH), float("inf"))
     slots = range(first, first + BLOCKS * vectors.BLOCK)
     in_order = sorted(slots, key=lambda slot: (scan.cosine(slot), slot), reverse=True)
     for count in (1, 3, 24):

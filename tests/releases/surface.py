@@ -11,6 +11,7 @@ from memlite_hooks import api
 from memlite_hooks.app.cli.main import cli
 from memlite_hooks.app.web import app
 from memlite_hooks.base import config
+from memlite_hooks.base.settings import LISTS, SCALARS, Settings
 from memlite_hooks.base.text.ids import short_id
 from tests.support import servers
 
@@ -74,8 +75,8 @@ def commands(command=cli, name="memlite"):
 
 def settings(monkeypatch):
     """Each variable is shown to be read: a value that no setting takes must be refused by name."""
-    defaults = config.Settings()
-    for key in (*config.SCALARS, *config.LISTS):
+    defaults = Settings()
+    for key in (*SCALARS, *LISTS):
         default = getattr(defaults, key)
         yield f"setting {key} = {default if key != 'db_path' else 'a path'!r}"
         with monkeypatch.context() as patch:
@@ -87,7 +88,9 @@ def settings(monkeypatch):
 
 def json_fields(machine):
     for name, arguments in JSON_COMMANDS.items():
-        yield from _shape(machine.json(*name.split(), "--json", *arguments), f"json {name}: ")
+        yield from _shape(
+            machine.json(*name.split(), "--json", *arguments, cold=True), f"json {name}: "
+        )
     yield from _shape(machine.json("export", "--format=json", "--all-projects"), "json export: ")
 
 

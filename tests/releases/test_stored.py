@@ -171,3 +171,37 @@ def test_the_installed_hook_lines_run_and_can_be_uninstalled(home):
     own_hook = {"hooks": [{"type": "command", "command": "notify-send done"}]}
     assert json.loads(settings.read_text()) == {"model": "opus", "hooks": {"Stop": [own_hook]}}
     assert not (home.claude / ".claude.json").exists()
+
+
+ORIGINS = {
+    "Use Memcached for the session cache.": "rule",
+    "Always indent with four spaces.": "rule",
+    "Invoices are rounded per line.": "user",
+    "Never deploy on a Friday.": "user",
+    "The tax tables are loaded once, at start-up.": "model",
+}
+
+
+def test_old_facts_get_the_same_origin_by_migration_and_by_import(home):
+    elsewhere = {"MEMLITE_DB_PATH": home.root / "other.db"}
+    home.run("import", FIRST / "export.jsonl", **elsewhere)
+    imported = home.json("export", "--format=json", "--all-projects", **elsewhere)["memories"]
+    home.run("stats")
+    migrated = dict(home.sql("select response, origin from memories"))
+    assert migrated == {memory["response"]: memory["origin"] for memory in imported}
+    assert {text: migrated[text] for text in ORIGINS} == ORIGINS
+
+
+@pytest.mark.parametrize("size", [100, 4096])
+def test_an_old_store_that_is_damaged_is_salvaged_whole(home, size):
+    shutil.rmtree(home.folder / "memories.spool")
+    home.store.write_bytes(b"x" * size + home.store.read_bytes()[size:])
+    home.run("doctor", "--fix", status=1)  # its interpreter is not on this machine
+    assert_holds(exported(home), releases.frozen_records())
+
+
+def test_forgetting_reaches_the_backup_that_the_upgrade_made(home):
+    home.run("stats")
+    assert "memories.db.backup-format-1" in home.files_holding("audit trail")
+    home.run("forget", "--yes", short_id("masked"))
+    assert home.files_holding("audit trail") == []

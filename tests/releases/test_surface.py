@@ -7,7 +7,7 @@ from tests.support import releases
 
 
 @pytest.mark.anyio
-async def test_the_released_surface_is_a_subset_of_todays(machine, monkeypatch):
+async def test_the_released_surface_is_a_subset_of_todays(machine, monkeypatch, tmp_path_factory):
     releases.restore(machine)
     offered = {
         *surface.commands(),
@@ -18,6 +18,8 @@ async def test_the_released_surface_is_a_subset_of_todays(machine, monkeypatch):
         *surface.routes(machine),
     }
     # The next release's fixture is a copy of this file.
-    (machine.root / "surface.txt").write_text("".join(f"{line}\n" for line in sorted(offered)))
+    (tmp_path_factory.getbasetemp() / "surface.txt").write_text(
+        "".join(f"{line}\n" for line in sorted(offered))
+    )
     released = (releases.FIRST / "surface.txt").read_text("utf-8").splitlines()
     assert [line for line in released if line not in offered] == []

@@ -16,9 +16,8 @@ def restore(machine, version):
         db.executescript((FIXTURES / "formats" / f"{version}.sql").read_text("utf-8"))
 
 
-@pytest.mark.parametrize("version", range(1, connection.FORMAT_VERSION + 1))
-def test_a_store_of_each_format_opens_whole(machine, version):
-    restore(machine, version)
+def test_an_old_store_with_another_model_opens_whole(machine):
+    restore(machine, 1)
     machine.run("stats")
     english, chinese, *_ = machine.memories()
     _, old_rule, rule = machine.memories("fact")
@@ -34,12 +33,13 @@ def test_a_store_of_each_format_opens_whole(machine, version):
         assert repair.index_agrees(db)
 
 
-def test_a_new_store_has_the_schema_of_the_latest_fixture(machine):
+def test_a_migrated_store_has_the_schema_of_a_new_one(machine):
     schema = "select name, sql from sqlite_master where name not like 'keywords_%' order by 1"
-    restore(machine, connection.FORMAT_VERSION)
+    restore(machine, 1)
+    writable.open_writer(str(machine.store)).close()
     with closing(writable.open_writer(str(machine.root / "new.db"))) as db:
         assert db.execute(schema).fetchall() == machine.sql(schema)
-    assert len(migrations.STEPS) == connection.FORMAT_VERSION
+    assert machine.sql("pragma user_version") == [(connection.FORMAT_VERSION,)]
 
 
 def test_ids_never_change():

@@ -3,11 +3,11 @@
 import itertools
 from pathlib import Path
 
-from memlite_hooks.base import config
 from memlite_hooks.base.project import identify
 from memlite_hooks.base.records import Exchange
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.ids import short_id
-from memlite_hooks.memory.capture.ingest import Ingester
+from memlite_hooks.memory.capture.exchanges import Ingester
 from memlite_hooks.memory.curation import editing, forgetting
 from memlite_hooks.store import selection, targets, writable
 from memlite_hooks.transfer.sync import running
@@ -25,7 +25,7 @@ class Device:
         git("init", "-q", "-b", "main", root / "shop")
         git("-C", root / "shop", "remote", "add", "origin", remote)
         self.project = identify(str(root / "shop"))
-        self.settings = config.Settings(db_path=str(root / "data" / "memories.db"), author=author)
+        self.settings = Settings(db_path=str(root / "data" / "memories.db"), author=author)
         self.db = writable.open_writer(self.settings.db_path)
         self.db.execute("pragma synchronous = off")
 

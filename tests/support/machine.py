@@ -7,6 +7,7 @@ import subprocess
 import time
 import uuid
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -14,10 +15,12 @@ import pytest
 from memlite_hooks.background import worker
 from memlite_hooks.base import config, files
 from memlite_hooks.base.records import Exchange
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.ids import short_id
-from memlite_hooks.memory.capture.ingest import Ingester
+from memlite_hooks.memory.capture.exchanges import Ingester
 from memlite_hooks.store import connection, repair, selection, writable
 from memlite_hooks.store.sidecars import spool
+from tests.support import warm
 from tests.support.transcripts import Transcript
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -53,7 +56,7 @@ class Machine:
 
     @property
     def settings(self):
-        return config.Settings(db_path=str(self.store))
+        return Settings(db_path=str(self.store))
 
     def repository(self, name, remote=None):
         path = self.root / name
@@ -66,11 +69,14 @@ class Machine:
         self.folder.mkdir(mode=0o700, exist_ok=True)
         (self.folder / "config.toml").write_text(text)
 
-    def run(self, *arguments, stdin=b"", cwd=None, status=0, **env):
-        done = subprocess.run(
-            [self.command, *map(str, arguments)],
+    def run(self, *arguments, stdin=b"", cwd=None, status=0, cold=False, **env):
+        arguments = list(map(str, arguments))
+        run = partial(subprocess.run, capture_output=True)
+        if not cold and warm.can_run(arguments, env):
+            run = warm.run
+        done = run(
+            [self.command, *arguments],
             input=stdin if isinstance(stdin, bytes) else stdin.encode(),
-            capture_output=True,
             cwd=cwd or self.project,
             env=os.environ | {name: str(value) for name, value in env.items()},
             timeout=180,
@@ -170,7 +176,7 @@ class Machine:
     def keep_workers_out(self):
         """Hold the worker's lock until the returned file is closed."""
         self.wait_for_workers()
-        return open(files.try_lock(self.settings.beside_store("lock")))
+        return open(files.try_lock(self.settings.paths.worker_lock))
 
     def memories(self, kind="episode"):
         self.settle()

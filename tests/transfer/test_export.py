@@ -130,14 +130,13 @@ def test_a_bad_record_is_named_and_costs_only_itself(machine, elsewhere):
     assert f"x.jsonl: skipped line {len(lines) + 1}: torn" in done.stderr
 
 
-def test_torn_json_gives_what_came_before_the_tear(machine, elsewhere):
+def test_torn_json_is_refused_whole(machine, elsewhere):
     machine.remember(*[(f"Font of label {n}?", "Inter, at nine points.") for n in range(3)])
-    (file := machine.root / "x.json").write_text(
-        machine.run("export", "--format", "json").stdout[:-200]
-    )
-    done = elsewhere("import", file)
-    assert "Imported 2 memories" in done.stdout
-    assert "x.json: from line" in done.stderr
+    torn = machine.run("export", "--format", "json").stdout[:-200]
+    (file := machine.root / "x.json").write_text(torn)
+    done = elsewhere("import", file, status=1)
+    assert "Imported 0 memories" in done.stdout
+    assert f"x.json: at line {len(torn.splitlines())} it is cut short" in done.stderr
 
 
 @given(

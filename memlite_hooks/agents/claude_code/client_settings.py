@@ -1,35 +1,24 @@
 """Add our hooks to a Claude Code settings file, or take them out, and change nothing else."""
 
 import shlex
-import sys
 from pathlib import Path
 from typing import Any
 
+from memlite_hooks.agents.claude_code.adapter import EVENTS
+from memlite_hooks.agents.claude_code.folders import client_folder
+from memlite_hooks.agents.commands import HOOK_ARGUMENTS, hook_command
 from memlite_hooks.agents.json_file import JsonFile
-from memlite_hooks.base import config
-from memlite_hooks.hooks.dispatch import EVENTS
 
 TIMEOUT_SECONDS = 10
-# A missing interpreter exits 127 and a missing module 1. A missing script would exit 2, and block.
-ARGUMENTS = ["-E", "-P", "-m", "memlite_hooks", "hook"]
-
-
-def config_folder() -> Path:
-    return Path(config.client_folder())
 
 
 def user_file() -> Path:
-    return config_folder() / "settings.json"
+    return Path(client_folder(), "settings.json")
 
 
 def project_file(root: str) -> Path:
     """The personal file, since a path on this machine is of no use to colleagues."""
     return Path(root, ".claude", "settings.local.json")
-
-
-def hook_command() -> str:
-    """One string, because a client too old for `args` would run the bare interpreter."""
-    return shlex.join([Path(sys.executable).as_posix(), *ARGUMENTS])
 
 
 def our_program(handler: object) -> str | None:
@@ -46,7 +35,7 @@ def our_program(handler: object) -> str | None:
     except ValueError:
         return None
     direct = rest == ["hook"] and Path(program).stem == "memlite"
-    return str(program) if direct or rest in (ARGUMENTS, ARGUMENTS[2:]) else None
+    return str(program) if direct or rest in (HOOK_ARGUMENTS, HOOK_ARGUMENTS[2:]) else None
 
 
 class SettingsFile(JsonFile):

@@ -1,11 +1,10 @@
 """What a forked session has inherited. Its parent is not named in any payload."""
 
-from __future__ import annotations
-
 import os
 import re
 from datetime import datetime
 
+from memlite_hooks.agents.events import Event
 from memlite_hooks.base import files
 from memlite_hooks.base.text.ids import LENGTH, short_id
 
@@ -15,7 +14,16 @@ MOST_SIBLINGS = 20
 SLACK_SECONDS = 2.5
 
 
-def held_in(transcript: str) -> set[str]:
+def inherited(event: Event) -> set[str] | None:
+    """At its start a fork has no transcript, so read its parent's. Later, read its own."""
+    if event.kind == "start":
+        transcript = _find_parent(event.transcript, event.answered_at)
+    else:
+        transcript = event.transcript if os.path.isfile(event.transcript) else None
+    return _held_in(transcript) if transcript else None
+
+
+def _held_in(transcript: str) -> set[str]:
     """The ids of the turns and injections that a transcript shows since its last compaction."""
     tail = _tail(transcript, CONTEXT_BYTES).rpartition(b'"compact_boundary"')[2]
     turns = re.findall(rb'"turnPromptId": ?"([\w-]+)"', tail)
@@ -23,7 +31,7 @@ def held_in(transcript: str) -> set[str]:
     return {*(short_id(turn.decode()) for turn in turns), *(i.decode() for i in injected)}
 
 
-def find_parent(transcript: str, answered_at: float) -> str | None:
+def _find_parent(transcript: str, answered_at: float) -> str | None:
     """A fork's own transcript is written only after its first prompt, but it is told when the
     last answer was given. The parent is the neighbouring transcript that ends at that time."""
     siblings = files.list_files(os.path.dirname(transcript), ".jsonl")

@@ -5,11 +5,8 @@ from pathlib import Path
 
 from memlite_hooks.agents.claude_code import client_settings
 from memlite_hooks.agents.claude_code.client_settings import SettingsFile
-from memlite_hooks.base import config, files
-
-
-def record_path() -> str:
-    return os.path.join(config.home_folder(), "installs.json")
+from memlite_hooks.base import files
+from memlite_hooks.base.paths import HomePaths
 
 
 def active_files(project_root: str) -> list[Path]:
@@ -24,23 +21,23 @@ def known_files(project_root: str) -> list[Path]:
         [
             client_settings.user_file(),
             local,
-            *map(Path, filter(os.path.isabs, files.read_json(record_path()))),
+            *map(Path, filter(os.path.isabs, files.read_json(HomePaths().installs))),
         ]
     )
 
 
 def install(file: SettingsFile) -> None:
-    records = files.read_json(record_path())
+    records = files.read_json(HomePaths().installs)
     if not file.handlers():
         records[str(file.path)] = {"created": not file.existed, "empty": file.empty_parts()}
     file.add_hooks()
     if file.changed:
-        files.write_json(record_path(), records)
+        files.write_json(HomePaths().installs, records)
         file.save()
 
 
 def uninstall(file: SettingsFile) -> None:
-    records = files.read_json(record_path())
+    records = files.read_json(HomePaths().installs)
     record = records.pop(str(file.path), {})
     file.remove_hooks(record.get("empty", []))
     if record.get("created") and not file.content and not file.path.is_symlink():
@@ -48,7 +45,7 @@ def uninstall(file: SettingsFile) -> None:
     else:
         file.save()
     if record:
-        files.write_json(record_path(), records)
+        files.write_json(HomePaths().installs, records)
 
 
 def _existing(paths: list[Path]) -> list[Path]:

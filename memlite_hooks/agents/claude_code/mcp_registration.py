@@ -2,28 +2,28 @@
 
 import os
 import shlex
-import sys
 from pathlib import Path
 from typing import Any
 
-from memlite_hooks.agents.claude_code import client_settings, installs
+from memlite_hooks.agents.claude_code.folders import client_folder
+from memlite_hooks.agents.commands import MCP_ARGUMENTS, program
 from memlite_hooks.agents.json_file import JsonFile
 from memlite_hooks.base import files
+from memlite_hooks.base.paths import HomePaths
 
 NAME, SERVERS = "memlite", "mcpServers"
-ARGUMENTS = [*client_settings.ARGUMENTS[:-1], "mcp"]
 # In installs.json, by file: the objects that we added to hold our entry, and [] for the file.
 RECORD = "mcp"
 
 
 def state_file() -> Path:
-    folder = client_settings.config_folder() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
+    folder = Path(client_folder()) if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
     return folder / ".claude.json"
 
 
 def by_hand(project_root: str | None) -> str:
     scope = "local" if project_root else "user"
-    return shlex.join(["claude", "mcp", "add", "-s", scope, NAME, "--", _program(), *ARGUMENTS])
+    return shlex.join(["claude", "mcp", "add", "-s", scope, NAME, "--", program(), *MCP_ARGUMENTS])
 
 
 def register(project_root: str | None) -> bool:
@@ -38,8 +38,8 @@ def register(project_root: str | None) -> bool:
             raise file.refusal(f'"{key}" must be a JSON object')
     if NAME in holder and not _is_ours(holder[NAME]):
         raise file.refusal(f"it has another server called {NAME}")
-    holder.setdefault(NAME, {"type": "stdio", "command": "", "args": ARGUMENTS})["command"] = (
-        _program()
+    holder.setdefault(NAME, {"type": "stdio", "command": "", "args": MCP_ARGUMENTS})["command"] = (
+        program()
     )
     if not file.changed:
         return False
@@ -76,16 +76,14 @@ def unregister(path: Path) -> None:
 
 
 def _recorded() -> dict[str, list[list[str]]]:
-    return dict(files.read_json(installs.record_path()).get(RECORD, {}))
+    return dict(files.read_json(HomePaths().installs).get(RECORD, {}))
 
 
 def _remember(path: Path, added: list[list[str]] | None) -> None:
     kept = {
         name: keys for name, keys in (_recorded() | {str(path): added}).items() if keys is not None
     }
-    files.write_json(
-        installs.record_path(), files.read_json(installs.record_path()) | {RECORD: kept}
-    )
+    files.write_json(HomePaths().installs, files.read_json(HomePaths().installs) | {RECORD: kept})
 
 
 def _holders(file: JsonFile) -> list[dict[str, Any]]:
@@ -98,8 +96,4 @@ def _holders(file: JsonFile) -> list[dict[str, Any]]:
 def _is_ours(entry: object) -> bool:
     """The user may have added flags."""
     arguments = entry.get("args") if isinstance(entry, dict) and "command" in entry else None
-    return isinstance(arguments, list) and arguments[: len(ARGUMENTS)] == ARGUMENTS
-
-
-def _program() -> str:
-    return Path(sys.executable).as_posix()
+    return isinstance(arguments, list) and arguments[: len(MCP_ARGUMENTS)] == MCP_ARGUMENTS

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from memlite_hooks.agents import registry
 from memlite_hooks.app import access
 from memlite_hooks.base import clock, config, limits
 from memlite_hooks.base.errors import InputError
@@ -57,7 +58,7 @@ def limit_option(default: int | None) -> Callable[[Command], Command]:
 
 
 def this_project() -> Project:
-    launch_folder = os.environ.get("CLAUDE_PROJECT_DIR", "")
+    launch_folder = registry.DEFAULT.launch_folder()
     return access.project_at(config.load_leniently(), os.getcwd(), launch_folder)[0]
 
 

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import closing
+from typing import Literal
 
 import click
 
@@ -9,6 +10,7 @@ from memlite_hooks.app import access
 from memlite_hooks.app.cli import common
 from memlite_hooks.base import clock, config, limits
 from memlite_hooks.base.errors import InputError
+from memlite_hooks.base.project import Project
 from memlite_hooks.base.text.unicode import decode_leniently
 from memlite_hooks.store import writable
 
@@ -111,7 +113,9 @@ def edit(
         text = _given((*words, *([] if text is None else [text])))
     elif not restore and (fact_type, importance, title, everywhere) == (None,) * 4:
         text = _from_editor(old.response)
-    place = None if everywhere is None else "global" if everywhere else common.this_project()
+    place: Project | Literal["global"] | None = None
+    if everywhere is not None:
+        place = "global" if everywhere else common.this_project()
     with closing(writable.open_writer(settings.db_path)) as db:
         new = editing.edit(
             db,

@@ -7,29 +7,26 @@ from pathlib import Path
 
 import click
 
-from memlite_hooks.agents.claude_code import client_settings
+from memlite_hooks.agents import registry
 from memlite_hooks.app import access
 from memlite_hooks.app.cli import common
 from memlite_hooks.base import clock, config
-from memlite_hooks.base.config import Settings
+from memlite_hooks.base.settings import Settings
+from memlite_hooks.memory.outcomes import Outcome
 
 SKIP_REASONS = {
-    "known": "already stored",
-    "trivial": "too slight to keep",
-    "unanswered": "not answered yet",
-    "paused": "made while memlite was paused or off",
-    "excluded": "in an excluded path",
+    Outcome.KNOWN: "already stored",
+    Outcome.TRIVIAL: "too slight to keep",
+    Outcome.UNANSWERED: "not answered yet",
+    Outcome.PAUSED: "made while memlite was paused or off",
+    Outcome.EXCLUDED: "in an excluded path",
 }
 CHANGES = {
-    "completed": ("complete", "that had grown"),
-    "updated": ("update", "that had changed"),
-    "deleted": ("delete", "that the source had forgotten"),
+    Outcome.COMPLETED: ("complete", "that had grown"),
+    Outcome.UPDATED: ("update", "that had changed"),
+    Outcome.DELETED: ("delete", "that the source had forgotten"),
 }
 MOST_PROBLEMS = 20
-
-
-def history_folder() -> Path:
-    return client_settings.config_folder() / "projects"
 
 
 @click.command("import")
@@ -50,7 +47,7 @@ def import_(paths: tuple[Path, ...], dry_run: bool) -> None:
     from memlite_hooks.transfer import sources
 
     settings = config.load()
-    given = paths or [history_folder()]
+    given = paths or [Path(registry.DEFAULT.history.folder())]
     if found := sources.find([path for path in given if path.exists()]):
         import_files(settings, found, dry_run=dry_run)
     else:
@@ -89,10 +86,10 @@ def import_files(settings: Settings, found: Mapping[str, Sequence[Path]], *, dry
             bar.advance(task, parallel.size_of(path))
     verb = "Would import" if dry_run else "Imported"
     if sessions:
-        stored = common.counted(report.outcomes.pop("stored", 0), "exchange")
+        stored = common.counted(report.outcomes.pop(Outcome.STORED, 0), "exchange")
         click.echo(f"{verb} {stored} from {common.counted(report.transcripts, 'transcript')}.")
     if others:
-        stored = common.counted(importer.outcomes.pop("stored", 0), "memory", "memories")
+        stored = common.counted(importer.outcomes.pop(Outcome.STORED, 0), "memory", "memories")
         read = common.counted(importer.files, "other file" if sessions else "file")
         click.echo(f"{verb} {stored} from {read}.")
     problems = report.problems + importer.problems
@@ -103,7 +100,7 @@ def import_files(settings: Settings, found: Mapping[str, Sequence[Path]], *, dry
         )
 
 
-def _print_the_rest(outcomes: Counter[str], problems: Sequence[str], *, dry_run: bool) -> None:
+def _print_the_rest(outcomes: Counter[Outcome], problems: Sequence[str], *, dry_run: bool) -> None:
     for reason, count in outcomes.most_common():
         if reason in CHANGES:
             verb, which = CHANGES[reason]

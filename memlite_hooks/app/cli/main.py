@@ -62,7 +62,7 @@ class Commands(click.Group):
             raise click.ClickException(str(error)) from error
         except Exception as error:
             settings = config.load_leniently()
-            log.failure(settings.log_path, f"memlite {ctx.invoked_subcommand}", error)
+            log.failure(settings.paths.log, f"memlite {ctx.invoked_subcommand}", error)
             if isinstance(error, sqlite3.Error):
                 message = str(connection.explain(error, settings.db_path))
             elif isinstance(error, OSError):
@@ -93,7 +93,7 @@ def hook() -> None:
     # `__main__` runs hooks without importing click. This entry gives them their help.
     from memlite_hooks.hooks import dispatch
 
-    dispatch.run([])
+    dispatch.run()
 
 
 @cli.command()

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import click
 
+from memlite_hooks.agents import registry
 from memlite_hooks.app import access
 from memlite_hooks.app.cli import common
 from memlite_hooks.base import config, files
-from memlite_hooks.base.config import Settings
 from memlite_hooks.base.errors import InputError
 from memlite_hooks.base.project import Project
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.memory.notes.workspace import has_notes
 
 PORT = 4011
@@ -99,7 +100,7 @@ def mcp(
 
 def _project(settings: Settings, given: str | None) -> Project | None:
     """Claude Desktop starts a server in no project's folder, and names none."""
-    folder = given or os.environ.get("CLAUDE_PROJECT_DIR", "")
+    folder = given or registry.DEFAULT.launch_folder()
     project, is_known = access.project_at(settings, os.path.abspath(folder or "."))
     is_top = Path.home().is_relative_to(project.root)
     return project if folder or (not is_top and (is_known or has_notes(project.root))) else None

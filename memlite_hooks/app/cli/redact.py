@@ -7,8 +7,8 @@ import click
 
 from memlite_hooks.app.cli import common
 from memlite_hooks.base import config, limits
-from memlite_hooks.base.config import Settings
 from memlite_hooks.base.errors import InputError
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.unicode import decode_leniently
 from memlite_hooks.store import writable
 

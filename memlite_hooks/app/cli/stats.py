@@ -46,7 +46,7 @@ def stats(as_json: bool) -> None:
         )
         overall = review.of(db, projects.scope(db, None), logged, now)
     size = os.path.getsize(settings.db_path) if os.path.exists(settings.db_path) else 0
-    errors = len(log.recent(settings.log_path))
+    errors = len(log.recent(settings.paths.log))
     if as_json:
         state = {
             "projects": count,
@@ -151,8 +151,9 @@ def _row(label: str, text: str) -> str:
 
 
 def _fit(text: str, columns: int, padded: int = 0) -> str:
-    """By the columns that it takes, as a Chinese character takes two."""
-    from rich.cells import cell_len, set_cell_size
+    """Cut text to this many columns, and pad it to `padded`. A Chinese character takes two."""
+    from rich.text import Text
 
-    text = text if cell_len(text) <= columns else set_cell_size(text, max(0, columns - 1)) + "…"
-    return text + " " * (padded - cell_len(text))
+    cell = Text(text)
+    cell.truncate(max(1, columns), overflow="ellipsis")
+    return cell.plain + " " * (padded - cell.cell_len)

@@ -11,6 +11,7 @@ import click
 from memlite_hooks.app.cli import common
 from memlite_hooks.base import clock, config
 from memlite_hooks.base.errors import InputError, MemliteError
+from memlite_hooks.memory.outcomes import Outcome
 from memlite_hooks.store import connection, projects, targets, writable
 
 if TYPE_CHECKING:
@@ -77,7 +78,7 @@ def _stop(db: Connection, target: targets.Target) -> None:
 
 
 def _print(target: targets.Target, report: Report) -> None:
-    labels = {"stored": "new", "updated": "changed", "deleted": "deleted"}
+    labels = {Outcome.STORED: "new", Outcome.UPDATED: "changed", Outcome.DELETED: "deleted"}
     received = ", ".join(
         f"{report.received[key]:,} {label}" for key, label in labels.items() if report.received[key]
     )

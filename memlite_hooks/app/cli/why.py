@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from memlite_hooks.agents import registry
 from memlite_hooks.app import access
 from memlite_hooks.app.cli import common
 from memlite_hooks.base import clock, config
@@ -28,7 +29,6 @@ def why(prompt: tuple[str, ...], latest: bool, as_json: bool) -> None:
       memlite why
       memlite why "the invoice export is slow again"
     """
-    from memlite_hooks.agents.claude_code import prompts
     from memlite_hooks.memory.reports import injections
     from memlite_hooks.memory.reports import why as reports
 
@@ -38,7 +38,7 @@ def why(prompt: tuple[str, ...], latest: bool, as_json: bool) -> None:
     place, silent_since = access.Access(settings, project), 0
     with place.reading() as db:
         if prompt:
-            words = prompts.own_words(common.argument(" ".join(prompt)))
+            words = registry.DEFAULT.own_words(common.argument(" ".join(prompt)))
             found: Explanation | None = reports.trial(db, words, project, settings, clock.now())
         else:
             keys = injections.keys_of(db, projects.find(db, project), project)

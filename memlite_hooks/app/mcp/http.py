@@ -12,8 +12,9 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from memlite_hooks.base import config, files, limits
+from memlite_hooks.base import files, limits
 from memlite_hooks.base.errors import ConfigError
+from memlite_hooks.base.paths import HomePaths
 from memlite_hooks.base.text.unicode import read_text_file
 
 PATH = "/mcp"
@@ -26,7 +27,7 @@ def token() -> tuple[str, str]:
     """The token and where it is. It is kept, since a client is set up with it once."""
     value, place = os.environ.get(VARIABLE, "").strip(), VARIABLE
     if not value:
-        place = os.path.join(config.home_folder(), "mcp-token")
+        place = HomePaths().mcp_token
         if not os.path.exists(place):
             files.write_atomically(place, f"{secrets.token_urlsafe(32)}\n".encode(), durable=True)
         value = read_text_file(place).strip()

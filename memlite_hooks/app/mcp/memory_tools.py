@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from memlite_hooks.agents import registry
 from memlite_hooks.app.access import Access
 from memlite_hooks.app.mcp import rendering
 from memlite_hooks.app.mcp.tools import REPLY_TOKENS, Arguments, Ids, Reply, Tool
@@ -22,7 +23,7 @@ from memlite_hooks.memory.reports import timeline as timelines
 from memlite_hooks.privacy import masks
 from memlite_hooks.recall import lines
 from memlite_hooks.recall import search as searching
-from memlite_hooks.recall.brief import Brief
+from memlite_hooks.recall.brief import compose
 from memlite_hooks.store import memories, projects
 from memlite_hooks.store.selection import Filter
 
@@ -255,7 +256,7 @@ def summarize_session(access: Access, given: Summary) -> Reply:
 
 def get_brief(access: Access, _: Arguments) -> Reply:
     with access.reading() as db:
-        brief = Brief(db, access.project, "", "", access.settings).lines
+        brief = compose(db, access.project, access.settings, registry.DEFAULT).lines
         wanted = Filter(access.scope(db), without_superseded=True)
         given = {line.id for line in brief}
         facts = [f for f in knowledge.facts(db, wanted, clock.now()) if f.id not in given][

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from memlite_hooks.agents import registry
 from memlite_hooks.app.mcp.tools import compact
 from memlite_hooks.base import clock
 from memlite_hooks.base.records import MemoryRecord
@@ -57,7 +58,10 @@ def in_full(memory: MemoryRecord) -> str:
         "edited": ", ".join(memory.files) if memory.kind == "episode" else "",
     }
     about = inert("; ".join(f"{name}: {value}" for name, value in fields.items() if value))
-    parts = [f"{label}:\n{fenced(text)}" for label, text in memory.labelled_texts]
+    parts = [
+        f"{label}:\n{fenced(text)}"
+        for label, text in memory.labelled_texts(registry.DEFAULT.speaker)
+    ]
     when = clock.local(memory.timestamp, "%Y-%m-%d %H:%M")
     heading = f"## [{memory.id}] {when} {memory.fact_type or memory.kind}"
     return "\n".join([heading, about, *["Only its card is still kept."] * memory.card_only, *parts])

@@ -48,7 +48,7 @@ def build(tools: Sequence[Tool], access: Access, users: Pool | None = None) -> S
         except MemliteError as error:
             return str(error), True
         except Exception as error:
-            log.failure(access.settings.log_path, f"mcp {name}", error)
+            log.failure(access.settings.paths.log, f"mcp {name}", error)
             return f"Unexpected {log.describe(error)}. The user can run `memlite doctor`.", True
 
     async def list_tools(_: object, __: object) -> types.ListToolsResult:

@@ -10,8 +10,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from memlite_hooks.app.access import Access
-from memlite_hooks.base.config import Settings
 from memlite_hooks.base.errors import InputError
+from memlite_hooks.base.paths import store_in
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.store import connection
 
 DEFAULT = "default"
@@ -32,7 +33,7 @@ class User:
     def __init__(self, folder: str, settings: Settings) -> None:
         own = copy.copy(settings)
         # The operator's own folders of notes are no user's.
-        own.db_path, own.note_folders = os.path.join(folder, "memories.db"), []
+        own.db_path, own.note_folders = store_in(folder), []
         self.access = Access(own, None, os.path.join(folder, "workspace"))
         self.turn = threading.Lock()
         self.callers = 0

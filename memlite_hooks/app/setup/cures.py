@@ -9,8 +9,8 @@ from contextlib import closing
 from memlite_hooks.app.setup import doctor
 from memlite_hooks.background import worker
 from memlite_hooks.base import files, guards
-from memlite_hooks.base.config import Settings
 from memlite_hooks.base.errors import DamagedStoreError
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.memory import indexing
 from memlite_hooks.memory.lifecycle import naming
 from memlite_hooks.store import connection, repair, statistics, writable
@@ -23,11 +23,11 @@ def apply(settings: Settings) -> Iterator[str]:
         path.chmod(0o700 if path.is_dir() else 0o600)
         yield f"Made {path} private."
     if os.path.exists(settings.db_path):
-        with guards.locked(settings.beside_store("lock"), "The worker"):
+        with guards.locked(settings.paths.worker_lock, "The worker"):
             yield from _repair_store(settings)
     for item in spool.set_aside_items(settings):
-        files.make_private_folder(spool.folder(settings))
-        os.replace(item, os.path.join(spool.folder(settings), os.path.basename(item)))
+        files.make_private_folder(settings.paths.spool)
+        os.replace(item, os.path.join(settings.paths.spool, os.path.basename(item)))
     if waiting := len(spool.items(settings)):
         worker.run(settings)
         yield f"Tried the waiting events again: {waiting}."
@@ -35,7 +35,7 @@ def apply(settings: Settings) -> Iterator[str]:
 
 def _repair_store(settings: Settings) -> Iterator[str]:
     if _is_damaged(settings.db_path):
-        kept = f"{settings.db_path}.damaged-{time.strftime('%Y%m%d-%H%M%S')}"
+        kept = settings.paths.damaged_copy(time.strftime("%Y%m%d-%H%M%S"))
         saved = repair.salvage(settings.db_path, kept)
         yield f"Memories recovered: {saved:,}. The damaged file is kept as {kept}."
         yield "`memlite import` restores any lost turn whose transcript still exists."

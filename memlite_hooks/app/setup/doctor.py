@@ -5,20 +5,18 @@ import shlex
 import shutil
 import sqlite3
 import time
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 
-from memlite_hooks.agents.claude_code import client_settings, installs, mcp_registration
-from memlite_hooks.agents.claude_code.client_settings import SettingsFile
+from memlite_hooks.agents import registry
+from memlite_hooks.agents.adapter import Finding
 from memlite_hooks.app.setup import roundtrip
-from memlite_hooks.base import config, files, log
-from memlite_hooks.base.config import Settings
+from memlite_hooks.base import files, log
 from memlite_hooks.base.errors import MemliteError, StoreError
+from memlite_hooks.base.paths import HomePaths
 from memlite_hooks.base.project import Project
-from memlite_hooks.hooks.dispatch import EVENTS
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.memory import indexing
 from memlite_hooks.store import connection, repair, statistics, writable
 from memlite_hooks.store.sidecars import spool, switches
@@ -29,20 +27,11 @@ NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "9p", "afs", "ceph", "fuse.sshfs",
 SYNCED_FOLDERS = ("Dropbox", "OneDrive", "Google Drive", "Mobile Documents", "CloudStorage")
 
 
-@dataclass
-class Finding:
-    """A problem if it has a `fix`."""
-
-    area: str
-    text: str
-    fix: str = ""
-
-
 def examine(settings: Settings, project: Project) -> Iterator[Finding]:
     yield from _settings(settings, project)
-    yield from _registration(project)
-    yield _server()
-    yield _round_trip(settings)
+    yield from registry.DEFAULT.installer(project.root).check()
+    if not settings.privacy_unknown:  # until then, the hooks store nothing
+        yield _round_trip(settings)
     yield _store(settings)
     yield from _folder(settings)
     yield from _backlog(settings)
@@ -52,7 +41,7 @@ def examine(settings: Settings, project: Project) -> Iterator[Finding]:
 def _settings(settings: Settings, project: Project) -> Iterator[Finding]:
     for problem in settings.problems:
         variable = problem.partition(" ")[0]
-        edit = f"$EDITOR {shlex.quote(config.config_path())}"
+        edit = f"$EDITOR {shlex.quote(HomePaths().config)}"
         yield Finding("settings", problem, f"unset {variable}" if variable in os.environ else edit)
     if settings.privacy_unknown:
         yield Finding("settings", "Nothing is stored until the config file is corrected.")
@@ -66,67 +55,6 @@ def _settings(settings: Settings, project: Project) -> Iterator[Finding]:
         yield Finding("settings", f"Switched off: {', '.join(off)}.")
     elif not settings.problems:
         yield Finding("settings", "Valid.")
-
-
-def _registration(project: Project) -> Iterator[Finding]:
-    commands: dict[tuple[str, str], Path] = {}
-    found, has_plugin = [], False
-    for path in installs.active_files(project.root):
-        try:
-            file = SettingsFile(path)
-        except MemliteError as error:
-            found.append(Finding("hooks", str(error), f"$EDITOR {shlex.quote(str(path))}"))
-            continue
-        if file.content.get("disableAllHooks") is True:
-            found.append(
-                Finding(
-                    "hooks", f"{path} sets disableAllHooks.", f"$EDITOR {shlex.quote(str(path))}"
-                )
-            )
-        has_plugin |= file.enables_plugin()
-        # The client runs identical commands once.
-        commands |= {(event, handler["command"]): path for event, handler in file.handlers()}
-        flag = "" if path == client_settings.user_file() else " --project"
-        for program in {
-            client_settings.our_program(handler) or "" for _, handler in file.handlers()
-        }:
-            if not shutil.which(program):
-                text = f"{path} runs {program}, which no longer exists."
-                found.append(Finding("hooks", text, f"memlite install{flag}"))
-    if has_plugin and not commands:
-        yield from found or [Finding("hooks", "Registered by the plugin.")]
-        return
-    counts = Counter(event for event, _ in commands)
-    places = ", ".join(sorted(set(map(str, commands.values()))))
-    if missing := [event for event in EVENTS if not counts[event]]:
-        text = (
-            f"Missing for {', '.join(missing)}." if counts else "Not registered with Claude Code."
-        )
-        found.append(Finding("hooks", text, "memlite install"))
-    if max(counts.values(), default=0) > 1:
-        found.append(
-            Finding(
-                "hooks", f"Registered twice, in {places}.", "memlite uninstall && memlite install"
-            )
-        )
-    yield from found or [Finding("hooks", f"Registered in {places}.")]
-
-
-def _server() -> Finding:
-    """Memory works without it, so only a registration that cannot start is a problem."""
-    try:
-        programs = mcp_registration.programs(mcp_registration.state_file())
-    except MemliteError as error:
-        return Finding("mcp", str(error))
-    if gone := [program for program in programs if not shutil.which(program)]:
-        return Finding(
-            "mcp",
-            f"The server runs {gone[0]}, which no longer exists.",
-            "memlite uninstall && memlite install",
-        )
-    return Finding(
-        "mcp", "Registered." if programs else "Not registered. `memlite install` does that."
-    )
 
 
 def _round_trip(settings: Settings) -> Finding:
@@ -166,13 +94,11 @@ def _store(settings: Settings) -> Finding:
 
 
 def exposed_paths(settings: Settings) -> list[Path]:
-    """Our files that other users can read. A folder that the user chose is not ours to judge."""
+    """List our files that other users can read. A folder that the user chose is not ours."""
     if os.name != "posix":
         return []
-    store, home = Path(settings.db_path), Path(config.home_folder())
-    prefixes = (Path(settings.beside_store("")).name, f"{store.name}-")
-    beside = [p for p in store.parent.glob("*") if p == store or p.name.startswith(prefixes)]
-    return [path for path in (home, *beside) if path.exists() and path.stat().st_mode & 0o077]
+    ours = map(Path, [HomePaths().folder, *settings.paths.existing()])
+    return [path for path in ours if path.exists() and path.stat().st_mode & 0o077]
 
 
 def _folder(settings: Settings) -> Iterator[Finding]:
@@ -234,7 +160,7 @@ def _backlog(settings: Settings) -> Iterator[Finding]:
 
 
 def _errors(settings: Settings) -> Finding:
-    path, recent = settings.log_path, log.recent(settings.log_path)
+    path, recent = settings.paths.log, log.recent(settings.paths.log)
     if not recent:
         return Finding("log", "No errors this week.")
     return Finding(

@@ -10,10 +10,11 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from memlite_hooks.agents.claude_code.client_settings import hook_command
+from memlite_hooks.agents.commands import hook_command
 from memlite_hooks.base import files
-from memlite_hooks.base.config import Settings
 from memlite_hooks.base.errors import MemliteError
+from memlite_hooks.base.paths import store_in
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.privacy import providers
 from memlite_hooks.store.sidecars import spool
 
@@ -31,7 +32,7 @@ class Timing:
 def prove(settings: Settings) -> Timing:
     providers.scanner()  # fills the scanner's cache, so that the first real turn need not
     with tempfile.TemporaryDirectory(prefix="memlite-", ignore_cleanup_errors=True) as home:
-        scratch = Settings(db_path=os.path.join(home, "memories.db"))
+        scratch = Settings(db_path=store_in(home))
         switches = {"ENABLED": "1", "CAPTURE": "1", "RECALL": "1", "FILTER_SENSITIVE": "1"}
         values = {"DB_PATH": scratch.db_path, "MODEL": settings.model, "MAX_INJECTIONS": "1"}
         overrides = switches | values | {"IMPORTANCE_THRESHOLD": "0"}
@@ -65,15 +66,15 @@ def prove(settings: Settings) -> Timing:
 
 def _wait_for_worker(scratch: Settings) -> None:
     give_up = time.monotonic() + WORKER_SECONDS
-    while spool.items(scratch) or (lock := files.try_lock(scratch.beside_store("lock"))) is None:
-        if time.monotonic() > give_up or os.path.exists(scratch.log_path):
+    while spool.items(scratch) or (lock := files.try_lock(scratch.paths.worker_lock)) is None:
+        if time.monotonic() > give_up or os.path.exists(scratch.paths.log):
             raise _failure("the worker did not store the turn", scratch)
         time.sleep(0.05)
     os.close(lock)
 
 
 def _failure(cause: str, scratch: Settings) -> MemliteError:
-    log = Path(scratch.log_path)
+    log = Path(scratch.paths.log)
     logged = f" Its log says: {log.read_text('utf-8').splitlines()[-1]}" if log.exists() else ""
     return MemliteError(
         f"The trial run failed: {cause}.{logged}\nReinstall memlite, then run `memlite install`."

@@ -72,7 +72,7 @@ def build(access: Access, token: str, port: int) -> ASGIApp:
             )
             return page.render("error", status, message=str(error))
         except Exception as error:
-            log.failure(access.settings.log_path, "browser", error)
+            log.failure(access.settings.paths.log, "browser", error)
             return page.render(
                 "error", 500, message=f"Unexpected {log.describe(error)}. Run `memlite doctor`."
             )

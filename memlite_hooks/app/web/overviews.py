@@ -106,7 +106,7 @@ def stats(page: Page) -> Response:
         entry for entry in injection_log.counts(settings) if keys is None or entry.project in keys
     ]
     figures = review.of(page.db, page.scope if keys is None else page.scope[:1], logged, page.now)
-    return page.render("stats", review=figures, errors=len(log.recent(settings.log_path)))
+    return page.render("stats", review=figures, errors=len(log.recent(settings.paths.log)))
 
 
 def _keys(page: Page) -> set[str] | None:

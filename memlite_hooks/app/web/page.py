@@ -12,6 +12,7 @@ from markupsafe import Markup, escape
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from memlite_hooks.agents import registry
 from memlite_hooks.app.access import Access
 from memlite_hooks.base import clock
 from memlite_hooks.base.errors import InputError
@@ -44,7 +45,7 @@ TEMPLATES = jinja2.Environment(
     auto_reload=False,
 )
 TEMPLATES.filters |= {"day": clock.local, "code": with_code, "number": "{:,}".format}
-TEMPLATES.globals |= {"strength": strength}
+TEMPLATES.globals |= {"strength": strength, "speaker": registry.DEFAULT.speaker}
 
 
 class Page:

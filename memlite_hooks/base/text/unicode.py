@@ -1,7 +1,6 @@
 """Text as it really arrives: odd encodings, and broken or hidden characters."""
 
-from __future__ import annotations
-
+import json
 import re
 
 from memlite_hooks.base import limits
@@ -10,7 +9,6 @@ from memlite_hooks.base.errors import InputError
 ESCAPE_SEQUENCE = r"\x1b(?:\[[0-9;:?]{0,40}[@-~]|\][^\x07\x1b\n]{0,300}(?:\x07|\x1b\\))"
 # Controls but tab and newline, zero-width and direction marks, and halves of surrogate pairs.
 INVISIBLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
-WIDE_ENCODINGS = {b"\xff\xfe": "utf-16", b"\xfe\xff": "utf-16"}
 
 
 def clean(text: str) -> str:
@@ -34,14 +32,14 @@ def from_argument(text: str) -> str:
 def decode(data: bytes) -> str:
     """Decode a file as an editor or PowerShell may have saved it."""
     try:
-        return data.decode(WIDE_ENCODINGS.get(data[:2], "utf-8")).removeprefix("\ufeff")
+        return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"line {line} is not UTF-8, so save the file as UTF-8") from None
 
 
 def decode_leniently(data: bytes) -> str:
-    return data.decode(WIDE_ENCODINGS.get(data[:2], "utf-8"), "replace").removeprefix("\ufeff")
+    return data.decode(json.detect_encoding(data), "replace")
 
 
 def read_text_file(path: str) -> str:

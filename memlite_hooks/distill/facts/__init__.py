@@ -9,11 +9,13 @@ from memlite_hooks.distill.passages import Passage
 MOST_STATED, MOST_REPORTED = 8, 2
 
 
-def extract(passages: Sequence[Passage], quoted_chars: int = 0) -> list[Found]:
+def extract(
+    passages: Sequence[Passage], quoted_chars: int = 0, plan_openings: tuple[str, ...] = ()
+) -> list[Found]:
     """`quoted_chars` is the length of the question that the prompt replied to."""
     asked = [p for p in passages if p.in_prompt and p.start >= quoted_chars]
     answer = [p for p in passages if not p.in_prompt]
-    if plans.is_plan(asked):
+    if plans.is_plan(asked, plan_openings):
         found = plans.find(asked) if answer else []
         trouble = (
             None

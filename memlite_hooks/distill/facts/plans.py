@@ -1,4 +1,4 @@
-"""A plan that the user approved in Claude Code's plan mode is a decision."""
+"""A plan that the user approved in an agent's plan mode is a decision."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,6 @@ from memlite_hooks.distill.facts import troubles, wording
 from memlite_hooks.distill.facts.wording import Found
 from memlite_hooks.distill.passages import Passage
 
-OPENING = "Implement the following plan:"
 AIM = re.compile(
     r"(?i)^(?:goal: |(?:the )?goal(?: of this \w+)? is(?: to|:) |this (?:change|feature|plan"
     r"|pr) (?=\w+s )"
@@ -35,8 +34,9 @@ NO_NEWS = re.compile(
 )
 
 
-def is_plan(asked: Sequence[Passage]) -> bool:
-    return len(asked) > 2 and asked[0].text.startswith(OPENING) and asked[1].form == "heading"
+def is_plan(asked: Sequence[Passage], openings: tuple[str, ...]) -> bool:
+    """Whether a prompt starts with one of the `openings` that agents put before a plan."""
+    return len(asked) > 2 and asked[0].text.startswith(openings) and asked[1].form == "heading"
 
 
 def title(asked: Sequence[Passage]) -> str:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from sqlite3 import Connection
 
 from memlite_hooks.base import config, files
-from memlite_hooks.base.config import CAPTURE_SETTINGS, Settings
 from memlite_hooks.base.errors import RedactionError
-from memlite_hooks.base.records import SpoolItem
+from memlite_hooks.base.records import EventKind, SpoolItem
+from memlite_hooks.base.settings import CAPTURE_SETTINGS, Settings
 from memlite_hooks.privacy import redactor
 from memlite_hooks.store import bookmarks, connection
 from memlite_hooks.store.sidecars import spool, waiting
@@ -33,15 +33,15 @@ def settings_of(item: SpoolItem, settings: Settings) -> Settings:
 def missed_events(db: Connection, settings: Settings) -> Iterator[SpoolItem]:
     """Stand-ins for the events that a session which died never sent."""
     current, now = config.load_leniently(), time.time()
-    if current.privacy_unknown:
-        return
     # The session's own settings may be gone or out of date, so take the careful ones.
     model = connection.get_meta(db).get("model", "")
     careful = current.for_capture() | {"model": model, "filter_sensitive": True}
 
-    def stand_in(event: str, transcript: str, session_id: str, launch_folder: str) -> SpoolItem:
+    def stand_in(
+        kind: EventKind, transcript: str, session_id: str, launch_folder: str
+    ) -> SpoolItem:
         return SpoolItem(
-            event=event,
+            kind=kind,
             session_id=session_id,
             timestamp=int(now * 1000),
             cwd=launch_folder,
@@ -56,8 +56,8 @@ def missed_events(db: Connection, settings: Settings) -> Iterator[SpoolItem]:
         on_disk = os.path.isfile(item.transcript)
         if on_disk and (abandoned or _has_grown(db, item.transcript)):
             covered.add(item.transcript)
-            event = "SessionEnd" if abandoned else ""
-            yield stand_in(event, item.transcript, item.session_id, item.launch_folder or item.cwd)
+            kind: EventKind = "end" if abandoned else "catch-up"
+            yield stand_in(kind, item.transcript, item.session_id, item.launch_folder or item.cwd)
         # With no transcript, a slow Stop may still need this copy of the prompt.
         if abandoned and (on_disk or _age(path, now) > DAY):
             files.remove(path)
@@ -65,7 +65,7 @@ def missed_events(db: Connection, settings: Settings) -> Iterator[SpoolItem]:
         if not os.path.exists(mark.path):
             bookmarks.drop(db, mark.path)
         elif mark.path not in covered and _has_grown(db, mark.path):
-            yield stand_in("", mark.path, mark.session_id, mark.launch_folder)
+            yield stand_in("catch-up", mark.path, mark.session_id, mark.launch_folder)
 
 
 def tidy(settings: Settings) -> None:
@@ -79,14 +79,14 @@ def tidy(settings: Settings) -> None:
             ):
                 files.write_json(path, safer.model_dump(), durable=True)
     now = time.time()
-    sessions = settings.beside_store("sessions")
-    for folder in (spool.folder(settings), waiting.folder(settings), sessions):
+    sessions = settings.paths.sessions
+    for folder in (settings.paths.spool, settings.paths.prompts, sessions):
         for path in files.list_files(folder):
             unfinished = path.endswith(files.TEMPORARY_SUFFIX)
             if (
                 unfinished
                 and (_age(path, now) > TEMPORARY_SECONDS or not _is_running(_writer(path)))
-            ) or (folder != spool.folder(settings) and _age(path, now) > SESSION_SECONDS):
+            ) or (folder != settings.paths.spool and _age(path, now) > SESSION_SECONDS):
                 files.remove(path)
 
 
@@ -97,7 +97,7 @@ def scrubbed(item: SpoolItem, settings: Settings) -> SpoolItem:
             [*(p.text for p in item.prompts), item.answer], settings
         )
     except RedactionError:
-        return item.model_copy(update={"prompts": [], "answer": "", "answer_size": 0})
+        return item.without_text()
     prompts = [p.model_copy(update={"text": t}) for p, t in zip(item.prompts, texts, strict=True)]
     return item.model_copy(update={"prompts": prompts, "answer": answer, "scrubbed": True})
 

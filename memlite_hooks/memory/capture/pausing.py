@@ -3,13 +3,15 @@
 import os
 from contextlib import closing
 from sqlite3 import Connection
+from typing import NamedTuple
 
 from memlite_hooks.base import files
-from memlite_hooks.base.config import Settings
 from memlite_hooks.base.project import Project
 from memlite_hooks.base.records import Exchange
+from memlite_hooks.base.settings import Settings
+from memlite_hooks.memory.outcomes import Outcome
 from memlite_hooks.store import connection, exclusions, writable
-from memlite_hooks.store.sidecars import switches
+from memlite_hooks.store.sidecars import held, switches
 
 # A client that gives no prompt id is matched by time: its record and our hook lie this close.
 MARK_SLACK_MS = 3_000
@@ -34,6 +36,8 @@ def resume(settings: Settings, project: Project | None, now: int) -> bool:
 
 
 def record_skip_marks(db: Connection, settings: Settings, now: int) -> None:
+    """Move the hooks' marks into the store. Turns that were held may need one first."""
+    held.release()
     if not (marks := switches.skip_marks(settings)):
         return
     with connection.Transaction(db):
@@ -48,26 +52,31 @@ def record_skip_marks(db: Connection, settings: Settings, now: int) -> None:
         files.remove(mark)
 
 
-class Barriers:
+class Barriers(NamedTuple):
     """Everything that keeps an exchange out. It only reads, so a dry run can use it."""
 
-    def __init__(self, db: Connection | None, settings: Settings) -> None:
-        self.db = db
-        self.settings = settings
-        self.pauses = switches.open_pauses(settings)
-        self.marked = set(map(os.path.basename, switches.skip_marks(settings)))
+    db: Connection
+    settings: Settings
+    pauses: dict[str, int]
+    marked: set[str]
 
-    def reason(self, exchange: Exchange, project: Project) -> str | None:
+    @classmethod
+    def now(cls, db: Connection, settings: Settings) -> "Barriers":
+        marked = set(map(os.path.basename, switches.skip_marks(settings)))
+        return cls(db, settings, switches.open_pauses(settings), marked)
+
+    def reason(self, exchange: Exchange, project: Project) -> Outcome | None:
         if switches.is_excluded(self.settings, project, exchange.cwd):
-            return "excluded"
+            return Outcome.EXCLUDED
         start, end = exchange.timestamp, max(exchange.timestamp, exchange.ended_at)
         since = switches.paused_since(self.pauses, project) if self.pauses else None
-        if exchange.id in self.marked or (since is not None and end >= since):
-            return "paused"
-        if self.db is None:
-            return None
-        session = [switches.session_scope(exchange.session_id)]
-        for scopes, until in ((session, start), (switches.scopes_over(project), end)):
-            if exclusions.was_paused(self.db, scopes, start, until):
-                return "paused"
-        return exclusions.tombstone_reason(self.db, exchange.id)
+        session = switches.session_scope(exchange.session_id)
+        if (
+            exchange.id in self.marked
+            or (since is not None and end >= since)
+            or exclusions.was_paused(self.db, [session], start, start)
+            or exclusions.was_paused(self.db, switches.scopes_over(project), start, end)
+        ):
+            return Outcome.PAUSED
+        reason = exclusions.tombstone_reason(self.db, exchange.id)
+        return Outcome(reason) if reason else None

@@ -1,12 +1,11 @@
 """Leave no byte of replaced or deleted text in any of our files."""
 
-import glob
 import os
 from dataclasses import dataclass, field
 from sqlite3 import Connection
 
 from memlite_hooks.base import files, guards
-from memlite_hooks.base.config import Settings
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.memory.capture import leftovers
 from memlite_hooks.memory.reports import injections
 from memlite_hooks.store import repair
@@ -23,15 +22,20 @@ class Report:
 
 
 def purge(db: Connection, settings: Settings) -> Report:
-    prefix = glob.escape(settings.db_path)
-    report = Report(glob.glob(f"{prefix}.backup-format-*"), glob.glob(f"{prefix}.damaged-*"))
+    report = Report(settings.paths.backups(), settings.paths.damaged_copies())
     injections.purge(db, settings)
     report.complete = repair.purge_deleted(db)
-    if os.path.exists(clones := settings.beside_store("sync")):
+    if os.path.exists(clones := settings.paths.clones):
         # They are only caches, and hold the text too.
-        with guards.locked(settings.beside_store("sync-lock"), "A sync"):
+        with guards.locked(settings.paths.sync_lock, "A sync"):
             guards.remove_folder(clones)
     for path in report.removed_backups:
+        files.remove(path)
+    # Nobody can tell whether the text is in an item that cannot be read.
+    set_aside = spool.set_aside_items(settings)
+    for path in (
+        set(filter(os.path.isfile, set_aside)) - dict(leftovers.read_items(set_aside)).keys()
+    ):
         files.remove(path)
     return report
 

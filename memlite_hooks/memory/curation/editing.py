@@ -3,21 +3,22 @@
 import re
 import secrets
 from collections.abc import Sequence
+from datetime import date
 from sqlite3 import Connection
 from typing import Literal
 
 from memlite_hooks.base import limits
-from memlite_hooks.base.config import Settings
 from memlite_hooks.base.errors import InputError
 from memlite_hooks.base.project import Project
-from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.records import MemoryRecord, Speaker
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text import claims
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.base.text.kinds import FACT_TYPES
 from memlite_hooks.base.text.unicode import clean, one_line
 from memlite_hooks.distill import dates, drafts, facts, passages
-from memlite_hooks.memory.capture.ingest import Ingester
 from memlite_hooks.memory.curation import finding, quotations
+from memlite_hooks.memory.ingest import Pipeline
 from memlite_hooks.memory.lifecycle import facts as lifecycle
 from memlite_hooks.memory.writing import Writer
 from memlite_hooks.privacy import masks
@@ -41,7 +42,7 @@ def add(
     pinned: bool = False,
     replaces: str | None = None,
     session_id: str = "",
-    said_by: Literal["user", "assistant"] = "user",
+    said_by: Speaker = "user",
 ) -> MemoryRecord:
     """With no `project`, the fact is global. A number names a project that is stored."""
     _check(fact_type, importance)
@@ -55,6 +56,7 @@ def add(
         kind="fact",
         fact_type=fact_type or _likely_type(_checked(text)),
         said_by=said_by,
+        origin="user" if said_by == "user" else "model",
         pinned=pinned,
         timestamp=now,
         session_id=session_id,
@@ -66,19 +68,14 @@ def add(
         files=[],
     )
     fact.response = dates.pin_down(fact.response, drafts.day_of(fact))
-    ingester, writer = Ingester(db, settings), Writer(db, settings, settings.model)
-    writer.embed([draft := _redacted(ingester, fact, writer)])
-    with writer:
+    pipeline = Pipeline(db, settings, settings.model)
+    pipeline.embed([draft := _prepare(pipeline, fact)])
+    with pipeline:
         old = None if replaces is None else _replaceable(db, replaces)
-        writer.insert(
-            draft,
-            projects.front_shelf(project)
-            if isinstance(project, int)
-            else ingester.shelf_for(project),
-        )
+        number = project if isinstance(project, int) else pipeline.masker.project_number(db, here)
+        pipeline.store(draft, projects.front_shelf(number))
         if old:
             _supersede_by_hand(db, old, fact.id, now)
-        lifecycle.settle(writer, [fact.id])
     return finding.memory(db, fact.id)
 
 
@@ -92,7 +89,7 @@ def edit(
     title: str | None = None,
     fact_type: str | None = None,
     importance: float | None = None,
-    move_to: Project | str | None = None,
+    move_to: Project | Literal["global"] | None = None,
     restore: bool = False,
 ) -> MemoryRecord:
     """`text` is a fact's statement, or an exchange's answer. `move_to` is a project or "global".
@@ -100,8 +97,7 @@ def edit(
     `restore` makes a superseded memory current again, beside the one that had replaced it.
     """
     _check(fact_type, importance)
-    ingester = Ingester(db, settings)
-    with Writer(db, settings) as writer:
+    with Pipeline(db, settings) as pipeline:
         old = finding.memory(db, memory_id)
         if old.kind == "note":
             raise InputError(f"{old.id} is part of {old.files[0]}. Edit that file instead.")
@@ -114,34 +110,30 @@ def edit(
             "importance_score": importance,
         }
         new = old.model_copy(update={k: v for k, v in changes.items() if v is not None})
-        reworded = (new.prompt, new.response) != (old.prompt, old.response)
-        unsettled = lifecycle.release(writer, old) if reworded or move_to else []
+        is_reworded = (new.prompt, new.response) != (old.prompt, old.response)
+        # What it says, or where it holds, decides what it supersedes and repeats.
+        needs_settling = is_reworded or bool(move_to)
+        if is_reworded:
+            _reword(new, pipeline.author, now)
         if restore:
-            _restore_source(writer, old)
-        if reworded or move_to or restore:
+            _restore_source(pipeline, old)
+        if needs_settling or restore:
             new.superseded_by = new.replaced_by = new.duplicate_of = None
-            new.state_revision = (
-                max(now, old.state_revision + 1) if restore or old.state_revision else 0
-            )
-        if reworded and old.kind == "fact":
-            new.response = dates.pin_down(
-                new.response, drafts.day_of(new.model_copy(update={"timestamp": now}))
-            )
-            new.said_by, new.author = "user", writer.author
-        if reworded and old.card_only:
-            new.prompt, new.card_only = old.exchange_core, False
-        shelf = projects.front_shelf(projects.project_of(old.slot))
+            if restore or old.state_revision:
+                new.state_revision = max(now, old.state_revision + 1)
+        number = projects.project_of(old.slot)
         if move_to:
-            shelf = ingester.shelf_for(move_to if isinstance(move_to, Project) else None)
-        draft = _redacted(ingester, new, writer)
-        writer.revise(draft.memory, now)
-        writer.replace(draft, shelf)
-        if reworded and old.kind == "episode":
-            unsettled += lifecycle.store(writer, draft.memory, drafts.facts_of(draft), is_new=False)
-            quotations.clear(writer, old.id)
-        elif reworded and old.source:
-            _keep_as_history(writer, old, now)
-        lifecycle.settle(writer, [*unsettled, *[old.id] * bool(reworded or move_to)])
+            number = pipeline.masker.project_number(db, None if move_to == "global" else move_to)
+        draft = _prepare(pipeline, new)
+        pipeline.revise(draft.memory, now)
+        if needs_settling:
+            pipeline.unsettled += lifecycle.release(pipeline, old)
+            pipeline.rewrite(draft, projects.front_shelf(number))
+        else:
+            pipeline.replace(draft, projects.front_shelf(number))
+        if is_reworded:
+            quotations.clear(pipeline, old.id)
+            _keep_as_history(pipeline, old, now)
     return finding.memory(db, old.id)
 
 
@@ -217,11 +209,19 @@ def _keep_as_history(writer: Writer, fact: MemoryRecord, now: int) -> None:
         writer.insert(copy, projects.back_shelf(projects.project_of(source.slot)))
 
 
-def _redacted(ingester: Ingester, memory: MemoryRecord, writer: Writer) -> drafts.Draft:
-    draft = ingester.written_by_hand(memory, writer)
-    if memory.kind == "fact" and not any(
-        map(str.isalnum, re.sub(masks.MASK, "", draft.memory.response))
-    ):
+def _reword(memory: MemoryRecord, author: str, now: int) -> None:
+    """Make a new text the user's own, with its relative dates counted from today."""
+    if memory.kind == "fact":
+        memory.response = dates.pin_down(memory.response, date.fromtimestamp(now // 1000))
+        memory.said_by, memory.author = "user", author
+    if memory.card_only:
+        memory.prompt, memory.card_only = memory.exchange_core, False
+
+
+def _prepare(pipeline: Pipeline, memory: MemoryRecord) -> drafts.Draft:
+    draft = pipeline.prepare(memory.model_copy(update={"edited": True}))
+    unmasked = re.sub(masks.MASK, "", draft.memory.response)
+    if memory.kind == "fact" and not any(map(str.isalnum, unmasked)):
         raise InputError(
             "The text has no words that can be kept. Give some that are neither secret nor "
             "<private>."

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from contextlib import closing
 from sqlite3 import Connection
 
-from memlite_hooks.base.config import Settings
 from memlite_hooks.base.errors import InputError, StoreError
 from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.unicode import clean
 from memlite_hooks.store import memories, sessions, usage, writable
 

@@ -7,10 +7,10 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from memlite_hooks.base import files, guards
-from memlite_hooks.base.config import Settings
 from memlite_hooks.base.errors import StoreError
 from memlite_hooks.base.project import identify
 from memlite_hooks.base.records import MemoryRecord, SpoolItem
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text import claims
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.base.text.words import terms_of
@@ -81,7 +81,7 @@ def plan(db: Connection, settings: Settings, wanted: Filter) -> Plan:
 
 
 def carry_out(db: Connection, settings: Settings, made: Plan, now: int) -> purging.Report:
-    with guards.locked(settings.beside_store("lock"), "The worker"):
+    with guards.locked(settings.paths.worker_lock, "The worker"):
         waiting = list(_waiting(db, settings, made))
         with Writer(db, settings) as writer:
             _delete_and_trim(writer, made, now)

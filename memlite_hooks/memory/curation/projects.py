@@ -2,12 +2,12 @@
 
 from sqlite3 import Connection
 
-from memlite_hooks.base.config import Settings
 from memlite_hooks.base.errors import InputError
 from memlite_hooks.base.project import identify
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.unicode import one_line
-from memlite_hooks.memory.capture.ingest import Ingester
 from memlite_hooks.memory.lifecycle import facts
+from memlite_hooks.memory.masking import Masker
 from memlite_hooks.memory.writing import Writer
 from memlite_hooks.store import aliases, connection, memories, projects, selection, targets
 from memlite_hooks.store.selection import Filter
@@ -19,7 +19,7 @@ FLUSH_EVERY = 500
 def rename(db: Connection, settings: Settings, number: int, name: str, now: int) -> str:
     if number == projects.GLOBAL:
         raise InputError("The global memories are no project, and keep their name.")
-    name = one_line(Ingester(db, settings).label(name))
+    name = one_line(Masker(settings).label(name))
     if not 0 < len(name) <= LONGEST_NAME or name.lower() == "global":
         raise InputError(f"Give a name of 1 to {LONGEST_NAME} characters, other than 'global'.")
     with connection.Transaction(db):
@@ -52,7 +52,7 @@ def reunite(db: Connection, settings: Settings) -> None:
                 with Writer(db, settings) as writer:
                     if (known := projects.find(db, project)) and known != number:
                         absorb(writer, number, known)
-                    Ingester(db, settings).shelf_for(project)
+                    Masker(settings).project_number(db, project)
 
 
 def absorb(writer: Writer, old: int, new: int) -> int:

@@ -6,8 +6,8 @@ from itertools import islice
 from sqlite3 import Connection
 from typing import TypeVar
 
-from memlite_hooks.base.config import Settings
 from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text import claims
 from memlite_hooks.distill import drafts
 from memlite_hooks.memory import indexing

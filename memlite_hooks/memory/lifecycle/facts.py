@@ -1,15 +1,16 @@
 """Keep an exchange's facts in step with it, and keep one current fact for one matter."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from sqlite3 import Connection
 
 from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.distill.drafts import Draft
-from memlite_hooks.memory.lifecycle import matters
+from memlite_hooks.memory.lifecycle import matters, replay
 from memlite_hooks.memory.writing import Writer
-from memlite_hooks.store import exclusions, memories, projects, upkeep, usage
+from memlite_hooks.store import connection, exclusions, memories, projects, upkeep, usage
 
 
 def store(
@@ -39,12 +40,10 @@ def store(
         elif not exclusions.tombstone_reason(db, fact.id):
             writer.insert(draft, projects.back_shelf(projects.project_of(source.slot)))
         unsettled.append(fact.id)
-    # One that was edited, pinned or promoted does not depend on being extracted again.
     for fact in old.values():
-        if (
-            not (fact.edited or fact.pinned)
-            and fact.response not in source.prompt + source.response
-        ):
+        # The rules take back only their own, and not one that the exchange still has word for word.
+        is_theirs = fact.origin == "rule" and not (fact.edited or fact.pinned)
+        if is_theirs and fact.response not in source.prompt + source.response:
             unsettled += release(writer, fact, for_good=True)
             writer.delete(fact.id)
             exclusions.add_tombstone(
@@ -82,13 +81,41 @@ def release(writer: Writer, memory: MemoryRecord, *, for_good: bool = False) -> 
 
 
 def settle(writer: Writer, ids: Iterable[str]) -> None:
-    """Compare these facts with the current ones of their project."""
+    """Fold and supersede among these facts and the current ones that share their matters."""
     found = (memories.with_id(writer.db, memory_id) for memory_id in dict.fromkeys(ids))
-    facts = sorted((f for f in found if f and f.kind == "fact"), key=lambda fact: fact.slot)
-    if facts:
+    by_project = defaultdict(list)
+    for fact in found:
+        if fact and fact.kind == "fact" and not (fact.superseded_by or fact.duplicate_of):
+            by_project[projects.project_of(fact.slot)].append(fact)
+    for project, changed in by_project.items():
         writer.flush()
-    for project, group in groupby(facts, lambda fact: projects.project_of(fact.slot)):
-        _Settling(writer, project).run(sorted(group, key=matters.order))
+        facts = {fact.id: fact for fact in (*_neighbours(writer.db, project, changed), *changed)}
+        for outcome in replay.run(facts.values(), {fact.id for fact in changed}):
+            if outcome.duplicate_of:
+                fold(writer, facts[outcome.id], facts[outcome.duplicate_of])
+            if outcome.superseded_by:
+                memories.supersede(writer.db, outcome.id, outcome.superseded_by)
+
+
+def settle_all(writer: Writer) -> None:
+    """Settle every project's facts afresh, so that devices with the same facts agree.
+
+    A digest of each project's is kept, so a run that was cut off is made up for.
+    """
+    db = writer.db
+    settled = json.loads(connection.get_meta(db).get("replayed", "{}"))
+    for project in projects.scope(db, None):
+        if settled.get(str(project), "") == (digest := upkeep.digest_of_facts(db, project)):
+            continue
+        stored = {fact.id: fact for fact in upkeep.facts(db, project)}
+        replayed = replay.run(stored.values(), stored.keys())
+        with writer:
+            # The comparing held no lock. If the worker has written since, the next run does it.
+            if digest == upkeep.digest_of_facts(db, project):
+                for fact in (fact for fact in replayed if fact != stored[fact.id]):
+                    writer.save(fact)
+                settled[str(project)] = upkeep.digest_of_facts(db, project)
+                connection.set_meta(db, replayed=json.dumps(settled))
 
 
 def fold(writer: Writer, duplicate: MemoryRecord, head: MemoryRecord) -> None:
@@ -100,39 +127,12 @@ def fold(writer: Writer, duplicate: MemoryRecord, head: MemoryRecord) -> None:
     writer.unindex(duplicate)
 
 
-class _Settling:
-    def __init__(self, writer: Writer, project: int) -> None:
-        self.writer = writer
-        self.project = project
-        self._holders: dict[str, list[int]] = defaultdict(list)
-        self._current: dict[int, MemoryRecord | None] = {}
-
-    def run(self, facts: Sequence[MemoryRecord]) -> None:
-        wanted = {term for fact in facts for term in matters.related_terms(fact)}
-        for slot, terms in upkeep.current_facts(self.writer.db, self.project):
-            for term in wanted.intersection(terms.split()):
-                self._holders[term].append(slot)
-        for fact in facts:
-            for slot in self._neighbours(fact):
-                mine, other = self._load(fact.slot), self._load(slot)
-                if mine and other and (verdict := matters.judge(mine, other)):
-                    self._carry_out(verdict)
-
-    def _neighbours(self, fact: MemoryRecord) -> list[int]:
-        terms = matters.leads(fact, lambda term: len(self._holders[term]))
-        found = {slot for term in terms for slot in self._holders[term][: matters.MOST_PER_TERM]}
-        return sorted(found - {fact.slot})
-
-    def _load(self, slot: int) -> MemoryRecord | None:
-        if slot not in self._current:
-            fact = memories.at_slot(self.writer.db, slot)
-            self._current[slot] = None if fact.superseded_by or fact.duplicate_of else fact
-        return self._current[slot]
-
-    def _carry_out(self, verdict: matters.Verdict) -> None:
-        outcome, loser, winner = verdict
-        if outcome == matters.FOLDED:
-            fold(self.writer, loser, winner)
-        else:
-            memories.supersede(self.writer.db, loser.id, winner.id)
-        self._current[loser.slot] = None
+def _neighbours(db: Connection, project: int, facts: list[MemoryRecord]) -> list[MemoryRecord]:
+    """Load the newest current facts that share a telling term with any of these."""
+    holders: dict[str, list[int]] = {t: [] for fact in facts for t in matters.related_terms(fact)}
+    for slot, terms in upkeep.current_facts(db, project):
+        for term in holders.keys() & terms.split():
+            holders[term].append(slot)
+    leads = {t for fact in facts for t in matters.leads(fact, lambda term: len(holders[term]))}
+    slots = {slot for term in leads for slot in holders.get(term, [])[: matters.MOST_PER_TERM]}
+    return [memories.at_slot(db, slot) for slot in slots - {fact.slot for fact in facts}]

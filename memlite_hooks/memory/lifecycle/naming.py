@@ -3,7 +3,7 @@
 import json
 from sqlite3 import Connection
 
-from memlite_hooks.base.config import Settings
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.distill import drafts
 from memlite_hooks.distill.entities import OwnTypes

@@ -1,49 +1,37 @@
-"""Settle a project's facts again in the order in which they were said.
+"""Work out which facts hold, by going through them in the order in which they were said.
 
-Settling one at a time depends on the order of arrival, which differs between devices. This
-depends on the facts alone, so devices that hold the same ones agree on which are current.
+The result depends on the facts alone, and not on their arrival, which differs between devices.
 """
 
-import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Iterable
 from itertools import islice
 
 from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.memory.lifecycle import matters
-from memlite_hooks.memory.writing import Writer
-from memlite_hooks.store import connection, projects, upkeep
 
 
-def where_changed(writer: Writer) -> None:
-    """A digest of each project's facts is kept, so a run that was cut off is made up for."""
-    db = writer.db
-    settled = json.loads(connection.get_meta(db).get("replayed", "{}"))
-    for project in projects.scope(db, None):
-        if settled.get(str(project), "") == (digest := upkeep.digest_of_facts(db, project)):
-            continue
-        facts = upkeep.facts(db, project)
-        replayed = _Replay(facts).facts
-        with writer:
-            # The comparing held no lock. If the worker has written since, the next run does it.
-            if digest == upkeep.digest_of_facts(db, project):
-                for fact in (fact for fact in facts if fact != replayed[fact.id]):
-                    writer.save(replayed[fact.id])
-                settled[str(project)] = upkeep.digest_of_facts(db, project)
-                connection.set_meta(db, replayed=json.dumps(settled))
+def run(facts: Iterable[MemoryRecord], changed: Container[str]) -> list[MemoryRecord]:
+    """Return copies of the facts, oldest first, with what each repeats or gives way to.
+
+    Two facts are compared only if one of them has `changed`: the others are settled already.
+    """
+    copies = [_as_said(fact) for fact in sorted(facts, key=matters.order)]
+    replay = _Replay(changed)
+    for fact in copies:
+        replay.take(fact)
+    return copies
 
 
 class _Replay:
-    def __init__(self, stored: Sequence[MemoryRecord]) -> None:
-        self.facts = {fact.id: _as_said(fact) for fact in sorted(stored, key=matters.order)}
+    def __init__(self, changed: Container[str]) -> None:
+        self._changed = changed
         # By term, the current facts that have it, oldest first.
         self._holders: dict[str, dict[str, MemoryRecord]] = defaultdict(dict)
         self._duplicates: dict[str, list[MemoryRecord]] = defaultdict(list)
-        for fact in self.facts.values():
-            self._take(fact)
 
-    def _take(self, fact: MemoryRecord) -> None:
+    def take(self, fact: MemoryRecord) -> None:
         for other in self._neighbours(fact):
             if verdict := matters.judge(other, fact):
                 self._carry_out(verdict)
@@ -59,6 +47,7 @@ class _Replay:
             other.id: other
             for term in matters.leads(fact, lambda term: len(self._holders[term]))
             for other in islice(reversed(self._holders[term].values()), matters.MOST_PER_TERM)
+            if fact.id in self._changed or other.id in self._changed
         }
         return sorted(found.values(), key=matters.order)
 

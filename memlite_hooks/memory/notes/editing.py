@@ -5,13 +5,13 @@ from pathlib import Path
 from sqlite3 import Connection
 
 from memlite_hooks.base import files, limits
-from memlite_hooks.base.config import Settings
 from memlite_hooks.base.errors import InputError
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.unicode import clean
 from memlite_hooks.memory.capture import purging
-from memlite_hooks.memory.capture.ingest import Ingester
 from memlite_hooks.memory.notes import syncing
 from memlite_hooks.memory.notes.workspace import Workspace
+from memlite_hooks.privacy import redactor
 
 
 def lines_of(workspace: Workspace, path: str) -> list[str]:
@@ -31,7 +31,7 @@ def store(
             f"content is over the limit of {limits.TEXT_CHARS:,} characters. Split it."
         )
     old = set(lines_of(workspace, path)) if file.is_file() else set()
-    text = _redact_new_lines(clean(content), old, Ingester(db, settings))
+    text = _redact_new_lines(clean(content), old, settings)
     try:
         mode = file.stat().st_mode & 0o777 if file.exists() else 0o600
         files.write_atomically(str(file), text.encode(), durable=True, mode=mode)
@@ -56,7 +56,7 @@ def _existing(workspace: Workspace, path: str) -> Path:
     return file
 
 
-def _redact_new_lines(content: str, old: set[str], ingester: Ingester) -> str:
+def _redact_new_lines(content: str, old: set[str], settings: Settings) -> str:
     """What the user wrote in the file is theirs, and must survive being read and written back."""
     runs = (
         (is_old, "\n".join(run))
@@ -64,4 +64,4 @@ def _redact_new_lines(content: str, old: set[str], ingester: Ingester) -> str:
             content.split("\n"), lambda line: bool(line.strip()) and line in old
         )
     )
-    return "\n".join(run if is_old else ingester.redact(run) for is_old, run in runs)
+    return "\n".join(run if is_old else redactor.redact(run, settings) for is_old, run in runs)

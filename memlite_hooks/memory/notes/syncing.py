@@ -8,16 +8,16 @@ from pathlib import Path
 from sqlite3 import Connection
 
 from memlite_hooks.base import limits
-from memlite_hooks.base.config import Settings
-from memlite_hooks.base.errors import InputError, RedactionError
+from memlite_hooks.base.errors import InputError, RedactionError, cause_of
 from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.base.text.unicode import clean, decode
-from memlite_hooks.distill import drafts
-from memlite_hooks.memory.capture.ingest import Ingester
+from memlite_hooks.memory.ingest import Pipeline
 from memlite_hooks.memory.notes import chunks
 from memlite_hooks.memory.notes.workspace import SHARED, Workspace
 from memlite_hooks.memory.writing import Writer
+from memlite_hooks.privacy import redactor
 from memlite_hooks.store import exclusions, memories, note_files, projects
 from memlite_hooks.store.note_files import NoteFile
 
@@ -76,7 +76,6 @@ class Syncer:
         self.report = Report()
         self._settings = settings
         self._workspace = workspace
-        self._ingester = Ingester(db, settings)
 
     def update(
         self, path: str, file: Path, old: NoteFile | None, read_all: bool, root: str = ""
@@ -99,7 +98,7 @@ class Syncer:
                 )
                 self._index(path, text, new, max(0, int(status.st_mtime * 1000)))
         except (OSError, InputError, RedactionError) as error:
-            self.report.problems.append(f"{file}: {getattr(error, 'strerror', None) or error}")
+            self.report.problems.append(f"{file}: {cause_of(error)}")
 
     def take_in(self, file: Path, *, dry_run: bool) -> bool:
         """Import any Markdown file. Returns whether it is new or has changed."""
@@ -125,39 +124,31 @@ class Syncer:
             note_files.drop(self.db, project, key)
 
     def _index(self, path: str, text: str, file: NoteFile, modified: int) -> None:
-        project, label = self._workspace.project if file.root else None, self._ingester.label(path)
+        pipeline = Pipeline(self.db, self._settings, self._settings.model)
+        project = self._workspace.project if file.root else None
+        label = pipeline.masker.label(path)
 
         def is_forgotten(piece: str) -> bool:
             return bool(exclusions.tombstone_reason(self.db, chunks.fingerprint(label, piece)))
 
-        ids, records = {}, []
-        for chunk in chunks.split(self._ingester.redact(text), text, is_forgotten):
+        ids, records, changed = {}, [], []
+        # Redacted whole first, as a chunk may hold only part of a key or lack its name.
+        for chunk in chunks.split(redactor.redact(text, self._settings), text, is_forgotten):
             # A chunk keeps its id, though the project may have gained another name since.
             fresh = short_id(f"note/{project.aliases[0] if project else ''}/{path}/{chunk.place}")
             place = short_id(chunk.place)
             ids[place] = file.ids.get(place, fresh)
-            records.append(self._record(ids[place], label, chunk, modified))
-        writer = Writer(self.db, self._settings, self._settings.model)
-        stored = {record.id: memories.with_id(self.db, record.id) for record in records}
-        changed = [
-            drafts.distil(record, writer.own_types)
-            for record in records
-            if not (old := stored[record.id]) or old.texts != record.texts
-        ]
-        writer.embed(changed)
-        with writer:
-            shelf = self._ingester.shelf_for(project)
-            number, key = projects.project_of_shelf(shelf), note_files.key_of(path)
-            before = note_files.get(self.db, number, key)
-            self._delete(
-                writer, [i for i in (before.ids.values() if before else ()) if i not in stored]
-            )
+            records.append(record := self._record(ids[place], label, chunk, modified))
+            old = memories.with_id(self.db, record.id)
+            if not old or old.texts != record.texts:
+                changed.append(pipeline.prepare(record))
+        pipeline.embed(changed)
+        with pipeline:
+            number, key = pipeline.masker.project_number(self.db, project), note_files.key_of(path)
+            if before := note_files.get(self.db, number, key):
+                self._delete(pipeline, set(before.ids.values()) - set(ids.values()))
             for draft in changed:
-                if old := memories.with_id(self.db, draft.memory.id):
-                    draft.memory.keep_choices(old)
-                    writer.replace(draft, shelf)
-                else:
-                    writer.insert(draft, shelf)
+                pipeline.store(draft, projects.front_shelf(number))
             memories.set_lines(self.db, records)
             note_files.save(self.db, number, key, file._replace(ids=ids))
         self.report.changed += 1
@@ -179,7 +170,6 @@ class Syncer:
             files=[path],
             first_line=chunk.first_line,
             last_line=chunk.last_line,
-            rules_version=self._ingester.rules_version,
         )
 
     def _delete(self, writer: Writer, ids: Iterable[str]) -> None:

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from memlite_hooks.base.config import Settings
 from memlite_hooks.base.errors import InputError
 from memlite_hooks.base.project import Project
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.unicode import clean
 
 INDEX, FOLDER = "MEMORY.md", "memory"

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from memlite_hooks.base import files
 from memlite_hooks.base.errors import InputError
+from memlite_hooks.base.text.unicode import decode_leniently
 
 MARK = "<!-- Written by memlite, which replaces this file. Remove this line to keep your edits. -->"
 EXPORT_MARK = "<!-- Exported by memlite, for reading. -->"
@@ -35,4 +36,4 @@ def _is_ours(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        return file.read(200).removeprefix(b"\xef\xbb\xbf").startswith(MARK.encode())
+        return decode_leniently(file.read(4 * len(MARK))).startswith(MARK)

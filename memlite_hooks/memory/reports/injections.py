@@ -6,8 +6,8 @@ from sqlite3 import Connection
 from pydantic import BaseModel
 
 from memlite_hooks.base import files
-from memlite_hooks.base.config import Settings
 from memlite_hooks.base.project import Project
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.recall import recording
 from memlite_hooks.store import exclusions, memories, projects

@@ -7,6 +7,7 @@ from sqlite3 import Connection
 
 from pydantic import BaseModel
 
+from memlite_hooks.agents.registry import PLAN_OPENINGS
 from memlite_hooks.base import moments
 from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.text.ids import short_id
@@ -118,7 +119,7 @@ def _steps(ranked: Sequence[MemoryRecord], title: str) -> dict[str, MemoryRecord
     # Where nothing was edited, "added" is more likely part of an explanation.
     for episode in (e for e in ranked if e.files or not ranked[0].files):
         parts = passages.split(*episode.texts)
-        plan = outcomes.plan_title(parts)
+        plan = outcomes.plan_title(parts, PLAN_OPENINGS)
         if (text := plan if plan not in ("", title) else outcomes.done(parts)) not in ("", title):
             steps.setdefault(text, episode)
         if len(steps) == MOST_STEPS:
@@ -130,13 +131,13 @@ def _title(work: Sequence[MemoryRecord]) -> str:
     """The request near the start that says most about what the session went on to do."""
     tags = Counter(stem(tag) for episode in work for tag in episode.thematic_tags)
     topic = [term for term, _ in tags.most_common(TOPIC_TERMS)]
-    options = [
-        (merit - LATER_PENALTY * place, text)
-        for place, episode in enumerate(work[:TITLE_EXCHANGES])
-        for merit, text in outcomes.requests(
-            passages.split("", episode.texts[1][:OPENING_CHARS], ""), topic
-        )
-    ]
+    options = []
+    for place, episode in enumerate(work[:TITLE_EXCHANGES]):
+        parts = passages.split("", episode.texts[1][:OPENING_CHARS], "")
+        if plan := outcomes.plan_title(parts, PLAN_OPENINGS):
+            return plan
+        requests = outcomes.requests(parts, topic)
+        options += [(merit - LATER_PENALTY * place, text) for merit, text in requests]
     fallback = (0.0, work[0].exchange_core or work[0].specific_context)
     return max(options, key=lambda option: option[0], default=fallback)[1]
 

@@ -4,8 +4,9 @@ from sqlite3 import Connection
 
 from pydantic import BaseModel
 
-from memlite_hooks.base.config import Settings
+from memlite_hooks.agents import registry
 from memlite_hooks.base.project import Project
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.sizes import shorten
 from memlite_hooks.base.text.stem import stem
 from memlite_hooks.base.text.unicode import one_line
@@ -84,7 +85,7 @@ def trial(
     db: Connection, prompt: str, project: Project, settings: Settings, now: int
 ) -> Explanation:
     """As in a new session. Nothing is recorded."""
-    decision = injection.decide(db, prompt, project, settings)
+    decision = injection.decide(db, prompt, project, settings, registry.DEFAULT)
     entry = Entry(**recording.entry(project, now, decision.lines), **recording.reasoning(decision))
     return explain(db, entry, prompt)
 

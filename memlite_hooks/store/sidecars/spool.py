@@ -1,4 +1,4 @@
-"""Events that wait for the worker, one file each, so that a hook never waits for the store."""
+"""The worker's queue, with a file for each job, so that a hook never waits for the store."""
 
 from __future__ import annotations
 
@@ -7,35 +7,39 @@ import sys
 import time
 
 from memlite_hooks.base import files
+from memlite_hooks.base.text.ids import short_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from memlite_hooks.base.config import Settings
+    from memlite_hooks.base.settings import Settings
 
 
-def folder(settings: Settings) -> str:
-    return settings.beside_store("spool")
+CAPTURE = "capture"
 
 
-def set_aside_folder(settings: Settings) -> str:
-    return settings.beside_store("set-aside")
-
-
-def items(settings: Settings) -> list[str]:
-    return files.list_files(folder(settings), ".json")
+def items(settings: Settings, job: str = CAPTURE) -> list[str]:
+    """List the files that wait for a job, the oldest event first."""
+    return files.list_files(settings.paths.spool, ".json" if job == CAPTURE else f".{job}")
 
 
 def set_aside_items(settings: Settings) -> list[str]:
-    return files.list_files(set_aside_folder(settings), ".json")
+    return files.list_files(settings.paths.set_aside, ".json")
 
 
 def add(settings: Settings, item: dict[str, Any]) -> None:
-    path = os.path.join(folder(settings), f"{time.time_ns():020}-{os.getpid()}.json")
+    """Queue an event for capture."""
+    path = os.path.join(settings.paths.spool, f"{time.time_ns():020}-{os.getpid()}.json")
     # The transcript can replace an item that a power cut loses. Without one, this is all there is.
     only_copy = not os.path.exists(item.get("transcript", ""))
     files.write_json(path, {**item, "settings": settings.for_capture()}, durable=only_copy)
+
+
+def add_job(settings: Settings, job: str, item: dict[str, Any], key: str = "") -> None:
+    """Queue any other job. While one waits, another with the same `key` takes its place."""
+    path = os.path.join(settings.paths.spool, f"{short_id(key)}.{job}")
+    files.write_json(path, {**item, "settings": settings.for_capture()})
 
 
 def start_worker(settings: Settings) -> None:

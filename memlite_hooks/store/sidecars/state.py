@@ -12,17 +12,17 @@ from memlite_hooks.base.text.sizes import count_tokens
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from typing import Any
 
-    from memlite_hooks.base.config import Settings
+    from memlite_hooks.base.settings import Settings
 
 # Two registrations of a hook run side by side, so they start well within this of each other.
 TWIN_SECONDS = 5
 
 
 class SessionState:
-    def __init__(self, settings: Settings, session_id: str) -> None:
-        self._path = _path(settings, session_id, "json")
-        saved = files.read_json(self._path)
+    def __init__(self, path: str, saved: dict[str, Any]) -> None:
+        self._path = path
         self.held: list[str] = saved.get("held", [])
         # Tokens of all that is held.
         self.spent: float = saved.get("spent", 0)
@@ -34,6 +34,11 @@ class SessionState:
         self.inherits: bool = saved.get("inherits", False)
         self.warned: bool = saved.get("warned", False)
         self.told_of_budget: bool = saved.get("told_of_budget", False)
+
+    @classmethod
+    def load(cls, settings: Settings, session_id: str) -> SessionState:
+        path = _path(settings, session_id, "json")
+        return cls(path, files.read_json(path))
 
     def save(self) -> None:
         files.write_json(self._path, {k: v for k, v in vars(self).items() if k != "_path"})
@@ -62,4 +67,4 @@ def expect_another_start(settings: Settings, session_id: str) -> None:
 
 
 def _path(settings: Settings, session_id: str, suffix: str) -> str:
-    return os.path.join(settings.beside_store("sessions"), f"{short_id(session_id)}.{suffix}")
+    return os.path.join(settings.paths.sessions, f"{short_id(session_id)}.{suffix}")

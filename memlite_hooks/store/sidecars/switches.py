@@ -9,8 +9,10 @@ from memlite_hooks.base.text.ids import short_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memlite_hooks.base.config import Settings
+    from typing import Any
+
     from memlite_hooks.base.project import Project
+    from memlite_hooks.base.settings import Settings
 
 EVERYWHERE = "everywhere"
 
@@ -31,7 +33,7 @@ def session_scope(session_id: str) -> str:
 
 def open_pauses(settings: Settings) -> dict[str, int]:
     """The scopes that are paused now, with when each began. Ended pauses are in the store."""
-    path = settings.beside_store("paused.json")
+    path = settings.paths.pauses
     if (written := files.modified_at(path)) is None:
         return {}
     # If the file is torn, something was paused, and it is safer to assume everything.
@@ -39,7 +41,7 @@ def open_pauses(settings: Settings) -> dict[str, int]:
 
 
 def save_open_pauses(settings: Settings, pauses: dict[str, int]) -> None:
-    path = settings.beside_store("paused.json")
+    path = settings.paths.pauses
     if pauses:
         files.write_json(path, pauses, durable=True)
     else:
@@ -60,11 +62,14 @@ def is_excluded(settings: Settings, project: Project, folder: str) -> bool:
     return settings.excludes(folder) or settings.excludes(project.home)
 
 
-def mark_skipped(settings: Settings, session_id: str, turn: str, now: int) -> None:
-    """Keep a turn out of any later catch-up or import. The mark is an empty file."""
-    name = short_id(turn) if turn else f"{short_id(session_id)}-{now}"
-    files.create_new(os.path.join(settings.beside_store("skipped"), name))
+def mark_skipped(settings: Settings, item: dict[str, Any]) -> None:
+    """Keep an event's turn out of any later catch-up or import. The mark is an empty file."""
+    if item["turn"] and item["kind"] in ("prompt", "answer"):
+        files.create_new(os.path.join(settings.paths.skipped, short_id(item["turn"])))
+    elif item["kind"] == "prompt":
+        name = f"{short_id(item['session_id'])}-{item['timestamp']}"
+        files.create_new(os.path.join(settings.paths.skipped, name))
 
 
 def skip_marks(settings: Settings) -> list[str]:
-    return files.list_files(settings.beside_store("skipped"))
+    return files.list_files(settings.paths.skipped)

@@ -1,30 +1,21 @@
 """Fast-masked prompts that wait for their Stop, which does not repeat them."""
 
-from __future__ import annotations
-
 import os
 
 from memlite_hooks.base import files
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.ids import short_id
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memlite_hooks.base.config import Settings
-
-
-def folder(settings: Settings) -> str:
-    return settings.beside_store("prompts")
 
 
 def path_for(settings: Settings, session_id: str, turn: str, prompt: str) -> str:
     """Two registrations of the hook arrive at the same name, and only one can create it."""
     # A few bits of the text tell a turn's messages apart, and are too few to test guesses with.
     name = f"{short_id(session_id)}-{short_id(turn)}-{short_id(prompt)[:3]}.json"
-    return os.path.join(folder(settings), name)
+    return os.path.join(settings.paths.prompts, name)
 
 
 def of_session(settings: Settings, session_id: str) -> list[str]:
-    prefix = os.path.join(folder(settings), short_id(session_id))
+    prefix = os.path.join(settings.paths.prompts, short_id(session_id))
     return [path for path in every(settings) if path.startswith(prefix)]
 
 
@@ -34,4 +25,4 @@ def discard(paths: list[str]) -> None:
 
 
 def every(settings: Settings) -> list[str]:
-    return files.list_files(folder(settings), ".json")
+    return files.list_files(settings.paths.prompts, ".json")

@@ -10,11 +10,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from sqlite3 import Connection
 
-from memlite_hooks.base.config import Settings
-from memlite_hooks.base.errors import InputError
+from memlite_hooks.base.errors import InputError, cause_of
 from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.ids import short_id
-from memlite_hooks.memory.lifecycle import replay
+from memlite_hooks.memory.lifecycle import facts
+from memlite_hooks.memory.outcomes import Outcome
 from memlite_hooks.memory.writing import Writer
 from memlite_hooks.store import connection, exclusions, memories, projects, targets
 from memlite_hooks.store.targets import Item, Target
@@ -28,7 +29,7 @@ MOST_SMALL_FILES, SMALL_BYTES = 100, segments.BYTES // 10
 
 @dataclass
 class Report:
-    received: Counter[str] = field(default_factory=Counter)
+    received: Counter[Outcome] = field(default_factory=Counter)
     sent: int = 0
     # Whether text has left the store, and whether any has left the target.
     has_removed_text: bool = False
@@ -50,7 +51,7 @@ class Round:
     def run(self, now: int) -> None:
         db, target = self._db, self._target
         self._receive(now)
-        replay.where_changed(Writer(db, self._settings))
+        facts.settle_all(Writer(db, self._settings))
         known = portable.Projects(db)
         in_use = [r for n, r in known.records.items() if projects.has_memories(db, n)]
         own = [] if self._is_team else in_use
@@ -92,7 +93,7 @@ class Round:
         except FileNotFoundError:
             return None  # another device has just compacted it
         except (InputError, OSError) as error:
-            reason = getattr(error, "strerror", None) or error
+            reason = cause_of(error)
             self._report.problems.append(f"Skipped {name!r}: {reason}.")
             return None
 

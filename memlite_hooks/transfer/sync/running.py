@@ -6,14 +6,14 @@ from pathlib import Path
 from sqlite3 import Connection
 
 from memlite_hooks.base import guards
-from memlite_hooks.base.config import Settings
 from memlite_hooks.base.errors import InputError, SyncError
 from memlite_hooks.base.project import Project, identify
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.memory.capture import purging
-from memlite_hooks.memory.capture.ingest import Ingester
 from memlite_hooks.memory.curation import projects as curation
-from memlite_hooks.store import connection, projects, targets
+from memlite_hooks.memory.masking import Masker
+from memlite_hooks.store import connection, targets
 from memlite_hooks.store.targets import Target
 from memlite_hooks.transfer.sync import git
 from memlite_hooks.transfer.sync.rounds import Report, Round
@@ -40,7 +40,7 @@ def add(db: Connection, settings: Settings, given: str, team: Project | None) ->
     # By name, on which colleagues agree even if each has a fork.
     folder = f"{TEAM_FOLDER}/{short_id(team.name.lower())}" if team else PERSONAL_FOLDER
     with connection.Transaction(db):
-        number = projects.project_of_shelf(Ingester(db, settings).shelf_for(team)) if team else None
+        number = Masker(settings).project_number(db, team) if team else None
         return targets.remember(db, address, folder, number)
 
 
@@ -71,7 +71,7 @@ def run(db: Connection, settings: Settings, target: Target, now: int, *, may_ask
 
 
 def _locked(settings: Settings) -> AbstractContextManager[None]:
-    return guards.locked(settings.beside_store("sync-lock"), "Another sync")
+    return guards.locked(settings.paths.sync_lock, "Another sync")
 
 
 def _until_published(
@@ -89,9 +89,7 @@ def _until_published(
 
 def _root(settings: Settings, address: str, *, may_ask: bool) -> tuple[Path, git.Clone | None]:
     if git.is_remote(address):
-        clone = git.Clone(
-            address, Path(settings.beside_store("sync"), short_id(address)), may_ask=may_ask
-        )
+        clone = git.Clone(address, Path(settings.paths.clones, short_id(address)), may_ask=may_ask)
         clone.refresh()
         return clone.folder, clone
     if not os.path.isdir(address):

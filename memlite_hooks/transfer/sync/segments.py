@@ -46,7 +46,7 @@ class Segments:
     def read(self, name: str) -> tuple[list[Line], int]:
         """Its lines after the header, and its size. A file that is not whole is not read at all."""
         with (self._folder / name).open("rb") as file:
-            data = file.read(limits.TRANSCRIPT_LINE_BYTES).replace(b"\r\n", b"\n")
+            data = file.read(limits.SYNC_FILE_BYTES).replace(b"\r\n", b"\n")
         if _digest(data) not in name:
             raise InputError("it has not arrived whole. If it stays so, delete it; nothing is lost")
         try:

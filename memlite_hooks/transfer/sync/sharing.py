@@ -2,8 +2,8 @@
 
 import copy
 
-from memlite_hooks.base.config import Settings
-from memlite_hooks.memory.capture import remasking
+from memlite_hooks.base.settings import Settings
+from memlite_hooks.memory.masking import Masker
 from memlite_hooks.transfer.portable import PortableMemory
 
 # Each device keeps these for itself, or works them out again.
@@ -47,7 +47,7 @@ def for_team(fact: PortableMemory, settings: Settings, login_name: str) -> Porta
         # Colleagues never get unredacted text, whatever is kept here.
         careful = copy.copy(settings)
         careful.filter_sensitive = True
-        masked = remasking.redacted(fact, careful)
+        masked = Masker(careful).memory(fact)
         fact = fact.model_copy(
             update={**NO_CARD, "prompt": masked.prompt, "response": masked.response}
         )

@@ -11,9 +11,8 @@ from tests.support.machine import ANSWER, FIXTURES, QUESTION
 
 
 def read(path):
-    with open(path, "rb") as file:
-        reader = Reader(file)
-        return [turn.exchange("") for turn in reader.turns() if turn.has_content], reader.bad_lines
+    reader = Reader(str(path))
+    return [turn.exchange() for turn in reader.turns() if turn.has_content], len(reader.bad_lines)
 
 
 def recorded(name):
@@ -63,10 +62,12 @@ def test_an_edit_that_failed_is_not_listed(machine):
         lambda text: b"\xef\xbb\xbf" + text.encode(),
         lambda text: text.replace("\n", "\r\n").encode(),
         lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+        lambda text: b"\xfe\xff" + text.encode("utf-16-be"),
+        lambda text: b"\0" * 4_096 + text.encode(),
         lambda text: text.replace("\n", "\n\n").rstrip().encode(),
         lambda text: text.replace("\\u2028", "\u2028").encode(),
     ],
-    ids=["bom", "crlf", "utf-16", "blank lines", "raw line separator"],
+    ids=["bom", "crlf", "utf-16", "big-endian", "power cut", "blank lines", "raw line separator"],
 )
 def test_a_file_as_editors_save_it_reads_the_same(machine, save):
     path = machine.transcript().turn("one\u2028two 缓存", ANSWER).turn(QUESTION, ANSWER).path
@@ -77,7 +78,7 @@ def test_a_file_as_editors_save_it_reads_the_same(machine, save):
 
 
 def test_a_bad_line_costs_only_itself(machine, monkeypatch):
-    monkeypatch.setattr(limits, "TRANSCRIPT_LINE_BYTES", 300_000)
+    monkeypatch.setattr(limits, "LINE_CHARS", 300_000)
     transcript = machine.transcript().turn(QUESTION, ANSWER).add("progress", "x" * 3_000_000)
     with transcript.path.open("a") as file:
         file.write("[" * 200_000 + "\nnot json\n")
@@ -131,7 +132,7 @@ records = st.fixed_dictionaries(
 @given(st.lists(records.map(json.dumps).map(str.encode) | st.binary(max_size=20), max_size=6))
 def test_junk_before_a_turn_never_hides_it(machine, lines):
     transcript = machine.transcript()
-    transcript.path.write_bytes(b"\n" + b"\n".join(lines) + b"\n")
+    transcript.path.write_bytes(b"{}\n\n" + b"\n".join(lines) + b"\n")
     last = read(transcript.turn(QUESTION, ANSWER).path)[0][-1]
     assert (last.prompt, last.response) == (QUESTION, ANSWER)
 

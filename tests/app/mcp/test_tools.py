@@ -120,8 +120,10 @@ async def test_the_tool_list_is_small_and_annotated(machine):
 def test_every_tool_and_parameter_is_documented(manual):
     for tool in (*memory_tools.TOOLS, *note_tools.TOOLS):
         [row] = [line for line in manual("mcp").split("\n") if line.startswith(f"| `{tool.name}(")]
-        for name in tool.listed(with_user=False).input_schema["properties"]:
-            assert name in row or name == "response_format", (tool.name, name)
+        signature = row.partition("(")[2].partition(")`")[0]
+        documented = {part.partition("=")[0] for part in signature.split(", ") if part}
+        offered = tool.listed(with_user=False).input_schema["properties"]
+        assert documented | {"response_format"} == offered.keys(), tool.name
 
 
 async def test_paging_reaches_every_match_once_in_small_cards(machine):

@@ -6,7 +6,7 @@ import pytest
 from memlite_hooks.agents.claude_code import client_settings, installs
 from memlite_hooks.agents.claude_code.client_settings import SettingsFile
 from memlite_hooks.app.setup import doctor
-from memlite_hooks.store.connection import PAGE_BYTES
+from memlite_hooks.store.writable import PAGE_BYTES
 from tests.support.machine import ANSWER, QUESTION
 
 
@@ -79,12 +79,16 @@ def test_a_bad_page_costs_only_its_own_memories(machine, installed):
     machine.remember(
         *((f"Where is crate {n}?", f"CRATE{n}X lies on a shelf. " * 60) for n in range(60))
     )
+    before = machine.memories()
     data = bytearray(machine.store.read_bytes())
-    page = data.index(b"CRATE30X lies on a shelf. " * 20) // PAGE_BYTES * PAGE_BYTES
-    data[page : page + PAGE_BYTES] = b"\xff" * PAGE_BYTES
+    start = data.index(b"CRATE30X lies on a shelf. " * 20) // PAGE_BYTES * PAGE_BYTES
+    page = slice(start, start + PAGE_BYTES)
+    elsewhere = [memory for memory in before if memory.response.encode() not in data[page]]
+    assert 0 < len(before) - len(elsewhere) <= 5
+    data[page] = b"\xff" * PAGE_BYTES
     machine.store.write_bytes(data)
     machine.run("doctor", "--fix")
-    assert 55 <= len(machine.memories()) < 61
+    assert machine.memories() == elsewhere
 
 
 def test_network_and_synced_folders_are_recognised():

@@ -6,9 +6,9 @@ import sys
 import pytest
 
 from memlite_hooks.agents.claude_code import client_settings, installs
+from memlite_hooks.agents.claude_code.adapter import EVENTS
 from memlite_hooks.agents.claude_code.client_settings import SettingsFile
 from memlite_hooks.base.errors import InputError
-from memlite_hooks.hooks.dispatch import EVENTS
 from tests.support.machine import ANSWER, QUESTION
 
 THEIRS = {

@@ -134,8 +134,18 @@ def test_a_pause_during_a_turn_that_is_then_interrupted(machine):
 def test_a_slip_in_the_config_does_not_switch_it_back_on(machine, text):
     machine.configure(text)
     live_turn(machine, HIDDEN, "hidden")
+    machine.configure("enabled = false")
+    machine.hook("SessionEnd")
     machine.configure("")
     assert_only_the_open_turn_is_ever_stored(machine)
+
+
+def test_a_session_that_is_off_stays_out_of_the_store_that_a_broken_file_names(machine):
+    machine.configure("db_path = 'work.db'\nnotify = = true")
+    live_turn(machine, HIDDEN, "hidden", env={"MEMLITE_ENABLED": "false"})
+    machine.configure("db_path = 'work.db'")
+    assert "Skipped 1: made while memlite was paused" in machine.run("import").stdout
+    assert machine.files_holding("quokkafjord") == []
 
 
 @pytest.mark.parametrize("text", ["exclude_path = ['/']", "[privacy]\nexclude_paths = ['/']"])

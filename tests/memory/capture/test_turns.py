@@ -9,7 +9,7 @@ import pytest
 
 from memlite_hooks.background import worker
 from memlite_hooks.base import jsonl
-from memlite_hooks.memory.capture import catchup, ingest
+from memlite_hooks.memory.capture import catchup, exchanges
 from memlite_hooks.store.sidecars import spool
 from tests.support import fakes
 from tests.support.machine import ANSWER, QUESTION
@@ -248,5 +248,9 @@ def test_a_batch_is_bounded_by_count_and_size(machine):
         def __init__(self, size):
             self.source_size = size
 
-    sizes = [1] * (ingest.BATCH_EXCHANGES + 1) + [ingest.BATCH_CHARS, 1]
-    assert list(map(len, ingest.in_batches(map(Sized, sizes)))) == [ingest.BATCH_EXCHANGES, 2, 1]
+    sizes = [1] * (exchanges.BATCH_EXCHANGES + 1) + [exchanges.BATCH_CHARS, 1]
+    assert list(map(len, exchanges.in_batches(map(Sized, sizes)))) == [
+        exchanges.BATCH_EXCHANGES,
+        2,
+        1,
+    ]

@@ -1,10 +1,8 @@
-import os
-import random
 import shutil
 import signal
 import stat
 import subprocess
-import time
+import sys
 
 import pytest
 
@@ -111,23 +109,38 @@ def test_a_device_that_loses_the_race_to_push_tries_again(machine, desk, monkeyp
     assert len(desk.memories()) == len(machine.facts()) == 2
 
 
+# Runs `memlite sync`, and kills it as one function returns.
+KILLED_SYNC = """
+import os, pkgutil, signal, sys
+from memlite_hooks.__main__ import main
+
+owner, name = pkgutil.resolve_name(f"memlite_hooks.transfer.{sys.argv[1]}"), sys.argv[2]
+real = getattr(owner, name)
+setattr(owner, name, lambda *a: (real(*a), os.kill(os.getpid(), signal.SIGKILL)))
+sys.argv[1:] = ["sync"]
+main()
+"""
+KILL_POINTS = [
+    ("merging:Merger", "_store"),  # inside a transaction
+    ("merging:Merger", "take"),  # received, but the file is not yet noted as read
+    ("sync.segments:Segments", "write"),  # written, but not yet noted as sent
+    ("sync.rounds:Round", "run"),  # noted as sent, but not yet pushed
+]
+
+
 def test_a_killed_sync_is_made_up_for(machine, desk, target):
-    rng = random.Random(1)
     machine.run("sync", target)
     desk.use(target)
-    for number in range(5):
-        machine.remember((f"Font of label {number}?", "Inter, at nine points."))
-        desk.say(f"Colour of badge {number}?", "Teal, as on the site.")
+    said = set()
+    for number, point in enumerate(KILL_POINTS):
+        said |= {*machine.remember((f"Font of label {number}?", "Inter, at nine points."))}
+        said.add(desk.say(f"Colour of badge {number}?", "Teal, as on the site."))
         desk.sync()
-        with subprocess.Popen([machine.command, "sync"], start_new_session=True) as process:
-            time.sleep(rng.uniform(0.3, 1.6))
-            os.killpg(process.pid, signal.SIGKILL)
-        # A push that is killed on this very disk leaves its lock, as no server's would.
-        for lock in target.rglob("*.lock"):
-            lock.unlink()
+        killed = subprocess.run([sys.executable, "-c", KILLED_SYNC, *point])
+        assert killed.returncode == -signal.SIGKILL, point
     machine.run("sync")
     desk.sync()
-    assert len(machine.memories()) == len(desk.memories()) == 10
+    assert {memory.id for memory in machine.memories()} == desk.memories().keys() == said
     assert machine.index_agrees()
 
 
@@ -164,7 +177,10 @@ def test_targets_that_are_refused_or_dropped(machine):
 
 def test_an_excluded_folder_is_not_received(machine, desk):
     desk.say(QUESTION, ANSWER)
+    everywhere = desk.add("Always write dates as ISO 8601.", everywhere=True)
     desk.use(target := machine.root / "target").sync()
     machine.configure(f"exclude_paths = ['{desk.root}']")
     machine.run("sync", target)
-    assert machine.files_holding("ledger") == []
+    assert holding(target, "ledger")
+    assert [fact.id for fact in machine.facts()] == [everywhere]
+    assert machine.files_holding("ledger query") == []

@@ -1,0 +1,90 @@
+"""What the adapter of a coding agent provides. No other package knows one agent from another."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from memlite_hooks.agents.events import Event
+from memlite_hooks.agents.turns import Turn
+from memlite_hooks.base.project import Project
+
+
+class Finding(NamedTuple):
+    """One line of `memlite doctor`. It is a problem if it has a `fix`."""
+
+    area: str
+    text: str
+    fix: str = ""
+
+
+class Transcript(Protocol):
+    """One session's file. The counts are complete once `turns` has been read to its end."""
+
+    records: int
+    bad_lines: list[int]
+
+    def turns(self) -> Iterator[Turn]: ...
+
+
+class History(Protocol):
+    """What the agent has written to disk."""
+
+    def transcript(self, path: str, start: int = 0, cwd: str = "") -> Transcript:
+        """`start` is the offset of a turn, and `cwd` stands in where a record names no folder."""
+
+    def folder(self) -> str: ...
+
+    def find_transcripts(self, session_id: str) -> list[str]:
+        """Look for a session, by its id or the start of it."""
+
+    def owner_of_note(self, path: Path, here: Project) -> Project | None:
+        """Name the project of a Markdown file, if it belongs to the agent's built-in memory."""
+
+
+class Installer(Protocol):
+    """Changes the agent's own settings. Each change yields a line for the user."""
+
+    def preview(self, *, for_project: bool) -> Iterator[str]: ...
+
+    def install(self, *, for_project: bool) -> Iterator[str]: ...
+
+    def installed_in(self) -> tuple[list[Path], list[str]]:
+        """List the files that `uninstall` would change, and advice on any that cannot be read."""
+
+    def uninstall(self) -> Iterator[str]: ...
+
+    def check(self) -> Iterator[Finding]: ...
+
+
+class Agent(Protocol):
+    name: str
+    title: str
+    # What its answers are labelled with.
+    speaker: str
+    # The most UTF-16 units of an injection that reach the model.
+    injection_units: int
+    # How it starts a prompt that holds a plan which the user has approved.
+    plan_opening: str
+
+    def event(self, fields: dict[str, Any]) -> Event:
+        """Read a hook's payload, or raise InputError."""
+
+    def reply(self, event: Event, context: str, message: str) -> str:
+        """Word a hook's output. `context` goes to the model, and `message` to the user."""
+
+    def own_words(self, prompt: str) -> str:
+        """Take out of a prompt what the agent wrote there."""
+
+    def launch_folder(self) -> str:
+        """Name the folder in which the session that runs this process began, if there is one."""
+
+    def instruction_files(self, folder: str) -> list[str]:
+        """List the files that the agent gives its model when a session starts there."""
+
+    def inherited(self, event: Event) -> set[str] | None:
+        """Find the ids that a forked session's context holds. None if it is too early to tell."""
+
+    @property
+    def history(self) -> History: ...
+
+    def installer(self, project_root: str) -> Installer: ...

@@ -1,0 +1,92 @@
+"""Claude Code's payloads and replies. Every hook loads this, so the rest is imported on use."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from memlite_hooks.agents.claude_code import prompts
+from memlite_hooks.agents.events import Event, as_id, as_path, as_text
+from memlite_hooks.base.errors import InputError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from memlite_hooks.agents.adapter import History, Installer
+    from memlite_hooks.base.records import EventKind
+
+EVENTS: dict[str, EventKind] = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "Stop": "answer",
+    "StopFailure": "failure",
+    "PreCompact": "compaction",
+    "SessionEnd": "end",
+}
+
+
+class ClaudeCode:
+    name = "claude-code"
+    title = "Claude Code"
+    speaker = "Claude"
+    # The client cuts an injection of more than 10,000 down to a preview.
+    injection_units = 9_000
+    plan_opening = "Implement the following plan:"
+
+    def event(self, fields: dict[str, Any]) -> Event:
+        if not (session_id := as_id(fields.get("session_id"))):
+            raise InputError("the payload has no session_id, so it is not from Claude Code")
+        if not (kind := EVENTS.get(as_text(fields.get("hook_event_name")))):
+            raise InputError(f"the event is none of {', '.join(EVENTS)}")
+        event = Event(self, kind, session_id)
+        event.turn = as_id(fields.get("prompt_id"))
+        event.transcript = as_path(fields.get("transcript_path"))
+        event.launch_folder = as_path(self.launch_folder())
+        event.cwd = as_path(fields.get("cwd")) or event.launch_folder or as_path(os.getcwd())
+        event.prompt = as_text(fields.get("prompt"))
+        event.source = as_text(fields.get("source"))
+        if kind == "answer":  # after a failure, this field holds the error's text
+            event.answer = as_text(fields.get("last_assistant_message")).strip()
+        idle = fields.get("seconds_since_last_response")
+        if isinstance(idle, int | float) and 0 <= idle < 10**9:
+            event.answered_at = time.time() - idle
+        pid = os.environ.get("CLAUDE_PID", "")
+        if pid.isdecimal() and len(pid) < 10:
+            event.client_pid = int(pid)
+        return event
+
+    def reply(self, event: Event, context: str, message: str) -> str:
+        fields: dict[str, object] = {"systemMessage": message} if message else {}
+        if context:
+            name = next(name for name, kind in EVENTS.items() if kind == event.kind)
+            fields["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": context}
+        return json.dumps(fields)
+
+    def own_words(self, prompt: str) -> str:
+        return prompts.own_words(prompt)
+
+    def launch_folder(self) -> str:
+        return os.environ.get("CLAUDE_PROJECT_DIR", "")
+
+    def instruction_files(self, folder: str) -> list[str]:
+        from memlite_hooks.agents.claude_code import folders
+
+        return folders.instruction_files(folder)
+
+    def inherited(self, event: Event) -> set[str] | None:
+        from memlite_hooks.agents.claude_code import forks
+
+        return forks.inherited(event)
+
+    @property
+    def history(self) -> History:
+        from memlite_hooks.agents.claude_code import history
+
+        return history
+
+    def installer(self, project_root: str) -> Installer:
+        from memlite_hooks.agents.claude_code.installer import Setup
+
+        return Setup(project_root)

@@ -1,0 +1,21 @@
+"""Where Claude Code keeps its settings, and the files of instructions that it loads."""
+
+import os
+
+IN_EACH_FOLDER = ("CLAUDE.md", "CLAUDE.local.md", os.path.join(".claude", "CLAUDE.md"))
+
+
+def client_folder() -> str:
+    return os.path.abspath(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"))
+
+
+def instruction_files(folder: str) -> list[str]:
+    upwards = [folder]
+    while (parent := os.path.dirname(upwards[-1])) != upwards[-1]:
+        upwards.append(parent)
+    paths = [os.path.join(above, name) for above in upwards for name in IN_EACH_FOLDER]
+    paths.append(os.path.join(client_folder(), "CLAUDE.md"))
+    for holder in [*(os.path.join(above, ".claude") for above in upwards), client_folder()]:
+        for at, _, names in os.walk(os.path.join(holder, "rules")):
+            paths += [os.path.join(at, name) for name in names if name.endswith(".md")]
+    return paths

@@ -1,0 +1,18 @@
+"""The command lines with which an agent starts memlite."""
+
+import shlex
+import sys
+from pathlib import Path
+
+# A missing interpreter exits 127 and a missing module 1. A missing script would exit 2, and block.
+MODULE = ["-E", "-P", "-m", "memlite_hooks"]
+HOOK_ARGUMENTS, MCP_ARGUMENTS = [*MODULE, "hook"], [*MODULE, "mcp"]
+
+
+def program() -> str:
+    return Path(sys.executable).as_posix()
+
+
+def hook_command() -> str:
+    """Give one string, because a client too old for `args` would run the bare interpreter."""
+    return shlex.join([program(), *HOOK_ARGUMENTS])

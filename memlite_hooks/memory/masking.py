@@ -1,0 +1,50 @@
+"""Redact whole memories, and the names of projects, branches and files."""
+
+from sqlite3 import Connection
+
+from memlite_hooks.base.project import Project
+from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.settings import Settings
+from memlite_hooks.privacy import redactor
+from memlite_hooks.store import projects
+
+TEXTS = ("in_reply_to", "prompt", "response")
+CARD_TEXTS = ("exchange_core", "specific_context")
+CARD_LISTS = ("thematic_tags", "entities_extracted")
+
+
+class Masker:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._labels: dict[str, str] = {}
+
+    def memory(self, memory: MemoryRecord, secrets: dict[str, str] | None = None) -> MemoryRecord:
+        """Redact every field that holds text, but a card that will be made anew.
+
+        `secrets` holds values that are known to be secret, and collects the new ones.
+        """
+        secrets = {} if secrets is None else secrets
+        names = (*TEXTS, *CARD_TEXTS) if memory.card_only else TEXTS
+        filled = {name: text for name in names if (text := getattr(memory, name))}
+        masked = redactor.redact_together(list(filled.values()), self.settings, secrets)
+        fields: dict[str, object] = dict(zip(filled, masked, strict=True))
+
+        def label(text: str) -> str:
+            if any(secret in text for secret in secrets):
+                return redactor.redact_together([text], self.settings, secrets)[0]
+            return self.label(text)
+
+        fields["branch"] = label(memory.branch)
+        for name in ("files", *CARD_LISTS) if memory.card_only else ("files",):
+            fields[name] = list(map(label, getattr(memory, name)))
+        return memory.model_copy(update=fields)
+
+    def label(self, text: str) -> str:
+        """Redact a path or a name. The same few recur, so the result is kept."""
+        if text not in self._labels:
+            self._labels[text] = redactor.redact(text, self.settings)
+        return self._labels[text]
+
+    def project_number(self, db: Connection, project: Project | None) -> int:
+        """Find a project, or add it under its redacted names. None stands for the global one."""
+        return projects.ensure(db, project, self.label) if project else projects.GLOBAL
