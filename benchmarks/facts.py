@@ -60,14 +60,14 @@ def print_real_facts(data: Path) -> None:
             )
 
 
-def main(data: Path | None, show: str) -> None:
+def main(data: Path | None, show: bool) -> None:
     if data:
         print_real_facts(data)
         return
     for path in sorted(CASES.glob("*.toml")):
         results = list(marks(tomllib.loads(path.read_text("utf-8"))))
-        for name, right, case in results if path.stem == show else ():
-            if not right:
+        for name, right, case in results:
+            if show and path.stem == "tuned" and not right:
                 print(name, case)
         names = dict.fromkeys(name for name, _, _ in results)
         print(
@@ -78,5 +78,5 @@ def main(data: Path | None, show: str) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="holds histories/ and labels/")
-    parser.add_argument("--show", default="", metavar="ROUND", help="list this round's failures")
+    parser.add_argument("--show", action="store_true", help="list the tuned cases that fail")
     main(**vars(parser.parse_args()))

@@ -87,13 +87,14 @@ def count_masks(data: Path, show: bool) -> dict[str, int]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rounds", nargs="*", type=int, help="which rounds of cases; default all")
     parser.add_argument("--data", type=Path, help="count masks on DIR/histories/*.jsonl instead")
-    parser.add_argument("--show", action="store_true", help="print each failure or mask")
+    parser.add_argument(
+        "--show", action="store_true", help="print each mask, or each tuned case that fails"
+    )
     options = parser.parse_args()
     if options.data:
         print(json.dumps(count_masks(options.data, options.show)))
     else:
-        chosen = [CASES / f"round_{number}.toml" for number in options.rounds]
-        for path in chosen or sorted(CASES.glob("*.toml")):
-            print(path.stem, json.dumps(score(path, range(5), options.show)))
+        for path in sorted(CASES.glob("*.toml")):
+            show = options.show and path.stem == "tuned"
+            print(path.stem, json.dumps(score(path, range(5), show)))
