@@ -50,12 +50,15 @@ def test_a_goal_and_summary_are_redacted_forgettable_and_in_the_brief(machine):
     assert (session.id, session.exchanges) == (session_id, 0)
     assert session.title == "Rotate the zanzibarquux key [REDACTED:token]"
     assert "still to do" in machine.start()
+    assert machine.files_holding("zanzibarquux")
+    assert machine.files_holding(token[4:]) == []
     machine.run("forget", "--session-id", session_id, "--yes")
-    assert machine.files_holding("zanzibarquux") == machine.files_holding(token[4:]) == []
+    assert machine.files_holding("zanzibarquux") == []
 
 
 def test_a_pause_holds_for_programs_too(machine):
     machine.remember((QUESTION, ANSWER))
+    assert "ledger query" in Memory().recall(QUESTION)
     machine.run("pause")
     assert (Memory().record(QUESTION, ANSWER), Memory().recall(QUESTION)) == (None, "")
 

@@ -89,3 +89,4 @@ def test_a_misspelt_way_to_keep_things_out_holds_capture(machine, line):
     machine.configure(line)
     machine.turn()
     assert machine.memories() == []
+    assert list((machine.folder / "held").iterdir())

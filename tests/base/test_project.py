@@ -55,6 +55,7 @@ def test_adding_a_remote_keeps_the_project(machine):
 def test_another_repository_at_an_old_path_is_another_project(machine):
     path = machine.repository("work", "git@example.org:t/shop.git")
     machine.remember((QUESTION, ANSWER), cwd=path)
+    assert machine.ask(QUESTION, cwd=path)
     path.rename(machine.root / "old")
     assert not machine.ask(QUESTION, cwd=machine.repository("work", "git@example.org:t/blog.git"))
 

@@ -1,4 +1,4 @@
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from memlite_hooks.base.text.sizes import count_tokens
@@ -67,8 +67,10 @@ texts = st.lists(
 
 
 @given(texts, texts)
+@example("Why does the nightly " + "ledger export " * 40 + "fail?", RESPONSE.replace(".", ",") * 9)
 def test_any_card_is_small_and_passages_point_at_their_text(prompt, response):
     parts = passages.split("", prompt, response)
+    assert parts or "export" not in prompt or "```" in prompt
     assert all((prompt + response)[part.start : part.end] == part.text for part in parts)
     made = card.make(parts, entities.extract(parts, []))
     assert count_tokens(made.core) <= 17

@@ -139,14 +139,21 @@ def test_a_brief_answer_need_not_label_its_cause():
     )
 
 
-@given(
-    st.lists(st.sampled_from([*PLAN.split(), "Always ", "Root cause: ", "\n", "`", "记住", ". "]))
-)
-def test_a_fact_only_quotes(words):
-    text = " ".join(words)
-    for fact in extract(text, text):
-        for line in fact.text.split("\n"):
-            assert line.removeprefix("Cause: ").removeprefix("Fix: ") in " ".join(text.split())
+def test_a_fact_only_quotes():
+    cues = ["Always use", "Root cause:", "Fix:", "记住，", "We decided to", "It turns out"]
+    words = st.lists(st.sampled_from([*PLAN.split(), "\n", "`", ". "]), min_size=3, max_size=12)
+    sentences = st.builds(lambda cue, rest: " ".join([cue, *rest]), st.sampled_from(cues), words)
+    found = []
+
+    @given(st.lists(sentences, min_size=1, max_size=4).map(".\n".join))
+    def check(text):
+        found.append(drawn := extract(f"Why does the mail fail?\n{text}", text))
+        for fact in drawn:
+            for line in fact.text.split("\n"):
+                assert line.removeprefix("Cause: ").removeprefix("Fix: ") in " ".join(text.split())
+
+    check()
+    assert sum(map(bool, found)) > len(found) / 3
 
 
 @pytest.mark.parametrize(

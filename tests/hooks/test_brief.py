@@ -12,6 +12,8 @@ def test_nothing_when_there_is_nothing(machine):
     machine.remember((RULE, "Understood."), cwd=machine.repository("other"), branch="main")
     machine.remember(("commit", "Committed the ledger changes."), branch="main")
     assert machine.hook("SessionStart", "s2", source="startup") == {}
+    assert [(fact.response, fact.project) for fact in machine.facts()] == [(RULE, "other")]
+    assert machine.log() == "", "a hook that fails is silent too"
 
 
 def test_it_has_the_rules_and_where_this_branch_stopped(machine):
@@ -46,10 +48,12 @@ def test_it_has_the_rules_and_where_this_branch_stopped(machine):
 )
 def test_a_rule_that_claude_md_states_is_left_out(machine, name, text, repeated):
     machine.add(RULE)
+    machine.add(unstated := "Never deploy on Fridays.")
     (machine.project / "CLAUDE.local.md").write_text("See @AGENTS.md and @CLAUDE.local.md")
     (path := machine.project / name).parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, "utf-16")
-    assert (RULE in machine.start()) == repeated
+    brief = machine.start()
+    assert (RULE in brief, unstated in brief) == (repeated, True)
 
 
 def test_it_stays_within_400_tokens(machine):
@@ -68,6 +72,7 @@ def test_it_comes_once_for_each_context(machine):
     assert machine.start("s1") == "", "a second registration of the hook"
     assert machine.start("s1", "resume") == ""
     assert machine.ask("Do we use pnpm or npm?", "s1") == ""
+    assert RULE in machine.ask("Do we use pnpm or npm?", "unbriefed")
     for _ in range(2):
         machine.hook("PreCompact")
         assert RULE in machine.start("s1", "compact")

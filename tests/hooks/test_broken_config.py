@@ -26,6 +26,7 @@ def live_turn(machine, session="s1"):
 )
 def test_each_session_is_told_the_line_once_and_is_given_nothing(machine, data):
     machine.remember(("Always use pnpm.", "Understood."), (QUESTION, ANSWER))
+    assert "ledger query" in machine.run("hook", "--event=prompt", f"--query={QUESTION}").stdout
     (machine.folder / "config.toml").write_bytes(data)
     for session in ("s1", "s2"):
         reply = machine.hook("SessionStart", session, source="startup")

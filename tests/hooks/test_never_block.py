@@ -3,7 +3,7 @@ import os
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 from hypothesis import given
@@ -186,12 +186,20 @@ payloads = st.builds(
 )
 
 
-@given(st.binary() | payloads)
-def test_any_payload_parses_or_is_refused(data):
-    try:
-        event = events.parse(data, registry.DEFAULT)
-    except InputError:
-        return
+def assert_usable(event):
     assert event.session_id
     assert os.path.isabs(event.cwd)
     assert json.dumps(event.for_spool(), ensure_ascii=False).encode()
+
+
+@given(st.binary() | payloads)
+def test_any_payload_parses_or_is_refused(data):
+    with suppress(InputError):
+        assert_usable(events.parse(data, registry.DEFAULT))
+
+
+@given(plausible, st.dictionaries(st.sampled_from(FIELDS.split()[2:]), anything))
+def test_a_payload_with_a_session_and_an_event_is_never_refused(base, junk):
+    event = events.parse(json.dumps(base | junk).encode(), registry.DEFAULT)
+    assert (event.session_id, event.kind) == ("s", KINDS[base["hook_event_name"]])
+    assert_usable(event)

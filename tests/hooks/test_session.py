@@ -38,6 +38,7 @@ def test_hooks_registered_twice_inject_and_store_once(machine):
 def test_a_task_notification_is_not_a_prompt(machine):
     machine.remember((QUESTION, ANSWER))
     assert not machine.ask(f"<task-notification><result>{QUESTION}</result></task-notification>")
+    assert "ledger query" in machine.ask(f"<result>{QUESTION}</result>")
 
 
 def test_writes_failing_for_days_are_reported_once_a_session(machine):

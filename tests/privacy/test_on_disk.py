@@ -38,6 +38,7 @@ def test_waiting_text_is_redacted_even_if_the_store_is_unusable(machine):
     machine.turn(f"{QUESTION} {ADDRESS}")
     machine.wait_for_workers()
     assert len(spool.items(machine.settings)) == 1
+    assert machine.files_holding(f"{QUESTION} [REDACTED:email]")
     assert machine.files_holding(MAILBOX) == []
 
 
@@ -57,6 +58,7 @@ def test_if_a_layer_fails_the_text_is_not_stored(machine, monkeypatch):
         machine.transcript().turn(f"{QUESTION} {ADDRESS}", ANSWER, "t1")
         machine.turn(f"{QUESTION} {ADDRESS}", turn="t1")
         machine.wait_for_workers()
+    assert machine.files_holding(MAILBOX) and machine.files_holding("invoice export")
 
     def broken():
         raise RuntimeError(ADDRESS)

@@ -13,12 +13,12 @@ from tests.support.machine import ANSWER, QUESTION
 DAY = strength.DAY_MS
 
 
-@given(st.integers(0, 2_000), st.floats(0, 1), st.integers(0, 50))
+@given(st.integers(1, 2_000), st.floats(0, 0.9), st.integers(0, 50))
 def test_strength_falls_with_time_and_less_so_with_importance_and_use(days, importance, uses):
     value = strength.at(days * DAY, importance, 0.1, uses, 0)
-    assert 0 <= strength.at((days + 1) * DAY, importance, 0.1, uses, 0) <= value <= 1
-    assert strength.at(days * DAY, importance, 0.1, uses + 1, 0) >= value
-    assert strength.at(days * DAY, 1, 0.1, uses, 0) >= value
+    assert 0 < strength.at((days + 1) * DAY, importance, 0.1, uses, 0) < value < 1
+    assert strength.at(days * DAY, importance, 0.1, uses + 1, 0) > value
+    assert strength.at(days * DAY, importance + 0.1, 0.1, uses, 0) > value
     assert strength.at(-DAY, importance, 0.1, uses, 0) == 1
 
 

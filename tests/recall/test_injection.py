@@ -155,7 +155,10 @@ def test_a_change_of_mind_leads_though_it_repeats_few_words(machine, older, newe
 
 
 def test_one_stray_word_is_not_enough(machine):
-    machine.remember(("Why is the login page so slow?", "The session lookup had no index."))
+    stored = machine.remember(
+        ("Why is the login page so slow?", "The session lookup had no index.")
+    )
+    assert ids(machine, "the login page is slow again") == stored
     for prompt in ("add a dark mode toggle to the settings page", "why is my laptop so slow?"):
         assert ids(machine, prompt) == [], prompt
 
@@ -167,9 +170,21 @@ def test_global_memories_reach_every_project(machine, monkeypatch):
     assert ids(machine, QUESTION) == stored
 
 
-def test_out_of_time_it_gives_what_it_has(machine):
-    stored = machine.remember(*BILLING)
-    assert ids(machine, QUESTION, deadline=0) == stored[:1]
+def test_out_of_time_it_gives_what_it_has(machine, monkeypatch):
+    stored, open_reader, statements = machine.remember(*BILLING), connection.open_reader, []
+
+    def traced(path):
+        db = open_reader(path)
+        db.set_trace_callback(statements.append)
+        return db
+
+    def work(deadline):
+        statements.clear()
+        assert ids(machine, QUESTION, deadline=deadline) == stored[:1]
+        return len(statements)
+
+    monkeypatch.setattr(connection, "open_reader", traced)
+    assert work(float("inf")) > work(0)
 
 
 def test_fifty_memories_stay_under_the_clients_cap(machine):

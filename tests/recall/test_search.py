@@ -45,7 +45,8 @@ def test_any_query_is_an_ordinary_search(machine, noted, fusion):
 
 
 def test_an_empty_query_lists_the_newest(machine, noted):
-    assert machine.search("", "--limit", 2) == [m.id for m in machine.memories()[:-3:-1]]
+    *_, older, newest = machine.memories()
+    assert machine.search("", "--limit", 2) == [newest.id, older.id]
 
 
 @given(
@@ -55,6 +56,7 @@ def test_an_empty_query_lists_the_newest(machine, noted):
 def test_no_query_is_syntax(machine, noted, query):
     found = hits(machine, clean(query), limit=3)
     assert len({memory.id for memory in found}) == len(found) <= 3
+    assert found or not {"redis", "zebra", "TKT-42"} & set(query.split(" "))
 
 
 def test_a_paraphrase_is_found_by_its_vector(machine, noted):

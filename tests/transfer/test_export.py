@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from memlite_hooks.base.errors import InputError
@@ -55,6 +55,7 @@ def test_an_export_comes_back_whole(tmp_path, seed, texts, form):
     for letter in "abcdefghijklmnop":
         act_at_random(first, rng, f"zorp{letter}x")
     (file := root / "export").write_text(exported(first, form), "utf-8")
+    assert file.read_text("utf-8").count('"exchange_core":') == len(first.memories())
     for _ in range(2):
         importer = Importer(second.db, second.settings, second.project, 0, dry_run=False)
         importer.take(file, sources.kind_of(file))
@@ -113,6 +114,7 @@ def test_a_file_is_private_and_never_overwritten(machine):
 def test_as_windows_saves_it(machine, elsewhere, form, encoding):
     machine.remember(("缓存用什么？", "我们把缓存换成了redis集群。"))
     text = machine.run("export", "--format", form).stdout
+    assert "redis集群" in text
     saved = json.dumps(json.loads(text), indent=2, sort_keys=True) if form == "json" else text
     (file := machine.root / "export.txt").write_text(saved, encoding, newline="\r\n")
     elsewhere("import", file)
@@ -139,23 +141,35 @@ def test_torn_json_is_refused_whole(machine, elsewhere):
     assert f"x.json: at line {len(torn.splitlines())} it is cut short" in done.stderr
 
 
-@given(
-    st.recursive(
+def test_any_json_is_a_record_or_a_clear_error():
+    keys = st.sampled_from("type id exchange_core version timestamp kind first_line".split())
+    junk = st.recursive(
         st.none() | st.integers() | st.text(),
-        lambda inner: (
-            st.lists(inner)
-            | st.dictionaries(
-                st.sampled_from(["type", "id", "exchange_core", "version"]),
-                inner | st.sampled_from(["memory", "header", "deletion"]),
-            )
-        ),
+        lambda inner: st.lists(inner) | st.dictionaries(keys, inner),
+        max_leaves=8,
     )
-)
-def test_any_json_is_a_record_or_a_clear_error(value):
-    try:
-        assert portable.parse(value).type
-    except InputError as error:
-        assert str(error)
+    whole = [
+        {"type": "header"},
+        {"type": "deletion", "id": "a"},
+        {"id": "a", "timestamp": 1, "files": []}
+        | dict.fromkeys(("exchange_core", "session_id", "project", "prompt", "response"), "x"),
+    ]
+    spoilt = st.builds(dict.__or__, st.sampled_from(whole), st.dictionaries(keys, junk, max_size=2))
+    outcomes = set()
+
+    @given(junk | spoilt)
+    @example(whole[0])
+    @example(whole[1])
+    @example(whole[2])
+    def check(value):
+        try:
+            outcomes.add(portable.parse(value).type)
+        except InputError as error:
+            assert len(str(error).splitlines()) == 1
+            outcomes.add("refused")
+
+    check()
+    assert outcomes == {"header", "deletion", "memory", "refused"}
 
 
 def test_a_newer_format_is_refused(machine):

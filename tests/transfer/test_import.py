@@ -2,7 +2,7 @@ import shutil
 
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.transfer import parallel
-from tests.support.machine import ANSWER, FIXTURES, QUESTION
+from tests.support.machine import ANSWER, FIXTURES, QUESTION, unavailable
 
 
 def test_the_recorded_transcripts(machine):
@@ -53,7 +53,7 @@ def test_a_big_file_with_a_torn_last_line(machine):
     assert "skipped line 4" in machine.run("import").stderr
     [memory] = machine.memories()
     assert memory.response.endswith(ANSWER)
-    assert len(memory.response) <= 60_000
+    assert 59_990 < len(memory.response) <= 60_000
 
 
 def test_wrong_files_are_named(machine):
@@ -73,6 +73,8 @@ def test_a_large_import_is_shared_out_and_gives_the_same_result(machine):
         transcript.turn(f"The port is {8000 + number}", "Understood.")
     with transcript.path.open("a") as file:
         file.write("{torn\n")
+    if parallel.helpers_for(list(transcript.path.parent.iterdir())) < 2:
+        unavailable("this import is not shared out, which takes two cores")
     (machine.project / "pickle.py").write_text("raise SystemExit('shadowed')")
     done = machine.run("import")
     assert "Imported 4 exchanges from 3 transcripts.\nSkipped 2: already stored." in done.stdout

@@ -32,6 +32,7 @@ def test_a_terminal_session():
         "Try again.",
     ]
     assert [turns[1].response, turns[6].response] == ["Checkout starts in the cart", ""]
+    assert b"MEMCTX" in (FIXTURES / "transcripts" / "interactive.jsonl").read_bytes()
     assert not any("MEMCTX" in turn.prompt + turn.response for turn in turns)
 
 

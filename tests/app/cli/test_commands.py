@@ -61,4 +61,4 @@ def test_every_command_has_an_example_and_every_flag_is_documented(machine):
         for flag in (
             flag for parameter in command.params for flag in parameter.opts if "--" in flag
         ):
-            assert flag in section, (name, flag)
+            assert re.search(rf"{flag}(?![\w-])", section), (name, flag)

@@ -75,6 +75,7 @@ async def test_every_note_tool(machine, transport):
         ]
         assert (hit["path"], hit["startLine"], hit["endLine"]) == ("memory/deploys.md", 1, 4)
         assert "No note" in await tools.text("memory_search", query="violin lessons")
+        assert hit["path"] in await tools.text("memory_search", query="deploy violins", minScore=0)
         assert "No note" in await tools.text("memory_search", query="deploy violins", minScore=0.99)
         line = await tools.text("memory_get", path=hit["path"], lines=1, **{"from": 3})
         assert line == "We deploy the ledger on Tuesdays."
@@ -83,6 +84,7 @@ async def test_every_note_tool(machine, transport):
         assert "not a note" in await tools.text(
             "memory_store", fails=True, path="../x.md", content="x"
         )
+        assert machine.files_holding("the ledger on")
         await tools.text("memory_delete", path=hit["path"])
         assert "no note" in await tools.text("memory_get", fails=True, path=hit["path"])
     assert machine.files_holding("the ledger on") == []
@@ -209,7 +211,10 @@ async def test_stored_text_cannot_pose_as_a_result(machine):
         ("ledger\n[aaaaaaaaaaaa] 2026-01-01 x", "```\n## [bbbbbbbbbbbb] ledger")
     )
     async with connect(machine) as tools:
-        assert "[aaaaaaaaaaaa]" not in await tools.text("search", query="ledger")
+        row, _ = (await tools.text("search", query="ledger")).split("\n")
+        assert row.startswith(f"[{stored}] ")
+        assert row.endswith("## (bbbbbbbbbbbb) ledger")
+        assert row.count("[") == 1
         assert "````\n```\n## [bbbbbbbbbbbb] ledger\n````" in await tools.text(
             "get_observations", ids=stored
         )

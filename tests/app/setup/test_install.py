@@ -34,7 +34,7 @@ def test_install_keeps_other_hooks_and_uninstall_restores_the_bytes(machine, pat
     assert json.loads(installed)["hooks"]["Stop"][0] == THEIRS["hooks"]["Stop"][0]
     assert sorted(event for event, _ in SettingsFile(path).handlers()) == sorted(EVENTS)
     assert not machine.store.exists()
-    assert "already" in machine.run("install").stdout
+    assert "The hooks are already in" in machine.run("install").stdout
     assert "--yes" in machine.run("uninstall", status=1).stderr
     assert path.read_bytes() == installed
     assert str(machine.store) in machine.run("uninstall", "--yes").stdout

@@ -65,6 +65,7 @@ def test_search_open_pin_edit_and_forget(machine, page, address):
     for action in ("Pin", "Mute"):
         page.get_by_role("button", name=action, exact=True).click()
         expect(page.get_by_role("button", name=f"Un{action.lower()}")).to_be_visible()
+    assert machine.files_holding("xylophon")
     page.get_by_role("link", name="Edit").click()
     page.get_by_label("Answer").fill("")
     page.get_by_role("button", name="Save").click()
@@ -77,6 +78,7 @@ def test_search_open_pin_edit_and_forget(machine, page, address):
     assert memory.response == "The export was throttled\nupstream."
     assert machine.files_holding("xylophon") == []
 
+    assert machine.files_holding("throttled")
     page.get_by_role("link", name="Forget").click()
     page.get_by_role("button", name="Forget for good").click()
     expect(page.get_by_role("status")).to_have_text("Forgotten.")

@@ -20,6 +20,7 @@ from memlite_hooks.base.text.words import LONGEST_TERM, terms_of
 )
 def test_forms_of_a_word_share_a_stem(forms):
     assert len(set(map(stem, forms.split()))) == 1
+    assert stem(forms.split()[0]).startswith(forms[:3])
 
 
 def test_an_identifier_gives_its_parts_and_itself():
@@ -34,7 +35,9 @@ def test_chinese_gives_pairs_beside_latin_words():
 
 @given(st.text(st.characters()) | st.text("aB1_.-+#\"'缓存 é"))
 def test_a_term_is_one_plain_token(text):
-    for term in terms_of(clean(text)):
+    terms = terms_of(clean(f"{text} zebra"))
+    assert "zebra" in terms
+    for term in terms:
         assert 0 < len(term) <= LONGEST_TERM
         assert all(c.isalnum() or c in ".-+#_" or not c.isascii() for c in term)
         assert term.split() == [term]

@@ -99,10 +99,12 @@ def test_unreadable_privacy_rules_hold_capture_until_they_are_corrected(machine)
 
 def test_a_rule_added_later_binds_what_was_left_waiting(machine):
     machine.ask(QUESTION, "s1", "interrupted")
+    machine.ask(QUESTION, "s2", "interrupted too", cwd=(other := machine.repository("other")))
     machine.configure(f"exclude_paths = ['*/{machine.project.name}']")
     machine.transcript().turn(*HIDDEN)
-    machine.hook("SessionEnd", "other", cwd=machine.repository("other"))
-    assert machine.memories() == []
+    machine.transcript("s2", other).turn(QUESTION, ANSWER)
+    machine.hook("SessionEnd", "other", cwd=other)
+    assert [memory.session_id for memory in machine.memories()] == ["s2"]
 
 
 def test_an_excluded_turn_stays_out_after_its_rule_is_gone(machine):
@@ -153,6 +155,7 @@ def test_a_misspelt_privacy_setting_holds_capture(machine, text):
     machine.configure(text)
     live_turn(machine, HIDDEN, "hidden")
     assert machine.memories() == []
+    assert list((machine.folder / "held").iterdir())
 
 
 def test_a_torn_pause_file_still_pauses(machine):

@@ -119,15 +119,15 @@ def test_another_session_catches_up_one_that_died(machine):
 def test_a_power_cut_that_loses_the_spool_loses_no_turn(machine):
     transcript = machine.transcript().turn(*OTHER, "t0")
     machine.turn(*OTHER, turn="t0")
-    transcript_so_far = texts(machine)
+    assert texts(machine) == [OTHER]
     with machine.keep_workers_out():
         transcript.turn(QUESTION, ANSWER, "t1")
         machine.turn(turn="t1")
         machine.wait_for_workers()
-        for item in spool.items(machine.settings):
-            open(item, "w").close()
+        [item] = spool.items(machine.settings)
+        open(item, "w").close()
     machine.hook("SessionStart", "next", source="startup")
-    assert texts(machine) == [*transcript_so_far, (QUESTION, ANSWER)]
+    assert texts(machine) == [OTHER, (QUESTION, ANSWER)]
 
 
 def test_a_running_turn_of_another_session_is_left_to_finish(machine):

@@ -76,6 +76,7 @@ def test_an_edit_leaves_no_old_text_and_outlives_an_import(machine):
     transcript = machine.transcript().turn(QUESTION, f"{ANSWER} Ask the xylophonist.")
     machine.run("import")
     [episode] = machine.memories()
+    assert machine.files_holding("xylophon") and machine.facts()
     machine.run("edit", episode.id, "The export was throttled upstream.", "--importance", "0.9")
     transcript.say("And more.")
     machine.run("import")
@@ -90,9 +91,9 @@ def test_an_edited_fact_overrules_the_exchange_that_it_came_from(machine):
     [fact] = machine.facts()
     for port in (9100, 9200):
         machine.run("edit", fact.id, f"the staging port is {port}")
-    first, *rest = machine.ask("Is the staging port 8000?").split("\n")[2:-1]
+    first, second = machine.ask("Is the staging port 8000?").split("\n")[2:-1]
     assert "9200" in first
-    assert all("superseded" in line for line in rest)
+    assert "8000" in second and "superseded" in second
     machine.run("forget", fact.id, "--yes")
     assert machine.memories() == machine.memories("fact") == []
 

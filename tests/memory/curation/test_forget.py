@@ -25,6 +25,8 @@ def test_no_byte_is_left_and_no_import_brings_it_back(machine):
     assert [SECRET in m.in_reply_to for m in machine.memories()] == [False, True, True]
     assert len(machine.facts()) == 2
     (backup := machine.folder / "memories.db.backup-format-0").write_text(SECRET)
+    [(vectors,), _] = machine.sql("select vectors from vector_blocks order by block")
+    assert any(vectors[: len(vectors) // 3])
 
     said = machine.run("forget", short_id("t1")[:6], "--yes").stdout
     assert "1 exchange, 2 facts" in said
@@ -147,6 +149,7 @@ def test_what_it_had_replaced_or_absorbed_is_current_again(machine):
     machine.remember(("Always use npm.", "OK."), ("Always use npm.", "OK."), days_ago=9)
     machine.remember(("Always use npm.", "OK."), ("Always use pnpm.", "OK."))
     machine.run("consolidate")
+    assert [fact.response for fact in machine.facts()] == ["Always use pnpm."]
     machine.run("forget", "--days", "2", "--yes")
     assert [fact.response for fact in machine.facts()] == ["Always use npm."]
     assert "superseded" not in (text := machine.ask("Do we use npm?"))

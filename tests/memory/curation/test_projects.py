@@ -33,7 +33,8 @@ def test_merge(machine):
     assert listed(machine) == {"shop": 4}
     for cwd in (old, machine.project):
         assert f"[{known}]" in machine.ask(QUESTION, cwd=cwd)
-    assert "The api port is 8000." not in [fact.response for fact in machine.facts()]
+    ports = [fact.response for fact in machine.facts() if "api port" in fact.response]
+    assert ports == ["The api port is 9100."]
     assert machine.index_agrees()
 
 

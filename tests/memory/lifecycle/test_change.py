@@ -39,7 +39,8 @@ def test_the_newer_supersedes_the_older_in_whichever_order_they_arrive(machine):
     machine.remember((OLD, "Understood."), days_ago=5)
     old, new = machine.memories("fact")
     assert (old.response, old.superseded_by, new.superseded_by) == (OLD, new.id, None)
-    assert "Redis" not in machine.run("knowledge").stdout
+    current = machine.run("knowledge").stdout
+    assert ("Memcached" in current, "Redis" in current) == (True, False)
     assert f"superseded by [{new.id}]" in machine.run("knowledge", "--history").stdout
     assert machine.search("Redis session cache", "--scope", "facts") == [new.id, old.id]
 
@@ -51,7 +52,8 @@ def test_the_old_one_is_marked_and_follows_its_successor_until_it_is_retired(mac
     first, second = lines(machine.ask(prompt))
     assert "Memcached" in first
     assert "(superseded on " in second
-    assert "Redis" not in machine.ask(prompt, env={"MEMLITE_MAX_INJECTIONS": 1})
+    [alone] = lines(machine.ask(prompt, env={"MEMLITE_MAX_INJECTIONS": 1}))
+    assert ("Memcached" in alone, "Redis" in alone) == (True, False)
     assert machine.json("consolidate", "--json")["retired"] == 1
     [only] = lines(machine.ask(prompt))
     assert "Memcached" in only
@@ -78,6 +80,8 @@ def test_neither_the_assistant_nor_another_project_overrules_the_user(machine):
 def test_what_was_wrongly_superseded_can_be_restored(machine):
     machine.remember((OLD, "Understood."), (NEW, "Understood."))
     machine.run("consolidate")
+    assert [fact.response for fact in machine.facts()] == [NEW]
+    assert machine.memories()[0].superseded_by
     machine.run("edit", machine.memories("fact")[0].id, "--restore")
     machine.run("consolidate")
     assert [fact.response for fact in machine.facts()] == [OLD, NEW]

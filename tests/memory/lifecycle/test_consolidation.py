@@ -67,6 +67,7 @@ def test_only_a_retention_period_cuts_faded_exchanges_to_their_card(machine):
     machine.run("pin", pinned)
     assert machine.json("consolidate", "--json") == NOTHING
     card = machine.json("search", "--json", "invoice")[0]
+    assert machine.files_holding("stray remark")
 
     machine.configure("retention_days = 30")
     assert machine.json("consolidate", "--json") == NOTHING | {"reduced": 1}

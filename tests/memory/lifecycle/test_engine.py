@@ -32,6 +32,12 @@ def test_facts_settled_one_by_one_stand_as_when_settled_together(tmp_path):
 
     check()
     assert 3 <= len(device.current_facts()) <= 6 < len(device.memories())
+    # Agreeing proves nothing if settling them all does nothing.
+    settled = device.memories()
+    device.db.execute("update memories set superseded_by = null")
+    assert device.memories() != settled
+    facts.settle_all(Writer(device.db, device.settings))
+    assert device.memories() == settled
     device.db.close()
 
 
@@ -54,6 +60,7 @@ def test_an_origin_travels_and_survives_a_device_that_does_not_know_it(machine):
     machine.store = machine.root / "other.db"
     machine.run("import", export, MEMLITE_DB_PATH=machine.store)
     older = export.read_text().replace('"origin":"model",', "").replace("no index", "no key")
+    assert '"model"' in export.read_text() and '"model"' not in older
     export.write_text(older.replace('"revision":0', '"revision":9'))
     machine.run("import", export, MEMLITE_DB_PATH=machine.store)
     [fact] = machine.facts()

@@ -49,6 +49,8 @@ def test_chunks_follow_headings():
 def test_a_long_section_overlaps():
     text = "\n".join(f"Line {n} says something about the ledger." for n in range(200))
     found = list(chunks.split(text, text))
+    assert len(found) > 2
+    assert (found[0].first_line, found[-1].last_line) == (1, 200)
     assert all(360 < count_tokens(chunk.text) <= 400 for chunk in found[:-1])
     for one, following in pairwise(found):
         shared = text.split("\n")[following.first_line - 1 : one.last_line]
@@ -140,7 +142,8 @@ def test_a_bad_file_is_named_and_a_forgotten_chunk_stays_out(machine):
     assert "not changed" in machine.run("forget", "--entity", "Tuesdays", "--yes").stdout
     write(machine, "MEMORY.md", f"{NOTE}More.")
     sync(machine)
-    assert "Tuesdays" not in "".join(note.response for note in machine.memories("note"))
+    texts = "".join(note.response for note in machine.memories("note"))
+    assert ("More." in texts, "Tuesdays" in texts) == (True, False)
     (machine.project / "MEMORY.md").unlink()
     write(machine, "memory/moved.md", NOTE.replace("```sh", "Rollbacks take a minute.\n```sh"))
     sync(machine)
@@ -152,6 +155,7 @@ def test_another_checkout_or_a_new_remote_disturbs_nothing(machine):
     write(machine, "MEMORY.md", NOTE)
     sync(machine)
     before = [note.id for note in machine.memories("note")]
+    assert len(before) == 2
     git("remote", "add", "origin", remote := "https://example.org/team/shop")
     write(machine, "MEMORY.md", f"{NOTE}More.")
     assert sync(machine) == (1, 0, 1)

@@ -131,8 +131,9 @@ def test_search_filters_before_it_limits(machine):
         == [old]
     )
     assert machine.search("blue export button")[0] == minor
-    assert minor not in machine.search("blue export button", "--min-importance", "0.3")
-    assert minor not in machine.search("blue export button", "--scope", "episodes")
+    for narrowed in (("--min-importance", "0.3"), ("--scope", "episodes")):
+        found = machine.search("blue export button", *narrowed)
+        assert found and minor not in found, narrowed
     assert machine.search(QUESTION, "--scope", "notes") == []
 
 

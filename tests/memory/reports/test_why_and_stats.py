@@ -90,6 +90,7 @@ def test_the_log_is_bounded_holds_no_prompt_and_is_purged(machine):
     assert machine.ask(FONT[0])
     machine.settle()
     assert {*machine.files_holding("plumquux")} <= {"memories.db", "memories.db-wal"}
+    assert machine.files_holding(secret + "]")
     machine.run("forget", "--entity", "zanzibarquux", "--yes")
     assert machine.files_holding("zanzibarquux") == machine.files_holding(secret + "]") == []
     assert f"[{kept}]" in machine.json("why", "--json")["text"]
@@ -131,6 +132,7 @@ def test_stats_reviews_this_project_and_all(machine):
     assert (len(screen) <= 23, max(map(len, screen)) <= 80) == (True, True)
     assert "memlite doctor" in screen[-1]
     tallies = machine.sql("select * from tallies")
+    assert tallies
     machine.run("doctor", "--fix", status=1)
     assert machine.sql("select * from tallies") == tallies
 

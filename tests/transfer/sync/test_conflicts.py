@@ -50,6 +50,7 @@ def test_a_forgotten_sentence_loses_to_no_later_change(pair, tmp_path, meanwhile
     laptop, desk = pair
     exchange = laptop.say(RULES, "The cart query reads every order twice.")
     settle(pair)
+    assert holding(tmp_path / "target", "Zorblat") and holding(desk.root, "Zorblat")
     laptop.forget(fact_with(laptop, "Zorblat"))
     if meanwhile == "edit":
         desk.edit(exchange, text="The cart query reads every order thrice.")
@@ -64,6 +65,7 @@ def test_what_one_device_masks_is_masked_everywhere(pair, tmp_path):
     laptop, desk = pair
     exchange = laptop.say(f"{QUESTION} See ZEB-12345.", ANSWER)
     settle(pair)
+    assert holding(tmp_path / "target", "ZEB-12345") and holding(desk.root, "ZEB-12345")
     desk.edit(exchange, text="It had no limit.")
     laptop.settings.redact_patterns = [r"ZEB-\d+"]
     stored_redaction.redact_stored(laptop.db, laptop.settings, dry_run=False)
@@ -75,6 +77,7 @@ def test_retention_travels(pair, target):
     laptop, desk = pair
     exchange = laptop.say(QUESTION, f"{ANSWER}\n\nLet me look at zorblat once more.")
     settle(pair)
+    assert holding(target, "once more")
     laptop.settings.retention_days = 30
     consolidation.run(laptop.db, laptop.settings, laptop.now() + 900 * 86_400_000)
     settle(pair)
@@ -102,6 +105,8 @@ def test_a_forgotten_project_takes_its_name_along(pair, target):
     laptop, desk = pair
     laptop.say(QUESTION, ANSWER)
     settle(pair)
+    assert holding(target, "shop")
+    assert len(projects.scope(desk.db, None)) == 2
     plan = forgetting.plan(laptop.db, laptop.settings, Filter([1]))
     forgetting.carry_out(laptop.db, laptop.settings, plan, laptop.now())
     settle(pair)

@@ -13,7 +13,8 @@ from tests.support.devices import Device, act_at_random, holding
 from tests.support.machine import git
 
 SHARED = "kind fact_type project timestamp prompt response in_reply_to pinned muted".split()
-SEEDS = range(int(os.environ.get("SYNC_SEEDS", 4)))
+USUAL_SEEDS = 4
+SEEDS = range(int(os.environ.get("SYNC_SEEDS", USUAL_SEEDS)))
 
 
 class PowerCut(BaseException):
@@ -21,13 +22,14 @@ class PowerCut(BaseException):
 
 
 @contextlib.contextmanager
-def cut_off_after(steps):
-    """Stop at a commit, or before or after a file is written or removed."""
+def cut_off_after(steps, cuts):
+    """Stop at a commit, or before or after a file is written or removed, and note it in `cuts`."""
     left = [steps]
 
     def step():
         left[0] -= 1
         if left[0] < 0:
+            cuts.append(steps)
             raise PowerCut
 
     def fragile(function):
@@ -52,6 +54,7 @@ class Courier:
 
     def __init__(self, folders):
         self.hub, self.seen = {}, {folder: set() for folder in folders}
+        self.torn = 0
 
     def visit(self, folder, rng=None):
         """With `rng` some files arrive late or in part."""
@@ -68,6 +71,7 @@ class Courier:
             if data is None:
                 (place / name).unlink()
             else:
+                self.torn += luck < 0.4
                 (place / name).write_bytes(data[: len(data) // 2] if luck < 0.4 else data)
         self.seen[folder] = {path.name for path in place.glob("*.jsonl")}
 
@@ -78,7 +82,7 @@ def state(device):
 
 def work(devices, rng, steps, transport):
     """Returns the words that were used, and the ids that some device saw and then lost."""
-    words, seen, deleted = [], set(), set()
+    words, seen, deleted, cuts = [], set(), set(), []
     for step in range(steps):
         device = rng.choice(devices)
         if rng.random() < 0.55:
@@ -89,7 +93,7 @@ def work(devices, rng, steps, transport):
             deleted |= before - device.memories().keys()
             continue
         transport(device, rng)
-        with cut_off_after(rng.choice([0, 1, 2, 3, 4, 6, 8, 99, 99, 99, 99, 99])):
+        with cut_off_after(rng.choice([0, 1, 2, 3, 4, 6, 8, 99, 99, 99, 99, 99]), cuts):
             device.sync()
         transport(device, rng)
     for _ in range(4):
@@ -97,6 +101,7 @@ def work(devices, rng, steps, transport):
             transport(device, None)
             last = device.sync()
             transport(device, None)
+    assert cuts
     assert (last.sent, last.problems) == (0, [])
     return words, seen, deleted
 
@@ -108,6 +113,7 @@ def assert_converged(devices, folder, words, seen, deleted):
         assert other.current_facts() == first.current_facts()
     kept = first.memories()
     assert kept
+    assert deleted or len(SEEDS) > USUAL_SEEDS  # one of very many seeds may delete nothing
     assert not deleted & kept.keys()
     # What else is missing must have been drawn from something deleted.
     lost = seen - deleted - kept.keys()
@@ -137,6 +143,7 @@ def test_through_folders_that_are_mirrored_badly(devices, seed, monkeypatch):
     folders = {device.use(device.root / "mirror"): device.root / "mirror" for device in devices}
     courier = Courier(folders.values())
     history = work(devices, random.Random(seed), 90, lambda d, rng: courier.visit(folders[d], rng))
+    assert courier.torn
     assert_converged(devices, folders[devices[0]], *history)
 
 

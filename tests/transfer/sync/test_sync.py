@@ -44,7 +44,7 @@ def test_a_memory_travels_to_another_clone_at_another_path(machine, desk, target
     machine.run("pin", known)
     desk.edit(known, text="The ledger query had no limit.")
     desk.sync()
-    assert "changed" in machine.run("sync").stdout
+    assert "1 changed" in machine.run("sync").stdout
     desk.sync()
     for memory in (machine.memories()[0], desk.memories()[known]):
         assert (memory.pinned, memory.response) == (True, "The ledger query had no limit.")
@@ -57,6 +57,7 @@ def test_a_forgotten_memory_leaves_the_target_and_every_device(machine, desk, ta
     desk.use(target).sync()
     machine.run("sync", target)
     assert holding(current_files(target), "zorblat")
+    assert machine.files_holding("zorblat") and holding(desk.root / "data", "zorblat")
     machine.run("forget", "--yes", gone)
     assert machine.files_holding("zorblat") == []
     machine.run("sync")
@@ -100,11 +101,17 @@ def test_a_device_that_loses_the_race_to_push_tries_again(machine, desk, monkeyp
     git("init", "-q", "--bare", target := machine.root / "target")
     machine.add("Labels use Inter.")
     desk.add("Quuxes ship on Mondays.")
-    publish, rivals = Clone.publish, [lambda: machine.run("sync", target)]
-    monkeypatch.setattr(
-        Clone, "publish", lambda self: (rivals and rivals.pop()(), publish(self))[1]
-    )
+    publish, pushed = Clone.publish, []
+
+    def after_a_rival(clone):
+        if not pushed:
+            machine.run("sync", target)
+        pushed.append(publish(clone))
+        return pushed[-1]
+
+    monkeypatch.setattr(Clone, "publish", after_a_rival)
     desk.use(target).sync()
+    assert pushed == [False, True]
     machine.run("sync")
     assert len(desk.memories()) == len(machine.facts()) == 2
 

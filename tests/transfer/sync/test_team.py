@@ -96,6 +96,7 @@ def test_a_fact_is_yours_whatever_the_names(machine, shared, colleague):
     machine.configure("author = 'billing-lead'")
     machine.run("sync", "--team", shared)
     colleague.sync()
+    assert colleague.memories().keys() == {mine, theirs}
     machine.run("forget", "--yes", mine, theirs)
     machine.run("sync")
     colleague.sync()
@@ -111,6 +112,7 @@ def test_a_second_device_may_meet_the_team_first(machine, shared, colleague):
     machine.run("sync")
     [fact] = machine.facts()
     assert fact.source == exchange
+    assert holding(own, "VAT") and holding(shared, "VAT")
     machine.run("forget", "--yes", fact.id)
     machine.run("sync")
     assert holding(own, "VAT") == holding(shared, "VAT") == []
@@ -140,4 +142,5 @@ def test_a_merge_never_widens_what_is_shared(machine, shared, colleague):
     machine.run("sync")
     assert "No longer sharing" in colleague.sync().problems[0]
     colleague.sync()
+    assert any("Zorblat" in fact for fact in colleague.current_facts())
     assert holding(shared, "Zorblat") == []

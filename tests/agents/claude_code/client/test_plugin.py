@@ -61,7 +61,7 @@ def test_the_loop_with_only_the_plugin(machine, client_cli, session, plugin, com
     search = claude.tool("mcp__plugin_memlite_memory__search", query="ledger")
     result = session("Hello", [search], "--allowedTools", "mcp__plugin_memlite_memory")
     assert result.model_input(1).count(memory.id) > result.model_input(0).count(memory.id)
-    assert "plugin" in machine.run("doctor").stdout
+    assert "Registered by the plugin" in machine.run("doctor").stdout
     assert machine.log() == ""
 
 
