@@ -41,9 +41,8 @@ REASON = re.compile(
 _NAME = r"[^,，。;；]{1,40}?"
 _END = r"(?=[,，。;；]|\.?$|\. | for | in | to | any ?more|了)"
 REJECTED = re.compile(
-    r"(?:instead of|rather than|, not|\band not|, never|(?<=\w) over|而不是|而非|，不要?再?用|代替"
-    r"|替代)"
-    rf" ?(?:use |using )?({_NAME}){_END}"
+    r"(?:instead of|rather than|, not|\band not|, never|(?<=\w) over|而不是|而非|，不要?再?用"
+    rf"|代替|替代) ?(?:use |using )?({_NAME}){_END}"
     rf"|\bfrom (?!now\b|here\b)({_NAME})(?= to )|\breplac\w+ ({_NAME})(?= with )"
     rf"|[从從] ?({_NAME})(?= ?(?:改|换|換|迁|遷|切))"
     r"|(?:(?:no longer|stop(?:ped)?|don'?t|do not|never) (?:use|using)|scrap|drop|ditch(?:ing)?"
@@ -61,8 +60,7 @@ ASSIGNMENTS = [
         r"^(?:for|in) (?P<subject>.+?),? (?:we |always |let's )*(?:use|prefer|(?:go"
         r"|went) with) (?P<value>.+)",
         r"^(?P<subject>.+?) (?:is|are|will be|runs on|listens on|lives in|runs at|has moved to"
-        r"|moved to|changed to)"
-        r" (?!(?:going|using)\b)(?P<value>.+)",
+        r"|moved to|changed to) (?!(?:going|using)\b)(?P<value>.+)",
         r"^(?P<subject>.*?)用 ?(?P<value>[ -~]+) ?(?:做|作为|作為|当|當|来|來)(?P<rest>.+)",
         r"^(?P<subject>.+?)(?:改用|改成|改为|改為|设为|設為|换成|換成|使用|是|用)(?P<value>.+)",
     )
@@ -72,6 +70,7 @@ REVISION = re.compile(
     r"\b(?:now|instead|switch\w*|changed|moved|moving|migrat(?:ed|ing)|actually)\b|改|换|換|现在|現在"
 )
 STANDING = re.compile(r"\balways\b|始终|始終|总是|總是")
+NAME_OR_IDENTIFIER = r"`[^`]+`|(?<=[^.:!?] )(?<!in )[A-Z]\w+|(?<=[^ -~])[A-Za-z]\w+|\w+[./_-]\w\S*"
 
 
 class Claim:
@@ -79,7 +78,8 @@ class Claim:
 
     def __init__(self, text: str, whole: bool) -> None:
         plain = PREAMBLE.sub("", text.replace("’", "'").replace("`", "").lower())
-        plain = plain if whole else REASON.sub("", plain)
+        if not whole:
+            plain = REASON.sub("", plain)
         kept = re.sub("[a-z]+", _as_digit, REJECTED.sub("", plain))
         self.order = _terms(kept)
         self.terms = frozenset(self.order)
@@ -95,21 +95,19 @@ class Claim:
         spoken = re.findall(r"[a-z]+", re.sub(r"settled on|decided on", "", kept))
         self.directions = [word for word in spoken if word in DIRECTIONS]
         # Its terms among the words that say which way they relate.
-        self.sequence = [t for w in kept.split() for t in ([w] if w in LINKS else _terms(w))]
+        self.sequence: list[str] = []
+        for word in kept.split():
+            self.sequence += [word] if word in LINKS else _terms(word)
         self.dates = re.findall(PINNED_DATE, kept)
-        # Proper names and identifiers.
-        marked = re.findall(
-            r"`[^`]+`|(?<=[^.:!?] )(?<!in )[A-Z]\w+|(?<=[^ -~])[A-Za-z]\w+|\w+[./_-]\w\S*", text
-        )
-        self.names = frozenset(terms_of(" ".join(marked)))
-        self.adds, self.revises, self.is_standing = (
-            bool(pattern.search(plain)) for pattern in (ADDITION, REVISION, STANDING)
-        )
+        self.names = frozenset(terms_of(" ".join(re.findall(NAME_OR_IDENTIFIER, text))))
+        self.adds = bool(ADDITION.search(plain))
+        self.revises = bool(REVISION.search(plain))
+        self.is_standing = bool(STANDING.search(plain))
 
 
 @lru_cache(maxsize=20_000)
 def read(text: str, whole: bool = False) -> Claim:
-    """Unless it is read `whole`, the reason that a statement gives is no part of it."""
+    """Read a statement as a claim. Unless it is read `whole`, its reason is left out."""
     return Claim(text[:LONGEST], whole)
 
 
@@ -119,7 +117,7 @@ def says_only(exchange: str, statements: str) -> bool:
 
 
 def without_dates(text: str) -> str:
-    """As it was said, without the days that its relative dates meant."""
+    """Remove the days that were added after relative dates."""
     return re.sub(PINNED_DATE, "", text)
 
 
@@ -129,7 +127,5 @@ def _as_digit(word: re.Match[str]) -> str:
 
 def _terms(text: str) -> list[str]:
     text = text if text.isascii() else CHINESE_FRAME.sub(" ", text)
-    words = (
-        word for word in without_dates(text).split() if word.lower().strip(".,:;!") not in FRAME
-    )
+    words = [w for w in without_dates(text).split() if w.lower().strip(".,:;!") not in FRAME]
     return list(dict.fromkeys(terms_of(" ".join(words))))

@@ -9,7 +9,5 @@ IN_PROMPT, CODE, HEADING, NAMES_CODE, REVISES = 1, 2, 4, 8, 16
 BREAK = "\n"
 # What a fact has after a relative date.
 PINNED_DATE = r" \((?:week of )?\d{4}-\d\d(?:-\d\d)?\)"
-
-
 # Starts a token that continues a word, in the store's copy of the model.
 CONTINUATION = "##"

@@ -8,26 +8,15 @@ from memlite_hooks.base.text.words import terms_of
 
 REPEATS, REPLACES = "repeats", "replaces"
 # A project picks one of each group, so naming another is a change even with no subject given.
-RIVALS = [
-    frozenset(terms_of(group))
-    for group in (
-        *("npm pnpm yarn bun", "pip uv poetry pipenv", "jest vitest mocha", "pytest unittest"),
-        *("maven gradle", "webpack vite", "eslint biome", "flake8 ruff", "black ruff"),
-        *(
-            "tabs spaces",
-            "single double",
-            "enable disable",
-            "english chinese",
-            "american british",
-            "中文 英文",
-        ),
-    )
-]
+RIVAL_WORDS = """
+    npm pnpm yarn bun, pip uv poetry pipenv, jest vitest mocha, pytest unittest, maven gradle,
+    webpack vite, eslint biome, flake8 ruff, black ruff, tabs spaces, single double,
+    enable disable, english chinese, american british, 中文 英文
+"""
+RIVALS = [frozenset(terms_of(group)) for group in RIVAL_WORDS.split(",")]
 # These replace each other only in a sentence that is otherwise the same.
-ALTERNATIVES = [
-    frozenset(terms_of(group))
-    for group in ("monday tuesday wednesday thursday friday saturday sunday", "main master develop")
-]
+ALTERNATIVE_WORDS = "monday tuesday wednesday thursday friday saturday sunday, main master develop"
+ALTERNATIVES = [frozenset(terms_of(group)) for group in ALTERNATIVE_WORDS.split(",")]
 OPPOSITE_DIRECTIONS = ({"before", "after"}, {"on", "off"})
 LONGEST_VALUE = 3
 
@@ -51,17 +40,13 @@ def between(newer: Claim, older: Claim) -> str | None:
 def implies(stated: Claim, wanted: Claim) -> bool:
     """Whether a statement says all that another does, and perhaps more."""
     in_order = [term for term in stated.order if term in wanted.terms] == wanted.order
-    return (
-        bool(wanted.terms)
-        and wanted.terms <= stated.terms
-        and wanted.negated == stated.negated
-        and set(wanted.directions) <= set(stated.directions)
-        and (in_order or not wanted.directions)
-    )
+    covered = wanted.terms <= stated.terms and set(wanted.directions) <= set(stated.directions)
+    agrees = wanted.negated == stated.negated and (in_order or not wanted.directions)
+    return bool(wanted.terms) and covered and agrees
 
 
 def related_terms(claim: Claim) -> frozenset[str]:
-    """Any statement that this one can repeat or replace holds one of these."""
+    """Return terms of which any statement that this one repeats or replaces holds at least one."""
     return claim.terms.union(claim.rejected, *(group for group in RIVALS if group & claim.terms))
 
 
@@ -87,18 +72,17 @@ def _is_about(claim: Claim, terms: frozenset[str]) -> bool:
 
 
 def _rejects(newer: Claim, older: Claim) -> bool:
-    """As "pnpm instead of npm" does."""
+    """Whether the newer turns down what the older chose, as "pnpm instead of npm" does."""
     if not newer.rejected or not newer.rejected <= older.terms:
         return False
     if newer.subject and older.subject and newer.subject.isdisjoint(older.subject):
         return False
-    return _is_about(older, newer.rejected) or (
-        len(older.terms) <= 2 * LONGEST_VALUE and not newer.terms.isdisjoint(older.terms)
-    )
+    same_matter = len(older.terms) <= 2 * LONGEST_VALUE and not newer.terms.isdisjoint(older.terms)
+    return same_matter or _is_about(older, newer.rejected)
 
 
 def _reassigns(newer: Claim, older: Claim) -> bool:
-    """One subject with two values of one sort. "Read-only" and "in Frankfurt" can both hold."""
+    """Whether a subject gets a new value of the same sort. "Read-only" and "in Paris" both hold."""
     values = (newer.value, older.value)
     if not newer.subject or newer.subject != older.subject or not all(values):
         return False
@@ -116,7 +100,7 @@ def _reassigns(newer: Claim, older: Claim) -> bool:
 
 
 def _swaps(newer: Claim, older: Claim) -> bool:
-    """The same sentence with one thing exchanged for its like."""
+    """Whether they are the same sentence with one thing exchanged for its like."""
     gained, lost = newer.terms - older.terms, older.terms - newer.terms
     on_topic = newer.revises and not (newer.subject and newer.subject != older.subject)
     if on_topic and any(gained & group and lost & group for group in RIVALS):

@@ -27,7 +27,8 @@ def shorten(text: str, tokens: float) -> str:
     while end > 1 and (excess := count_tokens(text[:end]) - tokens) > 0:
         end -= max(1, int(excess))
     space = text.rfind(" ", 0, end + 1)
-    return text[: space if space > end * 0.6 else end].rstrip(" ,;:，、") + "…"
+    cut = space if space > end * 0.6 else end
+    return text[:cut].rstrip(" ,;:，、") + "…"
 
 
 def keep_ends(text: str, chars: int, gap: str = "\n[…]\n") -> str:

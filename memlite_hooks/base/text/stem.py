@@ -63,5 +63,5 @@ def _uninflected(word: str) -> str:
         root = word.removesuffix(suffix)
         if 3 <= len(root) < len(word) and not word.endswith("eed") and set(root) & set("aeiouy"):
             silent_e = root.endswith(("at", "iz", "ur", "is")) and root[-3] not in "aeo"
-            return root + "e" * silent_e
+            return root + "e" if silent_e else root
     return word

@@ -25,7 +25,7 @@ def one_line(text: str) -> str:
 
 
 def from_argument(text: str) -> str:
-    """Under LANG=C, UTF-8 arguments arrive as escaped bytes."""
+    """Repair a command-line argument. Under LANG=C, UTF-8 arrives as escaped bytes."""
     return text.encode(errors="surrogateescape").decode(errors="replace")
 
 

@@ -1,8 +1,7 @@
 """Split text into words, for the model, and terms, for the keyword index."""
 
-from __future__ import annotations
-
 import re
+from itertools import groupby
 
 from memlite_hooks.base.text.sizes import is_wide
 from memlite_hooks.base.text.stem import stem
@@ -34,13 +33,20 @@ def analyse(text: str) -> Analysis:
             if len(_cache) >= CACHE_SIZE:
                 _cache.clear()
             known = _cache[chunk] = _ascii_chunk(chunk) if chunk.isascii() else _mixed_chunk(chunk)
-        words += known[0]
-        terms += known[1]
+        chunk_words, chunk_terms = known
+        words += chunk_words
+        terms += chunk_terms
     return words, terms
 
 
+def words_of(text: str) -> list[str]:
+    words, _ = analyse(text)
+    return words
+
+
 def terms_of(text: str) -> list[str]:
-    return analyse(text)[1]
+    _, terms = analyse(text)
+    return terms
 
 
 def _ascii_chunk(chunk: str) -> Analysis:
@@ -60,17 +66,14 @@ def _ascii_chunk(chunk: str) -> Analysis:
 def _mixed_chunk(chunk: str) -> Analysis:
     words: list[str] = []
     terms: list[str] = []
-    start = 0
-    for end in range(1, len(chunk) + 1):
-        if end == len(chunk) or is_wide(chunk[end]) != is_wide(chunk[start]):
-            run, start = chunk[start:end], end
-            if run.isascii():
-                found = _ascii_chunk(run)
-            else:
-                units = _pairs(run) if is_wide(run[0]) else _foreign_words(run)
-                found = units, units
-            words += found[0]
-            terms += found[1]
+    for wide, characters in groupby(chunk, is_wide):
+        run = "".join(characters)
+        if run.isascii():
+            run_words, run_terms = _ascii_chunk(run)
+        else:
+            run_words = run_terms = _pairs(run) if wide else _foreign_words(run)
+        words += run_words
+        terms += run_terms
     return words, terms
 
 

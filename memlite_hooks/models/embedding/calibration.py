@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from memlite_hooks.base.text.words import analyse
+from memlite_hooks.base.text.words import words_of
 from memlite_hooks.models.embedding.model import Model
 
 PROBES = (
@@ -37,10 +37,9 @@ PROBES = (
 
 
 def measure(model: Model) -> tuple[float, float]:
-    """The model's usual cosine for an unrelated pair, and for a related one."""
-    prompts, answers = (
-        model.embed([analyse(text)[0] for text in side]) for side in zip(*PROBES, strict=True)
-    )
+    """Return the model's usual cosine for an unrelated pair, and for a related one."""
+    prompts = model.embed([words_of(prompt) for prompt, _ in PROBES])
+    answers = model.embed([words_of(answer) for _, answer in PROBES])
     cosines = prompts @ answers.T
     related = np.eye(len(PROBES), dtype=bool)
     return float(cosines[~related].mean()), float(cosines[related].mean())

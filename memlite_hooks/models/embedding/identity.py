@@ -13,7 +13,7 @@ def folder_or_hub_name(name: str) -> Path:
 
 @cache
 def version_of(name: str) -> str:
-    """A digest of the weights' size and ends. Empty for a hub name, which is fetched only once."""
+    """Digest both ends of the weights. Empty for a hub name, which is fetched only once."""
     digest = hashlib.blake2b(digest_size=8)
     paths = sorted(folder_or_hub_name(name).glob("*.safetensors"))
     for path in paths:

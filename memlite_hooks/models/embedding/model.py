@@ -25,34 +25,31 @@ class Model:
         self._static = static
 
     def embed(self, texts: Sequence[Sequence[str]]) -> np.ndarray:
-        """One unit vector for each list of words; zeros where the model knows none of them."""
+        """Return a unit vector for each list of words, or zeros if the model knows none."""
         joined = [" ".join(words) for words in texts]
         vectors = self._static.encode(joined, max_length=None, normalize=False)
         return unit(vectors.astype(np.float32))
 
     def embed_as_int8(self, texts: Sequence[Sequence[str]]) -> list[bytes]:
-        """Each at its own scale, which cosine ignores."""
+        """Embed as int8. Each vector has its own scale, which cosine ignores."""
         vectors = self.embed(texts)
         peaks = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-9)
         return [row.tobytes() for row in np.rint(vectors * (127 / peaks)).astype(np.int8)]
 
     def token_rows(self) -> Iterator[tuple[str, bytes]]:
-        """Each token that a lower-case word can use, with its weighted vector as int8."""
+        """Yield each token that a lower-case word can use, with its weighted vector as int8."""
         static = self._static
-        matrix = (
-            static.embedding
-            if static.token_mapping is None
-            else static.embedding[static.token_mapping]
-        )
+        matrix = static.embedding
+        if static.token_mapping is not None:
+            matrix = matrix[static.token_mapping]
         if static.weights is not None:
             matrix = matrix * static.weights[:, None]
         if matrix.dtype != np.int8:
             matrix = matrix.astype(np.float32)
             scale = 127 / np.quantile(np.abs(matrix), 0.9999)
             matrix = np.clip(np.rint(matrix * scale), -127, 127).astype(np.int8)
-        marks_starts = (
-            sum(t.startswith(WORD_STARTS) for t in static.tokens) > len(static.tokens) / 10
-        )
+        marked = sum(token.startswith(WORD_STARTS) for token in static.tokens)
+        marks_starts = marked > len(static.tokens) / 10
         for token, row in zip(static.tokens, matrix, strict=True):
             if marks_starts:
                 token = token[1:] if token.startswith(WORD_STARTS) else CONTINUATION + token
@@ -66,7 +63,7 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 @cache
 def load(name: str) -> Model:
-    """`name` is empty for the bundled model. Only a hub name that is not cached is downloaded."""
+    """Load a model, the bundled one if `name` is empty. Only an uncached hub name is downloaded."""
     advice = "Set MEMLITE_MODEL to a model2vec folder or hub name, or unset it."
     if name and not os.path.isdir(name) and not HUB_NAME.fullmatch(name):
         raise ModelError(f"There is no model at {name}. {advice}")
