@@ -9,7 +9,6 @@ from memlite_hooks.base.text.sizes import count_tokens, shorten
 from memlite_hooks.base.text.stem import stem
 from memlite_hooks.base.text.unicode import one_line
 from memlite_hooks.base.text.words import terms_of
-from memlite_hooks.distill.cues import CAUSE, OUTCOME
 from memlite_hooks.distill.passages import Passage
 
 CORE_TOKENS, CONTEXT_TOKENS = 15, 20
@@ -18,17 +17,14 @@ MOST_TAGS, FEWEST_ENTITIES, MOST_ENTITIES = 12, 3, 5
 # Tags and entities get more room in a longer exchange.
 FEWEST_LABEL_TOKENS, MOST_LABEL_TOKENS, LABEL_SHARE, ENTITY_SHARE = 9.0, 30.0, 0.03, 0.35
 # Words that any programming conversation uses.
-GENERIC = frozenset(
-    terms_of(
-        """
-        add update change fix file code use make check run see look work new first last next like
-        right line function test create remove implement issue problem current existing following
-        call case way two three summary done set show pass read write keep try take give know
-        think correct specific actual properly simple value result return find based include
-        ensure provide start end sure part type name user src com https http users dev true false
-        """
-    )
-)
+GENERIC_WORDS = """
+    add update change fix file code use make check run see look work new first last next like
+    right line function test create remove implement issue problem current existing following
+    call case way two three summary done set show pass read write keep try take give know
+    think correct specific actual properly simple value result return find based include
+    ensure provide start end sure part type name user src com https http users dev true false
+"""
+GENERIC = frozenset(terms_of(GENERIC_WORDS))
 PLEASANTRY = re.compile(
     r"(?i)^(?:(?:ok(?:ay)?|so|now|also|and|hey|hi|great|good|thanks|done|please|yes|well"
     r"|(?:can|could|would|will) (?:you|we)|i(?: want| need|'d like| would like)(?: you)? to|let'?s)"
@@ -88,7 +84,7 @@ def _keywords(passages: Sequence[Passage]) -> tuple[dict[str, float], dict[str, 
     asked: set[str] = set()
     answered: set[str] = set()
     for passage in passages:
-        weight = 0.3 + passage.worth + 0.3 * (passage.form == "heading")
+        weight = 0.3 + passage.worth + (0.3 if passage.form == "heading" else 0)
         for word in dict.fromkeys(passage.words):
             term = stem(word)
             if term not in GENERIC and (len(word) > 2 or not word.isascii()):
@@ -106,12 +102,12 @@ def tidy(text: str) -> str:
 
 
 def _title(asked: Sequence[Passage]) -> Passage | None:
-    """A pasted plan says what it is in its first heading."""
+    """Find the heading in which a pasted plan says what it is."""
     return next((p for p in asked[:2] if p.form == "heading" and len(p.words) > 2), None)
 
 
 def _best(passages: Sequence[Passage], weights: dict[str, float], tokens: float) -> Passage | None:
-    """The passage whose opening says most about the subject."""
+    """Pick the passage whose first `tokens` say most about the subject."""
 
     def merit(passage: Passage) -> float:
         fitting = math.ceil(len(passage.terms) * min(1, tokens / count_tokens(passage.text)))
@@ -123,15 +119,17 @@ def _best(passages: Sequence[Passage], weights: dict[str, float], tokens: float)
 
 
 def _context(passages: Sequence[Passage], weights: dict[str, float], core: str) -> str:
-    """The cause and the fix where there are both, or else the most telling sentences."""
+    """Quote the cause and the fix where there are both, or else the most telling sentences."""
     weights = weights | {term: 0.4 * weights[term] for term in terms_of(core) if term in weights}
     first = _best([p for p in passages if p.worth], weights, CONTEXT_TOKENS)
     if not first:
         return ""
     left = [p for p in passages if p.is_prose and p.worth >= 0.4 and p.text != first.text]
-    partners = [p for p in left if (OUTCOME if CAUSE in first.cues else CAUSE) in p.cues]
-    brief = count_tokens(first.text) <= CONTEXT_TOKENS / 2
-    second = _best(partners or (left if brief else []), weights, CONTEXT_TOKENS / 2)
+    missing_cue = "outcome" if "cause" in first.cues else "cause"
+    partners = [p for p in left if missing_cue in p.cues]
+    if not partners and count_tokens(first.text) <= CONTEXT_TOKENS / 2:
+        partners = left
+    second = _best(partners, weights, CONTEXT_TOKENS / 2)
     if not second:
         return shorten(tidy(first.text), CONTEXT_TOKENS)
     pair = sorted((first, second), key=lambda passage: passage.start)
@@ -139,9 +137,10 @@ def _context(passages: Sequence[Passage], weights: dict[str, float], core: str) 
 
 
 def _essence(passage: Passage, tokens: float) -> str:
-    """Of a sentence that is too long, keep the reason and not the run-up to it."""
+    """Shorten a sentence. If it gives a reason, keep that and not the run-up to it."""
     text = tidy(passage.text)
-    if count_tokens(text) > tokens and (reason := REASON.search(text)) and reason.start() > 20:
+    reason = REASON.search(text)
+    if count_tokens(text) > tokens and reason and reason.start() > 20:
         text = "…" + text[reason.start() :]
     return shorten(text, tokens)
 
@@ -150,8 +149,7 @@ def _fit(found: dict[str, str], tokens: float) -> dict[str, str]:
     kept: dict[str, str] = {}
     for name in list(found)[:MOST_ENTITIES]:
         tokens -= count_tokens(name) + 0.25
-        if (len(kept) < FEWEST_ENTITIES or tokens >= 0) and name.lower() not in map(
-            str.lower, kept
-        ):
+        has_room = len(kept) < FEWEST_ENTITIES or tokens >= 0
+        if has_room and name.lower() not in map(str.lower, kept):
             kept[name] = found[name]
     return kept

@@ -1,41 +1,40 @@
 """The turns of phrase, in English and Chinese, that show what a sentence is doing."""
 
 import re
+from typing import Literal
 
-CAUSE, OUTCOME, DECISION, OFFER, STATUS = "cause", "outcome", "decision", "offer", "status"
-REVISION = "revision"
+Cue = Literal["cause", "outcome", "decision", "revision", "offer", "status"]
+REVISION: Cue = "revision"
 
 # Single words, then longer phrases.
-CUES = {
-    CAUSE: (
+CUES: dict[Cue, tuple[str, str]] = {
+    "cause": (
         "because cause caused otherwise culprit",
         "due to|turns out|so that|issue is|issue was|problem is|problem was|bug is|bug was"
         "|reason is|reason was|因为|因為|原因|由于|由於|导致|導致|根因|问题在|問題在|造成",
     ),
-    OUTCOME: (
+    "outcome": (
         """fix fixed added removed replaced renamed moved changed switched implemented created
         updated deleted reverted resolved raised increased reduced solution now instead""",
         "no longer|修复|修復|修好|修正|解决|解決|改成|改为|改為|改用|换成|換成|新增|添加"
         "|删除|刪除|移除|已经|已經|已将|已將|已把|实现|實現|不再",
     ),
-    DECISION: (
+    "decision": (
         """decide decided decision chose always never must prefer convention remember default
         recommend don't""",
         "from now on|we use|do not|决定|決定|记住|記住|以后|以後|一律|必须|必須"
         "|不要|默认|預設|建议|建議",
     ),
-    REVISION: (
+    "revision": (
         "instead anymore actually switch switched changed",
         "is now|are now|now use|any more|no longer|from now on|do not use|don't use|stop using"
         "|改成|改为|改為|改用|换成|換成|不再|不要用|别用|別用",
     ),
-    OFFER: ("", "want me to|would you like|shall i |should i |let me know|feel free|要我|要不要"),
+    "offer": ("", "want me to|would you like|shall i |should i |let me know|feel free|要我|要不要"),
     # True when it was said, and of no use a day later.
-    STATUS: ("committed pushed", "working tree|pr created|已提交|测试通过|測試通過"),
+    "status": ("committed pushed", "working tree|pr created|已提交|测试通过|測試通過"),
 }
-_PARSED = {
-    name: (set(words.split()), phrases.split("|")) for name, (words, phrases) in CUES.items()
-}
+_PARSED = {cue: (set(words.split()), phrases.split("|")) for cue, (words, phrases) in CUES.items()}
 CHECKS = frozenset("test tests check checks lint linter linting build typecheck ci".split())
 PASSING = frozenset(
     "pass passes passed passing green clean succeeds succeeded successfully".split()
@@ -62,19 +61,18 @@ ACKNOWLEDGEMENT = re.compile(
 
 
 def plain(sentence: str) -> str:
-    """The form in which the other functions take a sentence."""
+    """Normalise a sentence. The other functions here take it in this form."""
     return sentence.strip().lower().replace("’", "'")
 
 
-def found_in(sentence: str) -> frozenset[str]:
+def found_in(sentence: str) -> frozenset[Cue]:
     words = set(WORD.findall(sentence))
-    found = {
-        name
-        for name, (single, phrases) in _PARSED.items()
-        if not single.isdisjoint(words) or any(map(sentence.__contains__, phrases))
-    }
-    if not CHECKS.isdisjoint(words) and not PASSING.isdisjoint(words):
-        found.add(STATUS)
+    found: set[Cue] = set()
+    for cue, (single_words, phrases) in _PARSED.items():
+        if words & single_words or any(phrase in sentence for phrase in phrases):
+            found.add(cue)
+    if words & CHECKS and words & PASSING:
+        found.add("status")
     return frozenset(found)
 
 

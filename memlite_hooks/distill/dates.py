@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from datetime import date, timedelta
 
+from memlite_hooks.base.text.claims import NUMBER_WORDS
+
 WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 CHINESE_WEEKDAYS = dict(zip("一二三四五六日天", [*range(7), 6], strict=True))
 NEAR_DAYS = {
@@ -19,14 +21,10 @@ NEAR_DAYS = {
 }
 STEPS = {"last": -1, "this": 0, "next": 1, "上上": -2, "上": -1, "下": 1, "下下": 2}
 NUMBERS = {
-    **{
-        word: n
-        for n, word in enumerate("one two three four five six seven eight nine ten".split(), 1)
-    },
+    **{word: n for n, word in enumerate(NUMBER_WORDS[1:], 1)},
     **{character: n for n, character in enumerate("一二三四五六七八九十", 1)},
     "a": 1,
-    "两": 2,
-    "兩": 2,
+    **dict.fromkeys("两兩", 2),
 }
 _COUNT = rf"\d{{1,3}}|{'|'.join(NUMBERS)}"
 _WEEK = "(?:周|週|星期|礼拜|禮拜)"
@@ -56,10 +54,11 @@ HINT = re.compile("day|week|month|tomorrow|tonight|[天周週月晚早期拜]")
 PAST_TENSE = re.compile(
     r"(?i)\b(?:was|were|did|had|broke|went|ran|shipped|released|deployed|happened)\b"
 )
+RECURRING = re.compile(r"(?i)\b(?:every|each|always|never)\b|每")
 
 
 def pin_down(text: str, said_on: date) -> str:
-    """`next Friday` becomes `next Friday (2026-03-13)`."""
+    """Add the day to each relative date: `next Friday` becomes `next Friday (2026-03-13)`."""
     pieces, position = [], 0
     for end, meant in find(text, said_on):
         if not re.match(r" ?\((?:week of )?\d{4}-", text[end : end + 20]):
@@ -69,59 +68,47 @@ def pin_down(text: str, said_on: date) -> str:
 
 
 def find(text: str, said_on: date) -> Iterator[tuple[int, str]]:
-    """Where each relative date ends, and the day, week or month that it means."""
-    for match in RELATIVE.finditer(text) if HINT.search(text.lower()) else ():
+    """Yield where each relative date ends, and the day, week or month that it means."""
+    if not HINT.search(text.lower()):
+        return
+    for match in RELATIVE.finditer(text):
         found = {name: value.lower() for name, value in match.groupdict().items() if value}
+        before = text[max(0, match.start() - 80) : match.start()]
         # "Every week on Friday" is no single day.
-        if (
-            not re.search(
-                r"(?i)\b(?:every|each|always|never)\b|每",
-                text[max(0, match.start() - 40) : match.start()],
-            )
-            or "near" in found
-        ):
-            yield (
-                match.end(),
-                _resolve(found, said_on, text[max(0, match.start() - 80) : match.start()]),
-            )
+        if "near" in found or not RECURRING.search(before[-40:]):
+            yield match.end(), str(_resolve(found, said_on, before))
 
 
-def _resolve(found: dict[str, str], today: date, before: str) -> str:
+def _resolve(found: dict[str, str], today: date, before: str) -> date | str:
+    """Turn the groups that RELATIVE matched into a day, or the name of a week or month."""
     if near := found.get("near") or found.get("zh_near"):
-        return str(today + timedelta(NEAR_DAYS[near]))
+        return today + timedelta(NEAR_DAYS[near])
     if "month_end" in found or "zh_month_end" in found:
-        return str(_months_on(today.replace(day=1), 1) - timedelta(1))
-    if "of_week" in found:
-        return str(
-            _monday(today, STEPS[found["of_week"]]) + timedelta(WEEKDAYS.index(found["weekday"]))
-        )
-    if "weekday" in found:
-        which = found["which"]
-        past = which in ("last", "since") or (which == "on" and PAST_TENSE.search(before))
-        return str(_weekday(today, WEEKDAYS.index(found["weekday"]), "past" if past else which))
-    if "zh_weekday" in found:
-        weekday = CHINESE_WEEKDAYS[found["zh_weekday"]]
-        if "zh_which" not in found:
-            return str(_weekday(today, weekday, "on"))
-        return str(_monday(today, STEPS.get(found["zh_which"], 0)) + timedelta(weekday))
+        return _months_on(today.replace(day=1), 1) - timedelta(1)
+    if "weekday" in found or "zh_weekday" in found:
+        return _weekday(found, today, before)
     if period := found.get("period") or found.get("zh_period"):
         step = STEPS.get(found.get("step") or found["zh_step"], 0)
-        monthly = period in ("month", "月")
-        if monthly and "zh_day" in found:
-            return f"{_months_on(today, step):%Y-%m}-{found['zh_day']:0>2}"
-        return f"{_months_on(today, step):%Y-%m}" if monthly else f"week of {_monday(today, step)}"
+        if period not in ("month", "月"):
+            return f"week of {_monday(today, step)}"
+        month = f"{_months_on(today, step):%Y-%m}"
+        return f"{month}-{found['zh_day']:0>2}" if "zh_day" in found else month
     count = found.get("ahead") or found.get("ago") or found["zh_count"]
     unit = found.get("ahead_unit") or found.get("ago_unit") or found["zh_unit"]
-    number = (NUMBERS.get(count) or int(count)) * (
-        -1 if "ago" in found or found.get("zh_way") == "前" else 1
-    )
+    number = NUMBERS.get(count) or int(count)
+    if "ago" in found or found.get("zh_way") == "前":
+        number = -number
     if unit in ("month", "月"):
-        return str(_months_on(today, number))
-    return str(today + timedelta(number * (1 if unit in ("day", "天") else 7)))
+        return _months_on(today, number)
+    return today + (timedelta(days=number) if unit in ("day", "天") else timedelta(weeks=number))
 
 
-def _weekday(today: date, weekday: int, which: str) -> date:
-    if which == "past":
+def _weekday(found: dict[str, str], today: date, before: str) -> date:
+    which = found.get("which")
+    weekday = WEEKDAYS.index(found["weekday"]) if which else CHINESE_WEEKDAYS[found["zh_weekday"]]
+    if week := found.get("of_week") or found.get("zh_which"):
+        return _monday(today, STEPS.get(week, 0)) + timedelta(weekday)
+    if which in ("last", "since") or (which == "on" and PAST_TENSE.search(before)):
         return today - timedelta((today.weekday() - weekday - 1) % 7 + 1)
     if which == "next":
         return _monday(today, 1) + timedelta(weekday)

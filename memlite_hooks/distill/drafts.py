@@ -24,7 +24,7 @@ class Draft:
 
 
 def distil(memory: MemoryRecord, own_types: entities.OwnTypes) -> Draft:
-    """Make its card anew. Of a memory that is only its card, that would lose the rest."""
+    """Derive a memory's card and entities. One that is only its card keeps that card."""
     parts = passages.split(*memory.texts)
     found = entities.extract(parts, memory.files)
     if memory.kind == "fact":
@@ -44,6 +44,7 @@ def distil(memory: MemoryRecord, own_types: entities.OwnTypes) -> Draft:
 
 
 def as_it_is(memory: MemoryRecord, own_types: entities.OwnTypes) -> Draft:
+    """Draft a memory without making its card anew."""
     parts = passages.split(*memory.texts)
     found = entities.extract(parts, memory.files)
     return Draft(memory, parts, _mentions(memory, parts, found, own_types))
@@ -83,7 +84,7 @@ def day_of(memory: MemoryRecord) -> date:
 def _mentions(
     memory: MemoryRecord, parts: list[Passage], found: dict[str, str], own_types: entities.OwnTypes
 ) -> dict[str, str]:
-    """An extracted fact has none, as its source has them all."""
+    """List the entities that it names. An extracted fact has none, as its source has them all."""
     if memory.source and not memory.edited:
         return {}
     return entities.mentioned(parts, found, day_of(memory), own_types)

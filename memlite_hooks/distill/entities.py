@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import date
 
+from memlite_hooks.base.text.unicode import one_line
 from memlite_hooks.distill import dates, names
 from memlite_hooks.distill.passages import Passage
 
@@ -53,7 +54,8 @@ class OwnTypes:
             for pattern in patterns:
                 try:
                     for match in regex.finditer(pattern, text, timeout=PATTERN_SECONDS):
-                        name = " ".join((match[min(1, len(match.groups()))] or "").split())
+                        group = 1 if match.groups() else 0
+                        name = one_line(match[group] or "")
                         if 0 < len(name) <= LONGEST:
                             found[name] = kind
                 except TimeoutError:
@@ -65,7 +67,7 @@ NO_OWN_TYPES = OwnTypes({})
 
 
 def extract(passages: Sequence[Passage], files: Sequence[str]) -> dict[str, str]:
-    """Names with their types, the most telling first."""
+    """Map each identifier and file name to its type, the most telling first."""
     scores: Counter[str] = Counter()
     types: dict[str, str] = {}
     for passage in passages:
@@ -75,10 +77,12 @@ def extract(passages: Sequence[Passage], files: Sequence[str]) -> dict[str, str]
             masked = passage.text.endswith("REDACTED:", 0, match.start())
             if len(name) <= LONGEST and not masked and not COMMIT_HASH.fullmatch(name):
                 types.setdefault(name, "symbol" if kind == "name" else kind)
-                urgent = kind in ("error", "ticket")
-                scores[name] += round(10 * passage.worth) + 1 + 4 * passage.in_prompt + 6 * urgent
+                scores[name] += round(10 * passage.worth) + (5 if passage.in_prompt else 1)
+                if kind in ("error", "ticket"):
+                    scores[name] += 6
     for path in files:
-        if len(name := path.rpartition("/")[2]) <= LONGEST:
+        name = path.split("/")[-1]
+        if len(name) <= LONGEST:
             types[name] = "file"
             scores[name] += 6
     return {name: types[name] for name, _ in scores.most_common()}
@@ -87,31 +91,32 @@ def extract(passages: Sequence[Passage], files: Sequence[str]) -> dict[str, str]
 def mentioned(
     passages: Sequence[Passage], identifiers: dict[str, str], said_on: date, own_types: OwnTypes
 ) -> dict[str, str]:
-    """Every name with its type, in one spelling each. The user's own types win."""
+    """Map every entity to its type, in one spelling each. The user's own types win."""
     whole = "\n".join(passage.text for passage in passages)
     sentences = [passage for passage in passages if passage.is_prose]
     asked = "\n".join(passage.text for passage in sentences if passage.in_prompt)
     days = [*(meant for _, meant in dates.find(asked, said_on)), *ISO_DATE.findall(whole)]
+    products = {
+        name: NAME
+        for name, kind in identifiers.items()
+        if kind == "symbol" and PRODUCT.fullmatch(name) and f"`{name}" not in whole
+    }
     groups = (
         dict.fromkeys(names.find("\n".join(passage.text for passage in sentences)), NAME),
-        {
-            n: NAME if k == "symbol" and PRODUCT.fullmatch(n) and f"`{n}" not in whole else k
-            for n, k in identifiers.items()
-        },
+        identifiers | products,
         dict.fromkeys(filter(ISO_DATE.fullmatch, days), DATE),
         dict.fromkeys(_installed(passages), "package"),
         own_types.find(whole) if own_types.patterns else {},
     )
     pairs = (pair for group in groups for pair in list(group.items())[:MOST_MENTIONS])
-    return dict({name.lower(): (name, kind) for name, kind in pairs}.values())
+    last_spellings = {name.lower(): (name, kind) for name, kind in pairs}
+    return dict(last_spellings.values())
 
 
 def _installed(passages: Sequence[Passage]) -> list[str]:
-    """In prose, the word after "npm install" is no package unless it is marked as code."""
-    code = [
-        span
-        for passage in passages
-        if " add " in passage.text or " install " in passage.text or " get " in passage.text
-        for span in ([passage.text] if passage.form == "code" else passage.text.split("`")[1::2])
-    ]
+    """Find the packages that code installs. In prose, any word may follow "npm install"."""
+    code = []
+    for passage in passages:
+        if " add " in passage.text or " install " in passage.text or " get " in passage.text:
+            code += [passage.text] if passage.form == "code" else passage.text.split("`")[1::2]
     return INSTALLED.findall("\n".join(code))

@@ -43,25 +43,20 @@ def find(sentence: str) -> Iterator[str]:
         words = match[0].split()
         while words and words[0].lower() in STOP_WORDS:
             del words[0]
-        if (
-            words
-            and CALENDAR.isdisjoint(map(str.lower, words))
-            and words[-1].lower() not in STOP_WORDS
-        ):
+        is_date = any(word.lower() in CALENDAR for word in words)
+        if words and not is_date and words[-1].lower() not in STOP_WORDS:
             yield " ".join(words)
     if not sentence.isascii():
-        yield from (
-            name for match in INTRODUCED.finditer(sentence) for name in match.groups() if name
-        )
+        for match in INTRODUCED.finditer(sentence):
+            yield from filter(None, match.groups())
         for match in KIND_OF_THING.finditer(sentence):
             yield from _with_prefixes(sentence, match.start(), match.end())
 
 
 def _with_prefixes(sentence: str, start: int, end: int) -> Iterator[str]:
-    """接入支付中台 gives 支付中台 and 接入支付中台. The one that recurs is the name."""
+    """Yield where a name may begin, as in 支付中台 and 接入支付中台. The real one will recur."""
     length = 0
-    while length < min(start, LONGEST_PREFIX + 1):
-        character = sentence[start - length - 1]
+    for character in reversed(sentence[max(0, start - LONGEST_PREFIX - 1) : start]):
         if character in BOUNDARIES or not "\u4e00" <= character <= "\u9fff":
             break
         length += 1

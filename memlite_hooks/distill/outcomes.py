@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from memlite_hooks.base.text.sizes import count_tokens, shorten
 from memlite_hooks.base.text.words import terms_of
-from memlite_hooks.distill import card, cues
+from memlite_hooks.distill import card
 from memlite_hooks.distill.facts import plans, wording
 from memlite_hooks.distill.passages import Passage
 
@@ -28,10 +28,10 @@ FILE_LABEL = re.compile(r"^`[^`]*/[^`]*`(?: \(new\))?(?: —|:) ")
 FINISHED = re.compile(r"(?i)\W*(?:all )?(?:done|fixed|summary|完成|搞定)\W*")
 ORDER = re.compile(
     r"(?:add|fix|make|create|implement|update|remove|delete|rename|move|change|check|write|build"
-    r"|set ?up"
-    r"|refactor|review|hide|show|use|replace|improve|investigate|find|generate|migrate|why|how)\b"
-    r"|实现|實作|實現|新增|修复|修復|把|为什么|為什麼"
+    r"|set ?up|refactor|review|hide|show|use|replace|improve|investigate|find|generate|migrate"
+    r"|why|how)\b|实现|實作|實現|新增|修复|修復|把|为什么|為什麼"
 )
+COURTESY = re.compile(r"(?i)\b(?:commit|push|anything else)")
 LEAD_IN = re.compile(
     r"(?i)^(?:i think |(?:we|you) (?:should|need to|want to|can) |what about,? |currently,? )+"
 )
@@ -43,48 +43,47 @@ def plan_title(parts: Sequence[Passage], openings: tuple[str, ...]) -> str:
 
 
 def requests(parts: Sequence[Passage], topic: Collection[str]) -> list[tuple[float, str]]:
-    """Sentences that could be a session's title, each with its merit. `topic` is its main terms."""
+    """List the sentences that could title a session about the `topic` terms, with their merit."""
     found = []
     for passage in [p for p in parts if p.in_prompt and p.is_prose and not p.continues][:6]:
         text = LEAD_IN.sub("", card.tidy(passage.text)).strip("\\ :").replace("@", "")
         if terms := min(3, wording.substance(text)):
             merit = terms + min(3, len(set(passage.terms).intersection(topic)))
-            merit += 2 * bool(ORDER.match(text.lower())) + 2 * (
-                3 < count_tokens(text) <= TITLE_TOKENS
-            )
-            found.append(
-                (float(merit), shorten(text[:1].upper() + text[1:], TITLE_TOKENS).rstrip("."))
-            )
+            if ORDER.match(text.lower()):
+                merit += 2
+            if 3 < count_tokens(text) <= TITLE_TOKENS:
+                merit += 2
+            title = shorten(text[:1].upper() + text[1:], TITLE_TOKENS).rstrip(".")
+            found.append((float(merit), title))
     return found
 
 
 def done(parts: Sequence[Passage]) -> str:
-    """The sentence that best reports a change, or else the order that was given. Or nothing."""
+    """Quote the sentence that best reports a change, or else the order that was given, if any."""
     asked = {term for p in parts if p.in_prompt for term in p.terms} - card.GENERIC
     answer = [p for p in parts if not p.in_prompt]
     start = wording.start_of_report(answer)
-    best = (GOOD_REPORT, "")
+    reports = [(GOOD_REPORT, "")]
     for place, passage in enumerate(answer):
-        announced = place > 0 and FINISHED.fullmatch(answer[place - 1].text) is not None
+        announced = place > 0 and FINISHED.fullmatch(answer[place - 1].text)
         text = _readable(passage)
         plain = wording.lowered(text)
         if text and (DONE.search(plain) or announced):
-            merit = 2 * announced + 0.6 * min(3, len(asked.intersection(passage.terms)))
-            merit += 2 / (1 + (place - start) / 3) if place >= start else 0
-            merit -= 4 * bool(BOOKKEEPING.search(plain)) + 2 * bool(
-                DETAIL.search(wording.lowered(passage.text))
-            )
-            best = max(best, (merit - (count_tokens(text) > LONGEST_TOKENS), text))
-    orders = (
-        text
-        for _, text in requests(parts, ())
-        if ORDER.match(text.lower()) and not re.search("[…?？]|\\. ", text)
-    )
-    return shorten(best[1], LONGEST_TOKENS) or next(orders, "")
+            merit = (2 if announced else 0) + 0.6 * min(3, len(asked.intersection(passage.terms)))
+            if place >= start:
+                merit += 2 / (1 + (place - start) / 3)
+            bookkeeping = 4 if BOOKKEEPING.search(plain) else 0
+            detail = 2 if DETAIL.search(wording.lowered(passage.text)) else 0
+            too_long = 1 if count_tokens(text) > LONGEST_TOKENS else 0
+            reports.append((merit - (bookkeeping + detail) - too_long, text))
+    _, best = max(reports)
+    orders = (text for _, text in requests(parts, ()) if ORDER.match(text.lower()))
+    whole_orders = (text for text in orders if not re.search("[…?？]|\\. ", text))
+    return shorten(best, LONGEST_TOKENS) or next(whole_orders, "")
 
 
 def answered(parts: Sequence[Passage]) -> str:
-    """How the final answer opens."""
+    """Quote the first telling sentence of the final answer."""
     answer = [p for p in parts if not p.in_prompt]
     opening = filter(None, map(_readable, answer[wording.start_of_report(answer) :]))
     telling = (text for text in opening if not BOOKKEEPING.search(wording.lowered(text)))
@@ -92,25 +91,20 @@ def answered(parts: Sequence[Passage]) -> str:
 
 
 def _readable(passage: Passage) -> str:
-    """The sentence, if it makes sense when it is read out alone."""
+    """Return the sentence if it makes sense when read out alone, or else an empty string."""
     text = FILE_LABEL.sub("", wording.assertion(passage))
-    unfit = (
-        text.lower().startswith(("this ", "it ", "that ", "i see", "here"))
-        or len(terms_of(text)) < FEWEST_TERMS
-    )
+    refers_back = text.lower().startswith(("this ", "it ", "that ", "i see", "here"))
     # A file's name with a caption is a line of a list, and no sentence.
     caption = re.match(r"`[^`]+`(?: \w+)?(?: —|$)", text) and not DONE.search(wording.lowered(text))
-    return "" if unfit or caption else text
+    return "" if refers_back or caption or len(terms_of(text)) < FEWEST_TERMS else text
 
 
 def left_open(parts: Sequence[Passage]) -> str:
-    """The question or next step that the answer ends on."""
+    """Quote the question or next step that the answer ends on, if any."""
     for passage in reversed([p for p in parts if not p.in_prompt][-2:]):
         text = wording.tidy(passage.text)
         next_step = re.match(r"(?i)next(?: steps?)?[:,]|todo|remaining|still to do|下一步", text)
-        courtesy = cues.STATUS in passage.cues or re.search(
-            r"(?i)\b(?:commit|push|anything else)", text
-        )
+        courtesy = "status" in passage.cues or COURTESY.search(text)
         asks = (next_step or text.endswith(("?", "？"))) and not courtesy
         if passage.is_prose and asks and wording.substance(text) >= 2:
             return shorten(text, LONGEST_TOKENS)

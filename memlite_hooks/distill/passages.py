@@ -1,10 +1,13 @@
 """Cut an exchange into sentences, and judge how much each is worth remembering."""
 
 import re
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from memlite_hooks.base.text.words import analyse
 from memlite_hooks.distill import cues
+from memlite_hooks.distill.cues import Cue
+
+Form = Literal["sentence", "heading", "row", "code"]
 
 LONGEST = 320
 LONGEST_STATUS = 90
@@ -13,7 +16,6 @@ SENTENCE_END = re.compile(
     r"[.!?](?<!e\.g.)(?<!i\.e.)(?<!\bvs.)(?<![*\s]\d\.)(?<!^\d\.)\**\s+(?![a-z])|[。！？]+"
 )
 LINE_MARKER = re.compile(r"\s*(?:(?:[-*+•>]|#{1,6}|\d{1,2}[.)])\s+)*")
-
 IDENTIFIER = re.compile(r"`[^`]+`|\w[_./]\w|[a-z][A-Z]|\d")
 
 
@@ -24,9 +26,9 @@ class Passage(NamedTuple):
     start: int
     end: int
     text: str
-    form: str
+    form: Form
     worth: float
-    cues: frozenset[str]
+    cues: frozenset[Cue]
     words: list[str]
     terms: list[str]
     # The rest of a sentence that was too long for one passage.
@@ -38,7 +40,7 @@ class Passage(NamedTuple):
 
 
 def split(in_reply_to: str, prompt: str, response: str) -> list[Passage]:
-    """Offsets count through the three texts, one after another."""
+    """Cut the three texts into passages, whose offsets count through them one after another."""
     return [
         *_split(in_reply_to, 0, in_prompt=True),
         *_split(prompt, len(in_reply_to), in_prompt=True),
@@ -54,26 +56,27 @@ def _split(text: str, position: int, *, in_prompt: bool) -> list[Passage]:
         if bare.startswith(("```", "~~~")) and bare.count("```") < 2:
             fenced = not fenced
         elif any(map(str.isalnum, bare)):
-            form = _form(bare, fenced)
-            spans = _cut(line, form)
-            judged = [_judge(line[start:end], form, in_prompt) for start, end in spans]
-            # What is said on the way to a "Let me..." is a passing observation.
-            discount = IN_PASSING if judged and not judged[-1][1] else 1
-            piece = "."
-            for (start, end), (found, worth) in zip(spans, judged, strict=True):
-                continues = len(piece) > LONGEST / 2 and piece.rstrip("* ")[-1:] not in ".!?。！？"
-                piece = line[start:end]
-                place = (in_prompt, position + start, position + end)
-                passages.append(
-                    Passage(
-                        *place, piece, form, worth * discount, found, *analyse(piece), continues
-                    )
-                )
+            passages += _of_line(line, position, _form(bare, fenced), in_prompt)
         position += len(line) + 1
     return passages
 
 
-def _form(line: str, fenced: bool) -> str:
+def _of_line(line: str, position: int, form: Form, in_prompt: bool) -> list[Passage]:
+    passages = []
+    continues = False
+    for start, end in _cut(line, form):
+        text = line[start:end]
+        found, worth = _judge(text, form, in_prompt)
+        place = (in_prompt, position + start, position + end)
+        passages.append(Passage(*place, text, form, worth, found, *analyse(text), continues))
+        continues = len(text) > LONGEST / 2 and text.rstrip("* ")[-1:] not in ".!?。！？"
+    # What is said on the way to a "Let me..." is a passing observation.
+    if passages and not passages[-1].worth:
+        return [passage._replace(worth=passage.worth * IN_PASSING) for passage in passages]
+    return passages
+
+
+def _form(line: str, fenced: bool) -> Form:
     if fenced:
         return "code"
     if line.startswith("|"):
@@ -82,7 +85,7 @@ def _form(line: str, fenced: bool) -> str:
     return "heading" if bold or line.startswith("#") else "sentence"
 
 
-def _cut(line: str, form: str) -> list[tuple[int, int]]:
+def _cut(line: str, form: Form) -> list[tuple[int, int]]:
     marker = LINE_MARKER.match(line)
     start = marker.end() if marker and form != "code" else 0
     ends = [m.end() for m in SENTENCE_END.finditer(line, start)] if form == "sentence" else []
@@ -99,20 +102,23 @@ def _cut(line: str, form: str) -> list[tuple[int, int]]:
     return spans
 
 
-def _judge(text: str, form: str, in_prompt: bool) -> tuple[frozenset[str], float]:
-    """A passage's cues and its worth."""
+def _judge(text: str, form: Form, in_prompt: bool) -> tuple[frozenset[Cue], float]:
+    """Return a passage's cues and its worth."""
     if form != "sentence":
         return frozenset(), {"code": 0.2, "row": 0.35, "heading": 0.25}[form]
     sentence = cues.plain(text)
     found = cues.found_in(sentence)
     if in_prompt:
-        return found, 0.4 + 0.3 * (cues.DECISION in found)
-    if cues.CAUSE not in found or sentence.startswith("let me"):
+        return found, 0.7 if "decision" in found else 0.4
+    if "cause" not in found or sentence.startswith("let me"):
         if cues.is_narration(sentence):
             return found, 0.0
-        status = cues.STATUS in found and len(sentence) < LONGEST_STATUS
-        if status or cues.OFFER in found or cues.ACKNOWLEDGEMENT.fullmatch(sentence):
+        status = "status" in found and len(sentence) < LONGEST_STATUS
+        if status or "offer" in found or cues.ACKNOWLEDGEMENT.fullmatch(sentence):
             return found, 0.1
-    worth = 0.4 + 0.25 * (cues.CAUSE in found) + 0.2 * (cues.OUTCOME in found)
-    worth += 0.1 * (cues.DECISION in found) + 0.1 * bool(IDENTIFIER.search(text))
-    return found, min(1.0, worth - 0.2 * sentence.endswith((":", "：", "?", "？")))
+    cause = 0.25 if "cause" in found else 0
+    outcome = 0.2 if "outcome" in found else 0
+    decision = 0.1 if "decision" in found else 0
+    identifier = 0.1 if IDENTIFIER.search(text) else 0
+    open_ended = 0.2 if sentence.endswith((":", "：", "?", "？")) else 0
+    return found, min(1.0, 0.4 + cause + outcome + (decision + identifier) - open_ended)

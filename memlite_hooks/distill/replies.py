@@ -2,7 +2,7 @@
 
 from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.text.words import terms_of
-from memlite_hooks.distill import cues, passages
+from memlite_hooks.distill import passages
 
 AGREEMENT = frozenset(terms_of("do try retry implement apply option fix approved agreed 好的 同意"))
 LONGEST_REPLY = 60
@@ -16,11 +16,11 @@ def needs_context(prompt: str) -> bool:
 
 
 def context(prompt: str, earlier: MemoryRecord) -> str:
-    """The question that the earlier turn ended on, or else what that turn was about."""
+    """Quote the question that the earlier turn ended on, or else what that turn was about."""
     closing = passages.split("", "", earlier.response)[-CLOSING_PASSAGES:] if prompt else []
     for number, passage in reversed(list(enumerate(closing))):
         question = passage.text.strip()
-        if passage.is_prose and (question.endswith(("?", "？")) or cues.OFFER in passage.cues):
+        if passage.is_prose and (question.endswith(("?", "？")) or "offer" in passage.cues):
             # "Shall I go ahead?" has no subject of its own.
             if len(terms_of(question)) >= 3:
                 return question

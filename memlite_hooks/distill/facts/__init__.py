@@ -12,20 +12,18 @@ MOST_STATED, MOST_REPORTED = 8, 2
 def extract(
     passages: Sequence[Passage], quoted_chars: int = 0, plan_openings: tuple[str, ...] = ()
 ) -> list[Found]:
-    """`quoted_chars` is the length of the question that the prompt replied to."""
+    """Find an exchange's facts. The first `quoted_chars` are the question that it replied to."""
     asked = [p for p in passages if p.in_prompt and p.start >= quoted_chars]
     answer = [p for p in passages if not p.in_prompt]
     if plans.is_plan(asked, plan_openings):
         found = plans.find(asked) if answer else []
-        trouble = (
-            None
-            if found and found[0].type == "troubleshooting"
-            else troubles.last_in(answer, [], "answer")
-        )
+        has_trouble = found and found[0].type == "troubleshooting"
+        trouble = None if has_trouble else troubles.last_in(answer, [], "answer")
     else:
         found = list(stated.find(asked, answer))[:MOST_STATED]
         trouble = troubles.last_in(answer, asked, "answer") or troubles.told_plainly(answer, asked)
-    found += [trouble] if trouble else []
+    if trouble:
+        found.append(trouble)
     room = len(found) + MOST_REPORTED
     for fact in reported.find(answer):
         # The answer to a rule or a decision usually says it again.

@@ -44,9 +44,12 @@ def title(asked: Sequence[Passage]) -> str:
 
 
 def find(asked: Sequence[Passage]) -> list[Found]:
-    if CHORE.search(heading := title(asked)):
+    heading = title(asked)
+    if CHORE.search(heading):
         return []
-    return [*filter(None, [_aim(asked, heading)]), *islice(_choices(asked, heading), MOST_CHOICES)]
+    aim = _aim(asked, heading)
+    choices = list(islice(_choices(asked, heading), MOST_CHOICES))
+    return [aim, *choices] if aim else choices
 
 
 def _aim(asked: Sequence[Passage], heading: str) -> Found | None:
@@ -64,18 +67,15 @@ def _aim(asked: Sequence[Passage], heading: str) -> Found | None:
 
 
 def _choices(asked: Sequence[Passage], heading: str) -> Iterator[Found]:
-    """The first sentence of each item under a heading such as "Design decisions"."""
+    """Yield the first sentence of each item under a heading such as "Design decisions"."""
     listed = False
     for place, (before, passage) in enumerate(pairwise(asked), 1):
         if passage.form == "heading":
             listed = bool(CHOICES_HEADING.fullmatch(wording.tidy(passage.text)))
-        elif (
-            listed
-            and passage.start > before.end
-            and _adds_to(heading, text := wording.assertion(passage))
-            and not NO_NEWS.search(text)
-        ):
-            yield Found(f"asked/{place}", "decision", text, heading)
+        elif listed and passage.start > before.end:
+            text = wording.assertion(passage)
+            if _adds_to(heading, text) and not NO_NEWS.search(text):
+                yield Found(f"asked/{place}", "decision", text, heading)
 
 
 def _adds_to(heading: str, text: str) -> bool:

@@ -16,8 +16,7 @@ STATEMENTS = {
         r"|^i(?:'ve| have)? (?:decided|went with|chose|opted)\b.*\b(?:because|since|so|over"
         r"|instead of|rather than|since|to avoid|for)\b"
         r"|^(?:i )?(?:placed|put|kept) .*\bsince\b|^i (?:used|kept|put|made) .*\b(?:rather than"
-        r"|instead of)\b.*\b(?:because|since|so that"
-        r"|to avoid)\b"
+        r"|instead of)\b.*\b(?:because|since|so that|to avoid)\b"
         r"|(?<!not )\b(?:deliberately|on purpose|by design)\b.*(?:\b(?:because|since|so)\b|[:—(])"
         r"|^(?:我们|我們|最终|最終)?(?:决定|決定)(?:用|使用|采用|採用|不)|^最[终終](?:采用|採用|选|選)|刻意不",
     ),
@@ -42,8 +41,7 @@ STATEMENTS = {
     ),
     "architecture": (
         "live|stored in|responsible|consists|split into|moved|extracted|组成|組成|source of truth"
-        "|entry point"
-        "|architecture|责|責|集中在",
+        "|entry point|architecture|责|責|集中在",
         r"^(?:the |all )?[\w`/ ,.'-]{2,70} (?:(?:now )?lives? in `|(?:is|are) (?:now )?stored in "
         r"|is responsible for |consists of "
         r"|(?:is|as) (?:now )?the (?:single |only |main |primary )?(?:source of truth"
@@ -65,18 +63,18 @@ FEWEST_TERMS = 4
 
 
 def find(answer: Sequence[Passage]) -> Iterator[Found]:
-    """The last said come first."""
+    """Yield the facts that an answer reports, the last said first."""
     whole = "\n".join(passage.text for passage in answer).lower()
     hints = [(hint, name) for hint, name in _HINTS if hint in whole]
-    for place in reversed(range(len(answer) if hints else 0)):
-        lower = answer[place].text.lower()
+    for place, passage in reversed(list(enumerate(answer))):
+        lower = passage.text.lower()
         hinted = [name for hint, name in hints if hint in lower]
-        if not hinted or not (text := wording.assertion(answer[place])):
+        text = wording.assertion(passage) if hinted else ""
+        if not text:
             continue
         plain = wording.lowered(text)
-        if wording.POINTER.search(
-            plain.removeprefix("it turns").replace("here is", "")
-        ) or UNSETTLED.search(plain):
+        without_idioms = plain.removeprefix("it turns").replace("here is", "")
+        if wording.POINTER.search(without_idioms) or UNSETTLED.search(plain):
             continue
         kind = next((name for name in hinted if _PATTERNS[name].search(plain)), None)
         # On the way to a change, how things are is about to be how they were.

@@ -53,6 +53,7 @@ RULE = re.compile(
     r"|往後)(?![再可会會有要是]|的)|从现在[起开]|從現在[起開]"
     r"|一律|永远不要|永遠不要|绝对不|絕對不|^禁止|^严禁|^始终|^始終|^总是[用使先]|每次.{2,20}都(?:要|必须|必須|得)|都必[须須]"
 )
+POLITE_RULE = re.compile(r"(?i)(?:can|could|will) you (?:please )?((?:always|never) .*?)\??")
 PROHIBITION = re.compile(
     rf"^{_SCOPE}(?:we |please )?(?:don't|do not|stop|no longer) (?:use|using) (?!(?:the|that|this"
     r"|it|them|those|these|a|an|any)\b)"
@@ -137,12 +138,8 @@ def find(asked: Sequence[Passage], answer: Sequence[Passage]) -> Iterator[Found]
     promised = len(prose) == 1 and any(PROMISE.search(wording.lowered(p.text)) for p in answer[:3])
     listing = False
     for place, passage in enumerate(asked):
-        if (
-            size > SPOKEN_CHARS
-            and passage is not prose[0]
-            and passage is not prose[-1]
-            and not listing
-        ):
+        in_middle = passage is not prose[0] and passage is not prose[-1]
+        if size > SPOKEN_CHARS and in_middle and not listing:
             continue
         text = wording.tidy(passage.text)
         if passage.is_prose and LIST_OF_RULES.search(text):
@@ -155,18 +152,15 @@ def find(asked: Sequence[Passage], answer: Sequence[Passage]) -> Iterator[Found]
 
 def _stands_alone(text: str) -> bool:
     plain = THE_PROJECT.sub("", wording.lowered(text))
-    return not any(
-        p.search(plain) for p in (wording.POINTER, wording.HEDGE, wording.QUESTION, FOR_NOW)
-    )
+    spoilers = (wording.POINTER, wording.HEDGE, wording.QUESTION, FOR_NOW)
+    return not any(pattern.search(plain) for pattern in spoilers)
 
 
 def _judge(text: str, prompt_chars: int, listed: bool) -> tuple[str, str] | None:
-    """The type of fact that a sentence states, and its wording."""
+    """Return the type of fact that a sentence states, with its wording, or None."""
     if told := REMEMBER.match(text):
         text = text[told.end() :]
-    if polite := re.fullmatch(
-        r"(?i)(?:can|could|will) you (?:please )?((?:always|never) .*?)\??", text
-    ):
+    if polite := POLITE_RULE.fullmatch(text):
         text = polite[1]
     plain = wording.lowered(text)
     if wording.QUESTION.search(plain) or (not wording.substance(text) and not RULE.search(plain)):
@@ -174,13 +168,13 @@ def _judge(text: str, prompt_chars: int, listed: bool) -> tuple[str, str] | None
     dated = dates.RELATIVE.search(plain) or re.search(r"\d{4}-\d\d-\d\d", plain)
     if told or listed:
         # Something to remember for one day is no standing rule.
-        return "decision" if dated and not RULE.search(plain) else "rule", text
+        return ("decision" if dated and not RULE.search(plain) else "rule"), text
     if not _stands_alone(text):
         return None
     if RULE.search(plain):
         return ("rule", text) if len(terms_of(text)) >= 2 else None
     if CONVENTION.search(plain) or (LESSON.match(plain) and wording.substance(text) > 2):
-        return "insight" if LESSON.match(plain) else "pattern", text
+        return ("insight" if LESSON.match(plain) else "pattern"), text
     if DECISION.search(plain) or (dated and PLAN.search(plain) and PLANNER.match(plain)):
         return "decision", text
     if prompt_chars > REMARK_CHARS:

@@ -12,9 +12,8 @@ from memlite_hooks.distill.passages import LONGEST, Passage
 
 RUN_UP = re.compile(
     r"(?i)^(?:(?:as a bonus(?: bug)?|ok(?:ay)?|so|also|and|but|oh|hey|yes|yeah|yup|yep|no|nope"
-    r"|well|great|good|thanks|done"
-    r"|actually|btw|by the way|one more thing|fyi|however|important|note|summary|found it"
-    r"|confirmed)"
+    r"|well|great|good|thanks|done|actually|btw|by the way|one more thing|fyi|however"
+    r"|important|note|summary|found it|confirmed)"
     r"(?:[,.:!]| [—-])\s+|(?:ok(?:ay)?|so|also|and|but|please|then|actually|ugh) "
     r"|(?:好的?|另外|还有|還有|对了|對了|那么|那麼|所以|不过|不過|其实|其實|请|請)[，,：: ]?"
     r"|[^\w`\"'“「@$~./(\[<-]+)+"
@@ -43,15 +42,14 @@ POINTER = re.compile(
 # The session's own slips and chores, which nobody will meet again.
 PASSING = re.compile(
     r"\b(?:pre-?existing|unrelated|uncommitted|staged|typo|unused|(?:read|write|`x`) tool"
-    r"|the (?:\w+ )?edit"
-    r"|lint(?:er)? (?:error|warning)s?|my|either)\b"
+    r"|the (?:\w+ )?edit|lint(?:er)? (?:error|warning)s?|my|either)\b"
 )
 QUOTED = r"`[^`]*`|\"[^\"]*\"|“[^”]*”|「[^」]*」|(?<!\w)'[^']{1,200}'(?!\w)"
 ECHO_SHARE = 0.5
 
 
 class Found(NamedTuple):
-    """`place` tells an exchange's facts apart. `title` is a problem, or a plan's heading."""
+    """A fact. `place` tells an exchange's facts apart; `title` is a problem or a plan's heading."""
 
     place: str
     type: str
@@ -59,9 +57,8 @@ class Found(NamedTuple):
     title: str = ""
 
     def echoes(self, other: "Found") -> bool:
-        return repeats(self.text, other.text, ECHO_SHARE) or repeats(
-            other.text, self.text, ECHO_SHARE
-        )
+        both_ways = ((self.text, other.text), (other.text, self.text))
+        return any(repeats(text, original, ECHO_SHARE) for text, original in both_ways)
 
 
 def repeats(text: str, original: str, share: float) -> bool:
@@ -70,32 +67,32 @@ def repeats(text: str, original: str, share: float) -> bool:
 
 
 def tidy(text: str) -> str:
-    """Without emphasis, or the words that only link it to the sentence before."""
+    """Strip emphasis, and the words that only link a sentence to the one before."""
     text = one_line(text if "**/" in text else text.replace("**", ""))
     return RUN_UP.sub("", text) or text
 
 
 def lowered(text: str) -> str:
-    """For matching turns of phrase, which mean nothing inside code or quotation marks."""
+    """Lower the case and blank out code and quotations, where turns of phrase mean nothing."""
     return re.sub(QUOTED, "`x`", text.replace("’", "'")).lower()
 
 
 def is_whole(passage: Passage) -> bool:
-    """Not code, a lead-in, or a piece of a sentence that was too long."""
+    """Whether this is a full sentence: not code, a lead-in, or a piece of an overlong one."""
     text = passage.text.rstrip(" *")
     finished = text.endswith((".", "。", "!", "！"))
     balanced = text.count("`") % 2 == 0 and text.count("(") >= text.count(")")
-    fits = finished or (
-        len(text) < LONGEST * 0.8 and not text.endswith((":", "：", ",", "，", ";", "\\"))
-    )
+    leads_on = text.endswith((":", "：", ",", "，", ";", "\\"))
+    fits = finished or (len(text) < LONGEST * 0.8 and not leads_on)
     return passage.is_prose and not passage.continues and balanced and fits
 
 
 def assertion(passage: Passage) -> str:
-    """The sentence, if it states something without doubt that is not just about this session."""
+    """Return the sentence if it states, without doubt, something that outlasts the session."""
     if passage.worth <= 0.1 or not is_whole(passage):
         return ""
-    plain = lowered(text := tidy(passage.text))
+    text = tidy(passage.text)
+    plain = lowered(text)
     # What would have happened otherwise is a reason, and no doubt.
     claimed = re.sub(r"(?<=because).*?\bwould\b", "", plain)
     return "" if QUESTION.search(plain) or HEDGE.search(claimed) or PASSING.search(plain) else text
@@ -108,13 +105,13 @@ def is_headed(passages: Sequence[Passage], place: int, label: re.Pattern[str]) -
 
 
 def substance(text: str) -> int:
-    """How many of its terms are about something."""
+    """Count the terms that are neither generic nor routine."""
     return len(set(terms_of(text)) - GENERIC - ROUTINE)
 
 
 def start_of_report(answer: Sequence[Passage]) -> int:
-    """It follows the last "Let me...", and says first what matters most."""
-    steps = [
-        n for n, p in enumerate(answer[:-1]) if not p.worth and "here" not in p.text[:8].lower()
-    ]
-    return steps[-1] + 1 if steps else 0
+    """Find where the final report, and so what matters most, begins: after the last "Let me"."""
+    for place, passage in reversed(list(enumerate(answer[:-1]))):
+        if not passage.worth and "here" not in passage.text[:8].lower():
+            return place + 1
+    return 0
