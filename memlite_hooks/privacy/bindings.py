@@ -1,17 +1,11 @@
 """A secret-like name bound to a literal, in config, code, a URL or escaped JSON."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Iterator
 
 from memlite_hooks.base.text.sizes import is_wide
 from memlite_hooks.privacy import names, values
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from memlite_hooks.privacy.masks import Span
+from memlite_hooks.privacy.masks import Span
 
 # What may close the name, a type annotation, and the operator.
 ASSIGNMENT = (
@@ -26,6 +20,7 @@ QUOTE = (
     r"(\"{3}|'{3}|\\{0,7}[\"'`]|[“‘「])"
 )
 CLOSING_QUOTES = {"“": "”", "‘": "’", "「": "」"}
+OPENERS = {")": "(", "]": "[", "}": "{"}
 BARE = r"(?:(?!\\[nr\"]|</)[!#-&(-_a-~\xc0-\xff])+"
 # A value is judged by this much of it, which bounds the work for each name.
 JUDGED = 160
@@ -44,7 +39,7 @@ def find(text: str, name: names.Name) -> Iterator[Span]:
 
 
 def literal_at(text: str, position: int, name: names.Name) -> Iterator[Span]:
-    """The value that starts here, if it is a secret, given what it is bound to."""
+    """Yield the value that starts here if it is a secret, given the name it is bound to."""
     if quoted := quoted_at(text, position):
         start, end = quoted
         if _quoted_is_secret(text[start : min(end, start + JUDGED)], name):
@@ -52,25 +47,28 @@ def literal_at(text: str, position: int, name: names.Name) -> Iterator[Span]:
     elif value := bare_at(text, position, name.start):
         end = position + len(value)
         tight = name.written.isupper() and text[name.end : position] == "="
-        if _bare_is_secret(value, text[end : end + 24].partition("\n")[0], name, tight=tight):
-            rest = (
-                re.compile(BARE).match(text, end, end + values.LONGEST)
-                if len(value) >= JUDGED - 4
-                else None
-            )
+        following, _, _ = text[end : end + 24].partition("\n")
+        if _bare_is_secret(value, following, name, tight=tight):
+            was_cut = len(value) >= JUDGED - 4
+            rest = re.compile(BARE).match(text, end, end + values.LONGEST) if was_cut else None
             yield position, rest.end() if rest else end, name.kind
 
 
 def quoted_at(text: str, position: int) -> tuple[int, int] | None:
+    """Return the span inside a quote that opens here. An unclosed one ends at the first space."""
     opening = re.compile(QUOTE).match(text, position)
     if not opening:
         return None
-    start, quote = opening.end(), CLOSING_QUOTES.get(opening[1], opening[1])
+    start = opening.end()
+    quote = CLOSING_QUOTES.get(opening[1], opening[1])
     line = text[start : start + values.LONGEST].partition("\n")[0]
     end = line.find(quote)
-    while end > 0 and line[end - 1] == "\\" and (later := line.find(quote, end + 1)) > 0:
-        end = later
-    return start, start + (end if end >= 0 else len(line.partition(" ")[0]))
+    last = line.rfind(quote)
+    while 0 < end < last and line[end - 1] == "\\":
+        end = line.find(quote, end + 1)
+    if end < 0:
+        end = len(line.partition(" ")[0])
+    return start, start + end
 
 
 def bare_at(text: str, position: int, name_start: int) -> str:
@@ -83,13 +81,9 @@ def bare_at(text: str, position: int, name_start: int) -> str:
     if text[name_start - 1 : name_start] in ("?", "&"):
         value = value.partition("&")[0]
     value = value.rstrip(".,;:\\")
-    while value[-1:] in (")", "]", "}") and value.count(value[-1]) > value.count(_opener(value)):
+    while value[-1:] in OPENERS and value.count(value[-1]) > value.count(OPENERS[value[-1]]):
         value = value[:-1].rstrip(".,;")
     return value
-
-
-def _opener(value: str) -> str:
-    return {")": "(", "]": "[", "}": "{"}[value[-1]]
 
 
 def _quoted_is_secret(value: str, name: names.Name) -> bool:
@@ -105,7 +99,7 @@ def _quoted_is_secret(value: str, name: names.Name) -> bool:
 
 
 def _is_passphrase(value: str, name: names.Name) -> bool:
-    """Several words, unless they are a label or a message about a password."""
+    """Whether several words are a password, and not a label or a message about one."""
     words = value.lower().replace(".", " ").replace("?", " ").split()
     about = "密" in value or "password" in words or not MESSAGE_WORDS.isdisjoint(words)
     typed = value[0].islower() or values.has_digit(value) or name.written.isupper()
@@ -113,28 +107,23 @@ def _is_passphrase(value: str, name: names.Name) -> bool:
 
 
 def _bare_is_secret(value: str, following: str, name: names.Name, *, tight: bool) -> bool:
-    """`tight` means NAME=value, as in an environment."""
+    """Whether an unquoted value is a secret. `tight` means NAME=value, as in an environment."""
     if len(value) < 3 or values.is_placeholder(value) or (value[0] in "{[(|>=" and len(value) < 8):
         return False
     if value.startswith(("${", "$(", "{{")):
         return False
     if values.is_code(value):
         # DB_PASSWORD=Summer.Time, but not DB_PASSWORD=settings.password.
-        return (
-            tight
-            and name.trust == names.ANY_VALUE
-            and value.istitle()
-            and "(" not in value
-            and "Pass" not in value
-        )
+        chosen = value.istitle() and "(" not in value and "Pass" not in value
+        return tight and name.trust == names.ANY_VALUE and chosen
     ends_line = not following.strip() or following[0] in "\\`&" or following.startswith(" #")
     # In NAME=value and `a=b password=value c=d`, a bare word is text and not a variable.
-    variable = name.written.isupper() or name.written.startswith("-")
-    variable |= following[:1] == " " and "=" in following and following[1:2].isalpha()
+    among_pairs = following[:1] == " " and "=" in following and following[1:2].isalpha()
+    is_text = name.written.isupper() or name.written.startswith("-") or among_pairs
     if name.trust == names.ANY_VALUE and not values.is_variable(value):
         if values.has_digit(value) or values.is_password_shaped(value):
             return len(value) >= 4
-        return value[0].isalnum() and (ends_line or variable or "-" in value)
+        return value[0].isalnum() and (ends_line or is_text or "-" in value)
     return _shows_enough(value, name) or (ends_line and _is_worded_secret(value, name))
 
 
@@ -150,7 +139,7 @@ def _shows_enough(value: str, name: names.Name) -> bool:
 
 
 def _is_worded_secret(value: str, name: names.Name) -> bool:
-    """JWT_SECRET=purple-otter-lamp, but not `secret: db-credentials`, which names one."""
+    """Whether words are a secret, as in JWT_SECRET=purple-otter, not a name like db-credentials."""
     if name.trust == names.RANDOM_VALUE or name.kind == "token" or len(value) < 6:
         return False
     named = re.search(r"(?i)pass|pwd|secret|token|(?<!mon)(?<!don)(?<!tur)key|cred|tls|cert", value)

@@ -1,20 +1,14 @@
 """The fast mask: what a hook removes before anything touches the disk."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Callable, Iterator
 
 from memlite_hooks.base import limits
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.unicode import clean
 from memlite_hooks.privacy import bindings, formats, masks, names
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    from memlite_hooks.base.settings import Settings
-
-    Search = Callable[[str, str], Iterator[re.Match[str]]]
+Search = Callable[[str, str], Iterator[re.Match[str]]]
 
 TOO_LONG = f"{masks.OMITTED}more than {limits.TEXT_CHARS:,} characters]"
 
@@ -22,15 +16,13 @@ TOO_LONG = f"{masks.OMITTED}more than {limits.TEXT_CHARS:,} characters]"
 def mask(
     text: str, settings: Settings, found: dict[str, str] | None = None, search: Search = re.finditer
 ) -> str:
-    """`search` runs the user's own patterns. In a hook, its timer is what bounds them."""
+    """Mask the plain secrets. `search` runs the user's patterns, which a hook's timer bounds."""
     if len(text) > limits.TEXT_CHARS:
         return TOO_LONG
     text = without_private_blocks(clean(text))
     if not settings.filter_sensitive:
         return text
-    return masks.apply(
-        text, lambda current: find(current, settings, search), settings.redact_allow, found
-    )
+    return masks.apply(text, lambda t: find(t, settings, search), settings.redact_allow, found)
 
 
 def find(text: str, settings: Settings, search: Search) -> Iterator[masks.Span]:
@@ -41,21 +33,23 @@ def find(text: str, settings: Settings, search: Search) -> Iterator[masks.Span]:
     yield from formats.find(text, lowered)
     covered = range(0)
     for name in names.find(text, lowered):
-        for span in bindings.find(text, name) if name.start not in covered else ():
-            covered = range(span[0], span[1])
-            yield span
+        if name.start not in covered:
+            for start, end, kind in bindings.find(text, name):
+                covered = range(start, end)
+                yield start, end, kind
 
 
 def lower_in_place(text: str) -> str:
-    """Lower case with every offset kept: İ alone would grow to two characters."""
+    """Lower the case with every offset kept: İ alone would grow to two characters."""
     return text.replace("İ", "I").lower()
 
 
 def without_private_blocks(text: str) -> str:
-    """Blocks may nest, and one that is never closed runs to the end."""
+    """Mask <private> blocks. They may nest, and one that is never closed runs to the end."""
     if "<private" not in text.lower():
         return text
-    kept, position, depth = [], 0, 0
+    kept = []
+    position = depth = 0
     for tag in re.finditer(r"(?i)<(/?)private(?:\s[^<>]{0,100})?>", text):
         if not tag[1]:
             if not depth:

@@ -1,16 +1,10 @@
 """Secrets that their own form gives away. A rule is compiled only if its trigger is in the text."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Iterator
 
 from memlite_hooks.privacy import values
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from memlite_hooks.privacy.masks import Span
+from memlite_hooks.privacy.masks import Span
 
 # Prefixes of providers' tokens, by the least length of what follows.
 TOKEN_PREFIXES = {
@@ -23,28 +17,29 @@ TOKEN_PREFIXES = {
         lsv2_ pcsk_ AGE-SECRET-KEY-""",
     28: "secret_ key- dapi re_ pul- nfp_ fm2_ fo1_ rnd_ pat-na1- pat-eu1- EAA sl. 1//0",
 }
+TOKEN_BODY = r"(?a)[\w-]*(?:\.[\w-]{10,})*(?:=+[0-9A-F]*)?"
 KEY_LINE = r"(?:[\s\"'+,>#]|\\+[nr]){1,40}(?:[A-Za-z0-9+/=]{16,}+|(?:Proc-Type|DEK-Info):[^\n\\]+)"
 
-# Kind, triggers (in lower case), and a pattern whose first group is the secret.
+# Kind, trigger (in lower case), and a pattern whose first group is the secret.
 PATTERNS = (
     (
         "private_key",
-        ("private key",),
+        "private key",
         r"(-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,8}-----"
         # The whole block, or else as much of a cut-off one as looks like a key.
         rf"(?:(?:[^-]|-(?!----)){{0,20000}}+-----END[A-Z0-9 ]{{0,50}}-----|(?:{KEY_LINE})++))",
     ),
-    ("private_key", ("private-lines:",), rf"Private-Lines: \d+((?:{KEY_LINE})++)"),
-    ("token", ("eyj",), r"(?a)(?<![\w-])(eyJ[\w-]{8,}+(?:\.[\w-]{8,}+\.[\w-]*+)(?:\.[\w-]{8,}+)*)"),
-    ("token", ("-us",), r"(?a)\b([0-9a-f]{32}-us\d{1,2})\b"),
-    ("token", (":aa",), r"(?a)(?<!\d)(\d{8,11}:AA[\w-]{30,})"),
-    ("token", ("hooks.slack.com",), r"(?a)hooks\.slack\.com/\w{1,12}/([\w/]{20,})"),
-    ("token", ("/api/webhooks/",), r"(?a)/api/webhooks/\d{1,25}/([\w-]{30,})"),
-    ("token", ("/bot/v2/hook/",), r"(?a)/bot/v2/hook/([\w-]{30,})"),
-    ("token", ("bearer ",), r"(?ai)\bbearer +(?=[\w.~+/=-]{0,60}\d)([\w.~+/=-]{11,}[\w=])"),
+    ("private_key", "private-lines:", rf"Private-Lines: \d+((?:{KEY_LINE})++)"),
+    ("token", "eyj", r"(?a)(?<![\w-])(eyJ[\w-]{8,}+(?:\.[\w-]{8,}+\.[\w-]*+)(?:\.[\w-]{8,}+)*)"),
+    ("token", "-us", r"(?a)\b([0-9a-f]{32}-us\d{1,2})\b"),
+    ("token", ":aa", r"(?a)(?<!\d)(\d{8,11}:AA[\w-]{30,})"),
+    ("token", "hooks.slack.com", r"(?a)hooks\.slack\.com/\w{1,12}/([\w/]{20,})"),
+    ("token", "/api/webhooks/", r"(?a)/api/webhooks/\d{1,25}/([\w-]{30,})"),
+    ("token", "/bot/v2/hook/", r"(?a)/bot/v2/hook/([\w-]{30,})"),
+    ("token", "bearer ", r"(?ai)\bbearer +(?=[\w.~+/=-]{0,60}\d)([\w.~+/=-]{11,}[\w=])"),
     (
         "token",
-        ("authorization",),
+        "authorization",
         r"(?ai)authorization[\\\"'\]]{0,4} ?[:=,]>? ?[\\\"'`]{0,4}[a-z-]{3,12} (?:token=\"?)?"
         r"(?=[\w.~+/=:-]{0,60}(?-i:[0-9=]|[a-z][A-Z]))([\w.~+/=:-]{7,}[\w=])",
     ),
@@ -57,8 +52,8 @@ URL_CREDENTIALS = (
 
 def find(text: str, lowered: str) -> Iterator[Span]:
     yield from _prefixed_tokens(text)
-    for kind, triggers, pattern in PATTERNS:
-        if any(trigger in lowered for trigger in triggers):
+    for kind, trigger, pattern in PATTERNS:
+        if trigger in lowered:
             for match in re.finditer(pattern, text):
                 if kind == "private_key" or not values.is_placeholder(match[1]):
                     yield (*match.span(1), kind)
@@ -73,9 +68,7 @@ def _prefixed_tokens(text: str) -> Iterator[Span]:
             while (start := text.find(prefix, end)) >= 0:
                 end = start + len(prefix)
                 if _starts_word(text, start) and " " not in text[end : end + least]:
-                    body = re.compile(r"(?a)[\w-]*(?:\.[\w-]{10,})*(?:=+[0-9A-F]*)?").match(
-                        text, end
-                    )
+                    body = re.compile(TOKEN_BODY).match(text, end)
                     end = body.end() if body else end
                     if body and len(body[0]) >= least and _is_token_body(body[0]):
                         yield start, end, "token"

@@ -16,7 +16,7 @@ UNFINISHED = f"{OMITTED}too dense with secrets to redact]"
 
 
 class CannotFinish(Exception):
-    pass
+    """The text has more secret-like names than can be judged."""
 
 
 def mask_of(kind: str) -> str:
@@ -59,11 +59,15 @@ def _new_spans(text: str, spans: Iterable[Span], allow: Sequence[str]) -> list[S
     ]
     if not wanted:
         return []
+    # Earlier masks have no kind, and get one only from a span that extends them.
     old = [(*m.span(), "") for m in re.finditer(MASK, text)] if OPENING in text else []
     merged: list[Span] = []
+    reach = 0
     for start, end, kind in sorted(old + wanted, key=lambda span: (span[0], -span[1])):
-        if not merged or start >= merged[-1][1]:
+        if start >= reach:
             merged.append((start, end, kind))
-        elif end > merged[-1][1]:
-            merged[-1] = (merged[-1][0], end, merged[-1][2] or kind)
-    return [span for span in merged if span[2]]
+        elif end > reach:
+            first_start, _, first_kind = merged.pop()
+            merged.append((first_start, end, first_kind or kind))
+        reach = max(reach, end)
+    return [(start, end, kind) for start, end, kind in merged if kind]

@@ -46,6 +46,7 @@ PLAIN_KEYS = tuple(
 )
 PLAIN_TOKENS = tuple(f"{word}token" for word in "page next continuation cancel pagination".split())
 WEAK_WORDS = frozenset("auth salt sig session sessionid sid cookie pat appid totp key keys".split())
+WEAK_ENDINGS = ("secretid", "sessid", "jsessionid", "authorization")
 
 
 class Name:
@@ -69,7 +70,8 @@ def _names(text: str, lowered: str) -> Iterator[Name]:
     for trigger in TRIGGERS:
         end = 0
         while (hit := lowered.find(trigger, end)) >= 0:
-            before, after = text[max(0, hit - REACH) : hit], text[hit : hit + REACH]
+            before = text[max(0, hit - REACH) : hit]
+            after = text[hit : hit + REACH]
             start = hit - len(before) + len(before.rstrip(NAME_CHARACTERS))
             end = hit + max(len(after) - len(after.lstrip(NAME_CHARACTERS)), len(trigger))
             written = text[start:end].rstrip(".-")
@@ -82,46 +84,46 @@ def _names(text: str, lowered: str) -> Iterator[Name]:
 
 
 def _two_words(text: str, start: int, written: str) -> tuple[str, int] | None:
-    """ "API key" and "pre-shared key", as prose spells them."""
+    """Classify "API key" and "pre-shared key", as prose spells them."""
     before = text[max(0, start - 20) : start].lower()
-    if (
-        written.lower() == "key"
-        and before.endswith(" ")
-        and f"{before[:-1]}key".endswith(SECRET_KEYS)
-    ):
+    is_key = written.lower() == "key" and before.endswith(" ")
+    if is_key and f"{before[:-1]}key".endswith(SECRET_KEYS):
         return "secret", UNWORDLIKE_VALUE
     return None
 
 
 def _chinese_names(text: str) -> Iterator[Name]:
     for kind, words in CHINESE.items():
+        trust = ANY_VALUE if kind == "password" else UNWORDLIKE_VALUE
         for word in words:
             end = 0
             while (start := text.find(word, end)) >= 0:
                 end = start + len(word)
-                yield Name(text, start, end, kind, UNWORDLIKE_VALUE + (kind == "password"))
+                yield Name(text, start, end, kind, trust)
 
 
 def classify(name: str) -> tuple[str, int] | None:
-    """The kind of secret that a name holds, and our trust. Its last word decides."""
+    """Return the kind of secret that a name holds, and our trust. Its last word decides."""
     if name.isalpha() and name[1:].islower():
         words = [name.lower()]
     else:
         words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
     while len(words) > 1 and words[-1] in QUALIFIERS:
         words.pop()
-    last, joined = words[-1] if words else "", "".join(words)
+    last = words[-1] if words else ""
+    joined = "".join(words)
     if joined.endswith(PASSWORD_ENDINGS) or last in ("pw", "psk", "rootpw", "bindpw"):
         return "password", ANY_VALUE
     if joined.endswith("pass") and not joined.endswith(NOT_A_PASS):
         # `secondPass` and `first_pass` count rounds.
-        owned = joined.removesuffix("pass").endswith(PASS_OWNERS) or (
-            name.isupper() and "_" in name
-        )
+        is_variable = name.isupper() and "_" in name
+        owned = is_variable or joined.removesuffix("pass").endswith(PASS_OWNERS)
         return "password", ANY_VALUE if owned else UNWORDLIKE_VALUE
-    if joined == "passwords":
-        return "password", UNWORDLIKE_VALUE
-    if last in ("pin", "otp") or joined.endswith(("pincode", "masterauth")):
+    if (
+        joined == "passwords"
+        or last in ("pin", "otp")
+        or joined.endswith(("pincode", "masterauth"))
+    ):
         return "password", UNWORDLIKE_VALUE
     if joined.endswith(("existingsecret", "pullsecret")):
         return None  # Kubernetes and Helm give a secret's name here
@@ -129,7 +131,5 @@ def classify(name: str) -> tuple[str, int] | None:
         return "secret", UNWORDLIKE_VALUE
     if joined.endswith("token") and not joined.endswith(PLAIN_TOKENS):
         return "token", UNWORDLIKE_VALUE
-    weak = last in WEAK_WORDS or joined.endswith(
-        ("secretid", "sessid", "jsessionid", "authorization")
-    )
+    weak = last in WEAK_WORDS or joined.endswith(WEAK_ENDINGS)
     return ("secret", RANDOM_VALUE) if weak and not joined.endswith(PLAIN_KEYS) else None

@@ -7,16 +7,18 @@ is not used: that downloads a language model, which then takes tools' names for 
 from __future__ import annotations
 
 import re
+import socket
 import sys
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from memlite_hooks.privacy.masks import Span
 
 if TYPE_CHECKING:
     from presidio_analyzer import EntityRecognizer
 
+Check = Literal["email", "card", "iban", "ssn", "phone"]
 PHONE_REGIONS = ("US", "GB", "DE", "FR", "CN", "TW", "JP", "IN", "BR", "AU")
 
 # ASCII mode, because Chinese would otherwise count as part of a word.
@@ -89,9 +91,9 @@ def _in_number(number: str, start: int, before: str) -> Iterator[Span]:
         if SSN_CUE.search(before) or _recognise("ssn", number):
             yield start, end, "national_id"
     elif 8 <= digits <= 15 and not re.match(r"\d{4}-\d\d-\d\d|(?:\d{1,3}\.){3}\d{1,3}$", number):
-        unclosed = number[0] == "(" and ")" not in number
-        if _is_phone(number[unclosed:], digits, before):
-            yield start + unclosed, end, "phone"
+        phone = number if ")" in number else number.removeprefix("(")
+        if _is_phone(phone, digits, before):
+            yield end - len(phone), end, "phone"
 
 
 def _is_phone(number: str, digits: int, before: str) -> bool:
@@ -105,21 +107,19 @@ def _is_phone(number: str, digits: int, before: str) -> bool:
 
 
 def _has_resident_checksum(number: str) -> bool:
-    """ISO 7064 MOD 11-2, which Chinese resident ids use."""
+    """Check ISO 7064 MOD 11-2, which Chinese resident ids use."""
     digits = [10 if digit in "Xx" else int(digit) for digit in number]
     return sum(digit * 2**power for power, digit in enumerate(reversed(digits))) % 11 == 1
 
 
-def _recognise(kind: str, candidate: str) -> list[tuple[int, int]]:
+def _recognise(kind: Check, candidate: str) -> list[tuple[int, int]]:
     recognizer = _recognizers()[kind]
     results = recognizer.analyze(candidate, recognizer.supported_entities, None)  # type: ignore[arg-type]
     return [(result.start, result.end) for result in results]
 
 
 def _import_urllib3_without_a_socket() -> None:
-    """Presidio brings in urllib3, which would probe for IPv6 by binding a socket."""
-    import socket
-
+    """Import urllib3 before Presidio does, and stop it from binding a socket to probe for IPv6."""
     if "urllib3" not in sys.modules:
         supported, socket.has_ipv6 = socket.has_ipv6, False
         try:
@@ -130,7 +130,7 @@ def _import_urllib3_without_a_socket() -> None:
 
 
 @cache
-def _recognizers() -> dict[str, EntityRecognizer]:
+def _recognizers() -> dict[Check, EntityRecognizer]:
     _import_urllib3_without_a_socket()
     from presidio_analyzer import Pattern
     from presidio_analyzer import predefined_recognizers as stock

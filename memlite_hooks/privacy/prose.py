@@ -9,6 +9,7 @@ from memlite_hooks.privacy.masks import OPENING, Span
 
 REACH_AFTER, REACH_BEFORE = 110, 70
 SENTENCE_END = re.compile(r"[。；]|[.;]\s|(?<![:：\n])\n")
+CLAUSE_END = re.compile(r"$|[\n,.;]| ?[^ -~]| (?:and|but|if|so|for|now)\b")
 CANDIDATE = re.compile(r"[!#-&+\--9:<-Z^_a-z~][!#-&(-+\--9:<-_a-z~]*")
 
 # "The password for the wiki is ...", "密码改成了...": whatever follows is meant as the value.
@@ -42,6 +43,7 @@ SIGN_IN = re.compile(
     r"(?i)\b(?:log(?:ged|ging)? ?-?(?:in|on)(?:to)?|sign(?:ed|ing)? ?-?in|authenticate[sd]?"
     r"|ssh in(?:to)?|unlocks?|decrypts?)\b|登[录錄入陆陸]|[账帐帳][号號户戶密]|解[锁鎖压壓]"
 )
+BEFORE_PASSWORD = re.compile(r"(?:/|／|with|using|use|and|try|用|[，,])\s?[`\"']?$")
 # Ids, hashes, files and versions that often stand near the word "token".
 HARMLESS = re.compile(
     r"[A-Z][A-Z0-9]{1,9}-\d+|#\d+|v?\d+(?:\.\d+)+\S*|\d{4}-\d\d-\d\d\S*|\S+\.[a-z]{1,5}(?:[:#/]\S*)?"
@@ -67,14 +69,15 @@ def near_name(text: str, name: names.Name) -> Iterator[Span]:
     if statement and (stated := list(_stated(text, statement.end(), name))):
         yield from stated
         return
-    if name.trust > names.RANDOM_VALUE and (handed := HANDED_OVER.match(text, name.end)):
-        chosen = could_be_secret(handed[1]) and not SEPARATED_WORDS.fullmatch(handed[1])
-        if chosen and values.has_digit(handed[1]) and name.written.lower() not in ("pass", "pin"):
+    # Tests pass and versions are pinned all day, so those words speak only for their neighbour.
+    telling = name.trust > names.RANDOM_VALUE and name.written.lower() not in ("pass", "pin")
+    if telling and (handed := HANDED_OVER.match(text, name.end)):
+        value = handed[1]
+        chosen = could_be_secret(value) and not SEPARATED_WORDS.fullmatch(value)
+        if chosen and values.has_digit(value):
             yield (*handed.span(1), name.kind)
     if name.kind == "password" and (gap := NEXT_TO.match(text, name.end)):
         yield from _beside(text, gap.end(), name)
-    # Tests pass and versions are pinned all day, so those words speak only for their neighbour.
-    telling = name.trust > names.RANDOM_VALUE and name.written.lower() not in ("pass", "pin")
     if telling or name.written.lower() in ("key", "keys", "pat"):
         human = name.kind == "password" or name.written.lower().startswith("cred")
         yield from _in_sentence(text, name.start, name.end, name.kind, human=human)
@@ -83,58 +86,51 @@ def near_name(text: str, name: names.Name) -> Iterator[Span]:
 def near_sign_in(text: str) -> Iterator[Span]:
     for cue in SIGN_IN.finditer(text):
         for start, end, kind in _in_sentence(text, *cue.span(), "password", human=True):
-            if re.search(
-                r"(?:/|／|with|using|use|and|try|用|[，,])\s?[`\"']?$",
-                text[max(0, start - 8) : start],
-            ):
+            if BEFORE_PASSWORD.search(text[max(0, start - 8) : start]):
                 yield start, end, kind
 
 
 def unlabelled(text: str) -> Iterator[Span]:
-    """A long random string in mixed case. Hexadecimal is left, since hashes are everywhere."""
+    """Find long random strings in mixed case. Hexadecimal is left, as hashes are everywhere."""
     for match in UNLABELLED.finditer(text):
         value = match[0]
-        capitals, small = sum(map(str.isupper, value)), sum(map(str.islower, value))
-        mixed = (
-            len(value) >= 28 and min(capitals, small) >= len(value) / 5 and values.is_random(value)
-        )
+        rarer_case = min(sum(map(str.isupper, value)), sum(map(str.islower, value)))
+        mixed = len(value) >= 28 and rarer_case >= len(value) / 5 and values.is_random(value)
         if mixed and not PUBLIC_ID.match(value) and not _names_something_else(text, match.start()):
             yield (*match.span(), "secret")
 
 
 def could_be_secret(value: str) -> bool:
-    short_hash = len(value) <= 12 and not value.strip("0123456789abcdef")
-    plain = short_hash or HARMLESS.fullmatch(value) or not value.isascii()
+    plain = _is_short_hash(value) or HARMLESS.fullmatch(value) or not value.isascii()
     return values.is_password_shaped(value) and not plain
 
 
 def _stated(text: str, position: int, name: names.Name) -> Iterator[Span]:
+    """Find the value in a statement such as "the password is v"."""
     if quoted := bindings.quoted_at(text, position):
-        value = text[slice(*quoted)]
+        start, end = quoted
+        value = text[start:end]
         if not values.is_variable(value) and not values.is_code(value) and not _is_predicate(value):
             yield from bindings.literal_at(text, position, name)
         return
     value = bindings.bare_at(text, position, name.start)
     end = position + len(value)
     if value.replace("-", "").isalpha() and not values.is_random(value):
-        ends_clause = re.match(
-            r"$|[\n,.;]| ?[^ -~]| (?:and|but|if|so|for|now)\b", text[end : end + 8]
-        )
+        ends_clause = CLAUSE_END.match(text[end : end + 8])
         lone_word = ends_clause and "-" not in value and len(value) >= 6 and value.islower()
         worded = (lone_word and not _is_predicate(value)) or _is_passphrase(value, words=3)
         sure = name.trust == names.ANY_VALUE or (name.kind == "secret" and "-" in value)
         if worded and sure and not values.is_placeholder(value):
             yield position, end, name.kind
-    elif (
-        name.kind != "password" and SEPARATED_WORDS.fullmatch(value) and not values.is_random(value)
-    ):
         return
-    elif value.isdigit() or (values.is_password_shaped(value) and not HARMLESS.fullmatch(value)):
+    if name.kind != "password" and SEPARATED_WORDS.fullmatch(value) and not values.is_random(value):
+        return
+    if value.isdigit() or (values.is_password_shaped(value) and not HARMLESS.fullmatch(value)):
         yield from bindings.literal_at(text, position, name)
 
 
 def _beside(text: str, position: int, name: names.Name) -> Iterator[Span]:
-    """ "with password v", "密码v"."""
+    """Find a value right after its name, as in "with password v" and "密码v"."""
     value = bindings.bare_at(text, position, name.start).rstrip("*")
     if text[name.end : position] in (" '", ' "') and name.trust == names.ANY_VALUE:
         yield from _stated(text, position - 1, name)
@@ -150,12 +146,16 @@ def _is_passphrase(value: str, words: int) -> bool:
     return len(parts) >= words and all(map(str.isalpha, parts)) and not ordinary
 
 
+def _is_short_hash(value: str) -> bool:
+    return len(value) <= 12 and not value.strip("0123456789abcdef")
+
+
 def _is_predicate(word: str) -> bool:
     return word.isalpha() and (word.lower() in PREDICATES or word.endswith(PREDICATE_ENDINGS))
 
 
 def _in_sentence(text: str, start: int, end: int, kind: str, *, human: bool) -> Iterator[Span]:
-    """Values near a cue. People choose passwords; tokens and keys are long and random."""
+    """Find values near a cue. A `human` may choose a password; tokens are long and random."""
     first = max(0, start - REACH_BEFORE)
     first = max((m.end() for m in SENTENCE_END.finditer(text, first, start)), default=first)
     stop = SENTENCE_END.search(text, end, end + REACH_AFTER)
@@ -170,17 +170,14 @@ def _in_sentence(text: str, start: int, end: int, kind: str, *, human: bool) -> 
         words = 3 if text.startswith(" as ", position + len(value)) else 4
         if human and _is_passphrase(value, words) and not _names_something_else(text, position):
             yield position, position + len(value), kind
-        if (
-            OPENING[1:] in value
-            or HARMLESS.fullmatch(value)
-            or not values.is_password_shaped(value)
-        ):
+        is_mask = OPENING[1:] in value
+        if is_mask or HARMLESS.fullmatch(value) or not values.is_password_shaped(value):
             continue
         generated = len(value) >= 16 and values.is_random(value) and value.count("/") < 3
         chosen = human and len(value) >= 7 and not SEPARATED_WORDS.fullmatch(value)
-        chosen &= values.has_digit(value) or bool(re.search(r"[a-z][@$!][a-z$]|^\w+!$", value))
-        short_hash = len(value) <= 12 and not value.strip("0123456789abcdef")
-        if (generated or (chosen and not short_hash)) and not _names_something_else(text, position):
+        varied = values.has_digit(value) or re.search(r"[a-z][@$!][a-z$]|^\w+!$", value)
+        secret = generated or (chosen and varied and not _is_short_hash(value))
+        if secret and not _names_something_else(text, position):
             yield position, position + len(value), kind
 
 

@@ -21,7 +21,7 @@ PUNCTUATION = re.compile(r"""[,;()\[\]{}<>|*&?!`]|\.(?![A-Za-z0-9_-])|\\[nrt"]""
 
 @cache
 def scanner() -> Scanner:
-    """Takes half a second, and several the first time, while it fills its rule cache."""
+    """Build the scanner: half a second, and several the first time, to fill its rule cache."""
     from kingfisher_sdk import Scanner
 
     return Scanner()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from memlite_hooks.base import log
 from memlite_hooks.base.errors import RedactionError
@@ -29,10 +30,8 @@ def redact_together(
         masked = [fast.mask(text, settings, found, _search_in_time) for text in texts]
         if not settings.filter_sensitive:
             return masked
-        masked = [
-            masks.apply(text, lambda t: _find(t, settings), settings.redact_allow, found)
-            for text in masked
-        ]
+        find = partial(_find, settings=settings)
+        masked = [masks.apply(text, find, settings.redact_allow, found) for text in masked]
         return _mask_echoes(masked, found, settings)
     except TimeoutError as error:
         raise RedactionError(
@@ -47,13 +46,11 @@ def redact_together(
 
 
 def given_in_reply(question: str, reply: str) -> dict[str, str]:
-    """The secret in a bare reply to a message that ends by asking for one."""
-    ending, words = question[-ASKING_CHARS:], [word.strip("`\"'.,") for word in reply.split()[:6]]
-    asked = [
-        n.kind
-        for n in names.find(ending, fast.lower_in_place(ending))
-        if n.trust > names.RANDOM_VALUE
-    ]
+    """Find the secret in a bare reply to a message that ends by asking for one."""
+    ending = question[-ASKING_CHARS:]
+    named = names.find(ending, fast.lower_in_place(ending))
+    asked = [name.kind for name in named if name.trust > names.RANDOM_VALUE]
+    words = [word.strip("`\"'.,") for word in reply.split()[:6]]
     if not asked or len(words) > 5:
         return {}
     return {word: asked[-1] for word in words if prose.could_be_secret(word)}
@@ -82,9 +79,8 @@ def _find(text: str, settings: Settings) -> Iterator[masks.Span]:
 
 def _mask_echoes(texts: list[str], found: dict[str, str], settings: Settings) -> list[str]:
     # A password such as `postgres` is also an ordinary word, so only unusual values are chased.
+    """Mask the values in `found` wherever else they stand."""
     unusual = [v for v in found if values.is_password_shaped(v) or v.count("-") > 1][-MOST_ECHOES:]
-    if not unusual:
-        return texts
 
     def find(text: str) -> Iterator[masks.Span]:
         for value in unusual:

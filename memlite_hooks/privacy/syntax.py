@@ -91,7 +91,7 @@ def after_name(text: str, name: names.Name) -> Iterator[Span]:
 
 
 def _is_directive(text: str, name: names.Name) -> bool:
-    """A flag, or a line such as `requirepass v`, where a space alone binds the value."""
+    """Whether a space alone binds the value, as after a flag or in `requirepass v`."""
     before = text[max(0, name.start - 20) : name.start].rpartition("\n")[2].strip().lower()
     after = text[name.end : name.end + 200].partition("\n")[0].split()
     if name.written.startswith("-"):
@@ -115,7 +115,7 @@ def in_position(text: str) -> Iterator[Span]:
 
 
 def in_tables(text: str) -> Iterator[Span]:
-    """Cells under a heading such as `password`, in Markdown, CSV or a database's output."""
+    """Find cells under a heading such as `password`, in Markdown, CSV or a database's output."""
     columns: dict[int, names.Name] = {}
     width = position = 0
     for line in text.split("\n"):
@@ -128,7 +128,8 @@ def in_tables(text: str) -> Iterator[Span]:
                     start = position + line.find(value, sum(map(len, cells[:column])))
                     yield start, start + len(value), name.kind
         elif line.strip("-+=| "):
-            columns, width = _secret_columns(cells) if len(cells) > 1 else {}, len(cells)
+            width = len(cells)
+            columns = _secret_columns(cells) if width > 1 else {}
         position += len(line) + 1
 
 

@@ -1,7 +1,5 @@
 """What a value looks like: a stand-in, a piece of code, a password or something random."""
 
-from __future__ import annotations
-
 import re
 
 from memlite_hooks.privacy.masks import OPENING
@@ -16,6 +14,7 @@ KEYWORDS = frozenset(
     auto enabled disabled prompt ask missing invalid expired unset set ok error failed
     """.split()
 )
+SECRET_ENDINGS = ("password", "passwd", "pwd", "secret", "token", "apikey")
 PLACEHOLDER = (
     r"\$(?:[{(].*|[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*(?:[:.\[-].*)?|\d)|[#%@]?\{.*\}|\{\{.*|<.*>|<[%<].*"
     r"|%(?:\(\w+\))?[svd]|%\w+%|[:@][a-z_]+|![A-Za-z]+|\[[\w ]*\]"
@@ -34,7 +33,7 @@ TRADE_WORDS = (
 
 
 def is_placeholder(value: str) -> bool:
-    """A variable, a template, a path or a word that only stands for a secret."""
+    """Whether this only stands for a secret: a variable, a template, a path or a stock word."""
     if not value.strip() or value.lower() in KEYWORDS or value.startswith(OPENING):
         return True
     if value.isalnum():
@@ -50,20 +49,19 @@ def is_placeholder(value: str) -> bool:
 
 
 def is_code(value: str) -> bool:
-    """An attribute, a call, a subscript or a generic type, as opposed to a literal."""
+    """Whether this is an attribute, a call, a subscript or a generic type, and not a literal."""
     expression = r"[&*!(]*[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*(!?[(\[<].*)?[!?]?"
     match = re.fullmatch(expression, value)
     if not match or value.strip("&*!(?").replace("_", "").isalnum():
         return False
     head = value[: match.start(1)] if match[1] else value
-    parts = re.findall(
-        r"[A-Za-z0-9]+", re.sub(TRADE_WORDS, "", head, flags=re.I) if has_digit(head) else head
-    )
+    rest = re.sub(TRADE_WORDS, "", head, flags=re.I) if has_digit(head) else head
+    parts = re.findall(r"[A-Za-z0-9]+", rest)
     return all((part.islower() and part.isalpha()) or is_worded(part) for part in parts)
 
 
 def is_variable(value: str) -> bool:
-    """A name such as user_input, hashedPassword or SecretString."""
+    """Whether this is a name such as user_input, hashedPassword or SecretString."""
     name = value.lstrip("&*").rstrip("!?")
     if not name.replace("_", "").isalpha():
         return False
@@ -72,9 +70,7 @@ def is_variable(value: str) -> bool:
 
 
 def is_secret_word(word: str) -> bool:
-    return (
-        word.endswith(("password", "passwd", "pwd", "secret", "token", "apikey")) or word == "key"
-    )
+    return word == "key" or word.endswith(SECRET_ENDINGS)
 
 
 def has_digit(value: str) -> bool:
@@ -87,9 +83,8 @@ def is_worded(value: str) -> bool:
     sayable = [w for w in words if len(w) < 14 and not set(w.lower()).isdisjoint("aeiouy")]
     letters = sum(map(len, sayable))
     vowels = sum(letter in "aeiouy" for word in sayable for letter in word.lower())
-    return (
-        letters >= 0.72 * len(value) and vowels >= 0.27 * letters and len(value) < 12 * len(words)
-    )
+    mostly_words = letters >= 0.72 * len(value) and len(value) < 12 * len(words)
+    return mostly_words and vowels >= 0.27 * letters
 
 
 def is_random(value: str) -> bool:
