@@ -1,8 +1,7 @@
 """Load the settings from ~/.memlite/config.toml and the environment."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Mapping
 
 from memlite_hooks.base import files
 from memlite_hooks.base.errors import ConfigError, InputError, cause_of
@@ -10,11 +9,6 @@ from memlite_hooks.base.paths import HomePaths
 from memlite_hooks.base.settings import LISTS, SCALARS, Settings
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.base.text.unicode import read_text_file
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any
 
 VARIABLES = {f"MEMLITE_{name.upper()}": name for name in SCALARS}
 # A key that is not known but has one of these was probably meant to keep something out.
@@ -31,7 +25,8 @@ def load() -> Settings:
 
 def load_leniently(environment: Mapping[str, str] = os.environ) -> Settings:
     """Load the settings for a hook. A bad value keeps its default, and is listed in `problems`."""
-    settings, paths = Settings(), HomePaths()
+    settings = Settings()
+    paths = HomePaths()
     values, fault = _read(paths)
     for key, value in values.items():
         name = key.lower().replace("-", "_").removeprefix("memlite_")
@@ -47,7 +42,8 @@ def load_leniently(environment: Mapping[str, str] = os.environ) -> Settings:
             _assign(settings, name, value, variable)
     if fault:
         # The file may switch memlite off, exclude this folder or name another store.
-        settings.privacy_unknown, settings.recall = True, False
+        settings.privacy_unknown = True
+        settings.recall = False
         settings.problems.append(f"Cannot read {paths.config}: {fault}. Correct or remove it.")
     return settings
 
@@ -62,7 +58,7 @@ def _assign(settings: Settings, name: str, value: object, origin: str) -> None:
         settings.privacy_unknown |= name in ("exclude_paths", "redact_patterns")
 
 
-def _read(paths: HomePaths) -> tuple[dict[str, Any], str]:
+def _read(paths: HomePaths) -> tuple[files.Fields, str]:
     """Return the config file's values, or none and what is wrong with it."""
     try:
         text = read_text_file(paths.config)
@@ -74,7 +70,8 @@ def _read(paths: HomePaths) -> tuple[dict[str, Any], str]:
         return {}, cause_of(error)
     # Importing tomllib would cost each prompt a third of Python's own start.
     parsed = files.read_json(paths.parsed_config) if os.access(paths.parsed_config, os.R_OK) else {}
-    if parsed.get("digest") != (digest := short_id(text)):
+    digest = short_id(text)
+    if parsed.get("digest") != digest:
         parsed = {"digest": digest, **_parse(text)}
         try:
             files.write_json(paths.parsed_config, parsed)
@@ -83,7 +80,7 @@ def _read(paths: HomePaths) -> tuple[dict[str, Any], str]:
     return parsed.get("values", {}), parsed.get("fault", "")
 
 
-def _parse(text: str) -> dict[str, Any]:
+def _parse(text: str) -> files.Fields:
     import tomllib
 
     try:

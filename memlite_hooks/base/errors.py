@@ -26,7 +26,7 @@ class SyncError(MemliteError):
 
 
 class StoreError(MemliteError):
-    """`fix` is the command that `doctor` suggests."""
+    """The store cannot be used. `fix` is the command that `doctor` suggests."""
 
     def __init__(self, message: str, fix: str = "memlite doctor --fix") -> None:
         super().__init__(message)

@@ -1,7 +1,5 @@
 """Private files, written whole or not at all, and locks that end with their process."""
 
-from __future__ import annotations
-
 import json
 import os
 import sys
@@ -10,6 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+# A JSON object. `Any` is quoted because a hook does not import typing.
+Fields = dict[str, "Any"]
 TEMPORARY_SUFFIX = ".tmp"
 
 
@@ -56,12 +56,12 @@ def write_atomically(path: str, data: bytes, *, durable: bool = False, mode: int
         raise
 
 
-def write_json(path: str, value: dict[str, Any], *, durable: bool = False) -> None:
+def write_json(path: str, value: Fields, *, durable: bool = False) -> None:
     data = json.dumps(value, ensure_ascii=False).encode(errors="surrogatepass")
     write_atomically(path, data, durable=durable)
 
 
-def read_json(path: str) -> dict[str, Any]:
+def read_json(path: str) -> Fields:
     """Read one of our own files. One that is missing or torn reads as empty."""
     try:
         with open(path, "rb") as file:

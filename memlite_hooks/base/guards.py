@@ -26,7 +26,7 @@ def locked(path: str, holder: str) -> Iterator[None]:
 
 @contextmanager
 def replacing(path: str) -> Iterator[str]:
-    """Yields a private file to fill, which takes the path if all goes well."""
+    """Yield a private file to fill, which takes the path if all goes well."""
     temporary = f"{path}.{os.getpid()}{files.TEMPORARY_SUFFIX}"
     try:
         files.create_new(temporary)
@@ -40,7 +40,8 @@ def replacing(path: str) -> Iterator[str]:
 
 def remove_folder(path: str) -> None:
     # Git makes its objects read-only, and Windows will not delete such files.
-    for at, _, names in os.walk(path) if os.name == "nt" else ():
-        for name in names:
-            os.chmod(os.path.join(at, name), 0o600)
+    if os.name == "nt":
+        for at, _, names in os.walk(path):
+            for name in names:
+                os.chmod(os.path.join(at, name), 0o600)
     shutil.rmtree(path, ignore_errors=True)

@@ -13,7 +13,7 @@ PADDING = "\ufeff\0\x1a \t\r\n"
 
 
 class Line(NamedTuple):
-    """`record` is None where the line cannot be read. Reading can start again at `offset`."""
+    """A line of the file. `record` is None if it is unreadable. A read can resume at `offset`."""
 
     number: int
     offset: int

@@ -1,7 +1,5 @@
 """The error log. It holds causes and code locations, never a user's text."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time
@@ -38,7 +36,7 @@ def failure(path: str, doing: str, error: BaseException) -> None:
 
 
 def recent(path: str) -> list[str]:
-    """The last week's lines."""
+    """Read the last week's lines."""
     try:
         with open(path, encoding="utf-8", errors="replace") as file:
             lines = file.read().splitlines()

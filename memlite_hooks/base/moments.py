@@ -14,7 +14,7 @@ FIRST_DAY, LAST_DAY = date(1970, 1, 3), date(3000, 1, 1)
 
 
 def period(first: Moment | None, last: Moment | None) -> tuple[int | None, int | None]:
-    """Both ends count, a day in full. Returns the first moment, and the first that is left out."""
+    """Return a period's first moment and the first after it. Both ends count, a day in full."""
     start = None if first in (None, "") else span(first)[0]
     end = None if last in (None, "") else span(last)[1]
     if start is not None and end is not None and start >= end:
@@ -23,6 +23,7 @@ def period(first: Moment | None, last: Moment | None) -> tuple[int | None, int |
 
 
 def span(moment: Moment | None) -> tuple[int, int]:
+    """Return the first millisecond of a day or a moment, and the first after it."""
     try:
         value = _parsed(moment.strip()) if isinstance(moment, str) else moment
         if isinstance(value, datetime):

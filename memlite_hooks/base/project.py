@@ -1,14 +1,12 @@
 """Which project a folder belongs to, read from .git without running git."""
 
-from __future__ import annotations
-
 import os
 
 GIT_FILE_BYTES = 1_000_000
 
 
 class Project:
-    """`root` is the checkout that holds the folder; `home` the main one, if that is a worktree."""
+    """A checkout or plain folder at `root`. `home` is the main checkout, if that is a worktree."""
 
     def __init__(self, root: str) -> None:
         self.root = root
@@ -32,13 +30,14 @@ class Project:
     def relative(self, path: str) -> str:
         for candidate in (os.path.normpath(path), os.path.realpath(path)):
             for root in (self.root, self.home):
-                if candidate.startswith(prefix := root.rstrip(os.sep) + os.sep):
-                    return candidate[len(prefix) :].replace(os.sep, "/")
+                prefix = root.rstrip(os.sep) + os.sep
+                if candidate.startswith(prefix):
+                    return candidate.removeprefix(prefix).replace(os.sep, "/")
         return path
 
 
 class NamedProject(Project):
-    """One that a program knows only by a name."""
+    """A project that a program knows only by its name."""
 
     def __init__(self, name: str) -> None:
         super().__init__("")
@@ -54,7 +53,7 @@ class NamedProject(Project):
 
 
 def identify(folder: str, launch_folder: str = "") -> Project:
-    """Outside a repository the project is the folder in which the session was started."""
+    """Find a folder's project: its repository, or else the folder where the session started."""
     project = _enclosing(folder, launch_folder)
     project.surroundings = Project(_real(folder)).aliases
     if launch_folder and _real(launch_folder) != project.root:
@@ -65,11 +64,18 @@ def identify(folder: str, launch_folder: str = "") -> Project:
 def _enclosing(folder: str, launch_folder: str) -> Project:
     folder = root = _real(folder)
     user_home = _real(os.path.expanduser("~"))
-    # A repository of dotfiles does not make one project of everything in the home folder.
-    while not os.path.exists(os.path.join(root, ".git")) or root == user_home != folder:
-        if root == (root := os.path.dirname(root)):
+
+    def is_checkout(path: str) -> bool:
+        # A repository of dotfiles does not make one project of everything in the home folder.
+        is_dotfiles = path == user_home and folder != user_home
+        return os.path.exists(os.path.join(path, ".git")) and not is_dotfiles
+
+    while not is_checkout(root):
+        parent = os.path.dirname(root)
+        if parent == root:
             launch = _real(launch_folder) if launch_folder else folder
             return Project(launch if (folder + os.sep).startswith(launch + os.sep) else folder)
+        root = parent
     return _repository(root)
 
 
@@ -92,7 +98,7 @@ def _repository(root: str) -> Project:
 
 
 def _birthmark(git: str) -> list[str]:
-    """Git writes `description` once, so its inode and time follow a repository that is moved."""
+    """Make an alias that survives a move, from the `description` file that git writes once."""
     try:
         status = os.stat(os.path.join(git, "description"))
     except (OSError, ValueError):
@@ -101,7 +107,7 @@ def _birthmark(git: str) -> list[str]:
 
 
 def normalise_remote(url: str) -> str:
-    """`host/owner/name` for SSH and HTTPS alike, with no credentials. Empty for a local path."""
+    """Reduce an SSH or HTTPS URL to `host/owner/name`, without credentials. Empty if local."""
     scheme, found, rest = url.partition("://")
     if found:
         host, _, path = rest.partition("?")[0].rpartition("@")[2].partition("/")

@@ -100,7 +100,7 @@ class MemoryRecord(BaseModel):
         return self
 
     def keep_choices(self, old: "MemoryRecord") -> None:
-        """For a new text of the same memory: what the user has said of it still holds."""
+        """Carry over the user's pin, mute and supersession from an older text of this memory."""
         for field in ("pinned", "muted", "pin_revision", "mute_revision", "state_revision"):
             setattr(self, field, getattr(old, field))
         self.superseded_by = self.replaced_by = old.replaced_by
@@ -108,19 +108,18 @@ class MemoryRecord(BaseModel):
 
     def labelled_texts(self, speaker: str) -> list[tuple[str, str]]:
         """List its texts that are not empty, with their labels. `speaker` names the agent."""
-        labels = (
-            ("In reply to", "User", speaker) if self.kind == "episode" else ("", "Title", "Text")
-        )
+        is_exchange = self.kind == "episode"
+        labels = ("In reply to", "User", speaker) if is_exchange else ("", "Title", "Text")
         return [(label, text) for label, text in zip(labels, self.texts, strict=True) if text]
 
     @property
     def location(self) -> str:
-        """Of a note: its file and lines."""
+        """A note's file and lines. Empty for any other kind."""
         return f"{self.files[0]}:{self.first_line}-{self.last_line}" if self.kind == "note" else ""
 
     @property
     def texts(self) -> tuple[str, str, str]:
-        """What is indexed and excerpted."""
+        """The three texts that are indexed and excerpted."""
         if self.card_only:
             return "", self.exchange_core, self.specific_context
         return self.in_reply_to, self.prompt, self.response

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Callable
 
 from memlite_hooks.base import limits
 from memlite_hooks.base.paths import HomePaths, StorePaths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
+    from typing import Any, Literal
+
+    Fusion = Literal["scores", "rrf"]
 
 TRUE = ("true", "1", "yes", "on", "y", "t", "enable", "enabled")
 FALSE = ("false", "0", "no", "off", "n", "f", "disable", "disabled")
@@ -78,7 +80,8 @@ def _texts(value: object) -> list[str]:
 def _patterns(value: object) -> list[str]:
     import re
 
-    for number, pattern in enumerate(patterns := _texts(value), 1):
+    patterns = _texts(value)
+    for number, pattern in enumerate(patterns, 1):
         try:
             re.compile(pattern)
         except (re.error, OverflowError, RecursionError) as error:
@@ -87,7 +90,7 @@ def _patterns(value: object) -> list[str]:
 
 
 def _note_folders(value: object) -> list[str]:
-    """A relative one lies in each project."""
+    """Check and normalise the note folders. A relative one lies in each project."""
     folders = [os.path.normpath(os.path.expanduser(f)) for f in _texts(value)]
     if any(not os.path.isabs(f) and f[0] in ".@" for f in folders):
         raise ValueError("folders, each by its full path or a visible one inside the project")
@@ -95,7 +98,7 @@ def _note_folders(value: object) -> list[str]:
 
 
 def _entity_types(value: object) -> dict[str, list[str]]:
-    """Each type's patterns. A word becomes a pattern for itself, whole and in any case."""
+    """Parse each type's patterns. A word becomes a pattern for itself, whole and in any case."""
     import re
 
     shape = "a table of types, each a list of words or a table with `words` and `patterns`"
@@ -108,7 +111,8 @@ def _entity_types(value: object) -> dict[str, list[str]]:
             raise ValueError(shape)
         words = sorted(_texts(rules.get("words", [])), key=len, reverse=True)
         listed = f"(?i)(?<![a-z0-9])(?:{'|'.join(map(re.escape, words))})(?![a-z0-9])"
-        types[name] = [*([listed] if words else []), *_patterns(rules.get("patterns", []))]
+        patterns = _patterns(rules.get("patterns", []))
+        types[name] = [listed, *patterns] if words else patterns
     return types
 
 
@@ -156,7 +160,7 @@ class Settings:
         self.retention_days = 0
         self.db_path = os.path.join(HomePaths().folder, "memories.db")
         self.model = ""
-        self.fusion = "scores"
+        self.fusion: Fusion = "scores"
         self.exclude_paths: list[str] = []
         self.redact_patterns: list[str] = []
         self.redact_allow: list[str] = []
@@ -172,7 +176,7 @@ class Settings:
         return StorePaths(self.db_path)
 
     def for_capture(self) -> dict[str, Any]:
-        """What travels with a spool item, because one worker serves every session."""
+        """Pick the settings that travel with a spool item, as one worker serves every session."""
         return {name: getattr(self, name) for name in CAPTURE_SETTINGS}
 
     def excludes(self, path: str) -> bool:
@@ -191,6 +195,6 @@ class Settings:
 
 
 def _spellings(path: str) -> set[str]:
-    """As written and with links resolved, in one case where the system ignores case."""
+    """Give a path as written and with links resolved, in one case if the system ignores case."""
     paths = {path, os.path.realpath(path) if os.path.isabs(path) else path}
     return {os.path.normcase(p.lower() if sys.platform == "darwin" else p) for p in paths}
