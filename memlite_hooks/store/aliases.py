@@ -2,38 +2,42 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from sqlite3 import Connection
+from typing import NamedTuple
 
 from memlite_hooks.base.text.ids import short_id
+from memlite_hooks.store.connection import column
 from memlite_hooks.store.projects import GLOBAL
 
 
-def every(db: Connection) -> Iterator[tuple[int, str, int, dict[str, str], dict[str, str]]]:
-    """Number, name, revision, the aliases that hold on any machine, and the paths."""
+class KnownProject(NamedTuple):
+    """A project and its aliases by key: the `shared` hold on any machine, the `paths` on this."""
+
+    number: int
+    name: str
+    revision: int
+    shared: dict[str, str]
+    paths: dict[str, str]
+
+
+def every(db: Connection) -> Iterator[KnownProject]:
     query = "select number, name, revision from projects where number != ? order by number"
+    of_project = "select key, alias, portable from project_aliases where project = ? order by key"
     for number, name, revision in db.execute(query, [GLOBAL]).fetchall():
-        rows = db.execute(
-            "select key, alias, portable from project_aliases where project = ? order by key",
-            [number],
-        ).fetchall()
+        rows = db.execute(of_project, [number]).fetchall()
         shared = {key: alias for key, alias, portable in rows if portable}
-        paths = {
-            key: alias
-            for key, alias, portable in rows
-            if alias.startswith("path:") and not portable
-        }
+        local = {key: alias for key, alias, portable in rows if not portable}
+        paths = {key: alias for key, alias in local.items() if alias.startswith("path:")}
         # One that was salvaged, or whose path another has taken, has no alias left.
-        yield number, name, revision, shared or {short_id(f"unknown/{name}"): f"name:{name}"}, paths
+        shared = shared or {short_id(f"unknown/{name}"): f"name:{name}"}
+        yield KnownProject(number, name, revision, shared, paths)
 
 
 def owners(db: Connection, keys: Iterable[str], *, portable: bool) -> list[int]:
-    """A path says which project it is only where no remote does."""
-    condition = (
-        "portable"
-        if portable
-        else "project not in (select project from project_aliases where alias like 'remote:%')"
-    )
+    """Find the projects with these aliases. A path counts only for a project with no remote."""
+    no_remote = "project not in (select project from project_aliases where alias like 'remote:%')"
+    condition = "portable" if portable else no_remote
     query = f"select project from project_aliases where key = ? and {condition}"
-    return sorted({number for key in keys for (number,) in db.execute(query, [key])})
+    return sorted({number for key in keys for number in column(db, query, key)})
 
 
 def add_project(db: Connection, name: str) -> int:
@@ -52,7 +56,7 @@ def add(db: Connection, number: int, aliases: Mapping[str, str], *, portable: bo
 
 
 def rename(db: Connection, number: int, name: str, revision: int) -> None:
-    """The later revision wins, and of two equal ones the greater name."""
+    """Rename a project, if this revision is later, or is equal and has the greater name."""
     query = (
         "update projects set (revision, name) = (?1, ?2) "
         "where number = ?3 and (revision, name) < (?1, ?2)"
@@ -61,14 +65,13 @@ def rename(db: Connection, number: int, name: str, revision: int) -> None:
 
 
 def revision_of(db: Connection, number: int) -> tuple[int, str]:
-    [(revision, name)] = db.execute(
-        "select revision, name from projects where number = ?", [number]
-    )
+    query = "select revision, name from projects where number = ?"
+    [(revision, name)] = db.execute(query, [number])
     return revision, name
 
 
 def hand_over(db: Connection, old: int, new: int) -> None:
-    """All but its memories, which must have been moved."""
+    """Give what a project has to another, and delete it. Its memories must have been moved."""
     for table in ("project_aliases", "sessions", "tombstones", "note_files"):
         db.execute(f"update or replace {table} set project = ? where project = ?", [new, old])
     db.execute("delete from projects where number = ?", [old])

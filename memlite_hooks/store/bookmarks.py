@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Bookmark(NamedTuple):
-    """`offset` is where `turn`, the last one seen, begins: that turn may still grow."""
+    """A place in a transcript: the `offset` of the last `turn` seen, which may still grow."""
 
     path: str
     session_id: str

@@ -4,8 +4,13 @@ from __future__ import annotations
 
 import os
 import sqlite3
+from sqlite3 import Connection
 
 from memlite_hooks.base.errors import DamagedStoreError, StoreError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 APPLICATION_ID = 0x4D454D4C  # "MEML"
 FORMAT_VERSION = 2
@@ -13,9 +18,7 @@ FORMAT_VERSION = 2
 OLDEST_FOR_HOOKS = 1
 
 
-def open_reader(
-    path: str, wait: float = 5.0, oldest: int | None = None
-) -> sqlite3.Connection | None:
+def open_reader(path: str, wait: float = 5.0, oldest: int | None = None) -> Connection | None:
     """Open a read-only snapshot. None if there is no store, or it has to be migrated first."""
     if not os.path.exists(path):
         return None
@@ -30,14 +33,14 @@ def open_reader(
     return None
 
 
-def open_for_hook(path: str, wait: float = 0.1) -> sqlite3.Connection | None:
+def open_for_hook(path: str, wait: float = 0.1) -> Connection | None:
     """Open a reader with a small cache: a hook reads most pages once, and filling one is slow."""
     if db := open_reader(path, wait, OLDEST_FOR_HOOKS):
         db.execute("pragma cache_size = -256")
     return db
 
 
-def connect_read_only(path: str, wait: float) -> sqlite3.Connection:
+def connect_read_only(path: str, wait: float) -> Connection:
     escaped = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23").replace(os.sep, "/")
     # A reader of a WAL database makes files beside it, unless told that nothing can write.
     frozen = not os.access(os.path.dirname(path), os.W_OK) and not os.path.exists(f"{path}-wal")
@@ -45,8 +48,8 @@ def connect_read_only(path: str, wait: float) -> sqlite3.Connection:
     return sqlite3.connect(uri, timeout=wait, isolation_level=None, uri=True)
 
 
-def open_anchor(path: str) -> sqlite3.Connection | None:
-    """A connection that only keeps the file open, and that any thread may close."""
+def open_anchor(path: str) -> Connection | None:
+    """Open a connection that only keeps the file open, and that any thread may close."""
     db = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
     try:
         db.execute("select 1 from sqlite_master").fetchall()
@@ -56,8 +59,8 @@ def open_anchor(path: str) -> sqlite3.Connection | None:
     return db
 
 
-def stored_version(db: sqlite3.Connection, path: str) -> int:
-    """The file's format version, 0 if it is empty. Refuses a file that we must not touch."""
+def stored_version(db: Connection, path: str) -> int:
+    """Read the file's format version, 0 if it is empty. Refuse a file that we must not touch."""
     application, version, objects = db.execute(
         "select *, (select count(*) from sqlite_master) "
         "from pragma_application_id, pragma_user_version"
@@ -90,14 +93,10 @@ def explain(error: sqlite3.Error | OSError, path: str) -> StoreError:
         return StoreError(f"Another program holds a lock on {path}. Close it, or try again later.")
     if isinstance(error, OSError):
         cause = error.strerror
+    elif code == sqlite3.SQLITE_FULL:
+        cause = "the disk is full"
     else:
-        cause = (
-            "the disk is full"
-            if code == sqlite3.SQLITE_FULL
-            else error.sqlite_errorname
-            if code
-            else type(error).__name__
-        )
+        cause = error.sqlite_errorname if code else type(error).__name__
     return StoreError(
         f"Cannot use {path}: {cause}. Check that {folder} is a writable folder with free space, "
         "then run `memlite doctor`."
@@ -105,21 +104,21 @@ def explain(error: sqlite3.Error | OSError, path: str) -> StoreError:
 
 
 def is_unavailable(error: Exception) -> bool:
-    """A lock, a full disk or a damaged file, as opposed to a fault in what was being written."""
+    """Whether the cause is a lock, a full disk or damage, and not what was being written."""
     code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
     own_fault = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_TOOBIG)
     return code not in own_fault or _lacks_a_table(error)
 
 
 def _lacks_a_table(error: Exception) -> bool:
-    """SQLite has no error code of its own for this."""
+    """Recognise a missing table by the message, as SQLite has no error code for it."""
     return isinstance(error, sqlite3.Error) and str(error).startswith("no such table")
 
 
 class Transaction:
     """Takes the write lock at once, so that what is read inside it stays true."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: Connection) -> None:
         self.db = db
 
     def __enter__(self) -> None:
@@ -137,10 +136,21 @@ def marks(count: int) -> str:
     return ",".join("?" * count)
 
 
-def get_meta(db: sqlite3.Connection) -> dict[str, str]:
+def column(db: Connection, query: str, *values: object) -> list[Any]:
+    """Run a query of one column, and list its values."""
+    return [value for (value,) in db.execute(query, values)]
+
+
+def scalar(db: Connection, query: str, *values: object) -> Any | None:
+    """Run a query of one column, and return its first value. None if there is no row."""
+    (value,) = db.execute(query, values).fetchone() or (None,)
+    return value
+
+
+def get_meta(db: Connection) -> dict[str, str]:
     return dict(db.execute("select key, value from meta"))
 
 
-def set_meta(db: sqlite3.Connection, **values: object) -> None:
+def set_meta(db: Connection, **values: object) -> None:
     rows = [(key, str(value)) for key, value in values.items()]
     db.executemany("insert or replace into meta values (?, ?)", rows)

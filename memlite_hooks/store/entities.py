@@ -28,7 +28,7 @@ def add(db: Connection, slot: int, entities: Mapping[str, str]) -> None:
 
 
 def remove(db: Connection, slot: int) -> None:
-    """A name goes with its last mention."""
+    """Remove a memory's mentions, and each name that has none left."""
     numbers = db.execute("delete from mentions where slot = ? returning entity", [slot]).fetchall()
     db.executemany("update entities set mentions = mentions - 1 where number = ?", numbers)
     db.executemany("delete from entities where number = ? and mentions <= 0", numbers)
@@ -42,7 +42,7 @@ def clear(db: Connection) -> None:
 def most_mentioned(
     db: Connection, scope: Sequence[int], kind: str | None, limit: int
 ) -> Iterator[Entity]:
-    """From the `limit` largest rows, as most names are said once and need no sorting."""
+    """List the commonest names. Only the `limit` largest rows count, as most are said once."""
     rows = db.execute(
         "select name, type, sum(mentions) as total from (select * from entities not indexed "
         f"where project in ({marks(len(scope))}) and type = ifnull(?, type) "
@@ -53,7 +53,7 @@ def most_mentioned(
 
 
 def named(db: Connection, scope: Sequence[int], name: str) -> Entity | None:
-    """In any case."""
+    """Find an entity by its name, in any case."""
     row = db.execute(
         "select name, type, sum(mentions) from entities "
         f"where project in ({marks(len(scope))}) and name = ? group by name",
@@ -63,7 +63,7 @@ def named(db: Connection, scope: Sequence[int], name: str) -> Entity | None:
 
 
 def together(db: Connection, project: int, names: Sequence[str], limit: int) -> list[list[str]]:
-    """For each of the project's latest `limit` memories, which of the names it mentions."""
+    """List which of the names occur together in each of the project's latest `limit` memories."""
     first, last = shelf_range(front_shelf(project))
     rows = db.execute(
         "select json_group_array(name) from mentions cross join entities on number = entity "

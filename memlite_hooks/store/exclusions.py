@@ -1,14 +1,23 @@
 """What must stay out of the store: tombstoned ids, and stretches of time that were paused."""
 
 from collections.abc import Iterable, Iterator
+from enum import StrEnum, auto
 from sqlite3 import Connection
 from typing import Any
 
-from memlite_hooks.store.connection import marks
+from memlite_hooks.store.connection import column, marks, scalar
 
-# A fact is withdrawn when its exchange has changed, and no longer says it. A colleague's is
-# dismissed, and stays with the team.
-FORGOTTEN, WITHDRAWN, DISMISSED = "forgotten", "withdrawn", "dismissed"
+
+class Reason(StrEnum):
+    """Why an id has a tombstone."""
+
+    FORGOTTEN = auto()
+    WITHDRAWN = auto()  # a fact whose exchange has changed, and no longer says it
+    DISMISSED = auto()  # a colleague's fact, which stays with the team
+    PAUSED = auto()
+
+
+FORGOTTEN, WITHDRAWN, DISMISSED = Reason.FORGOTTEN, Reason.WITHDRAWN, Reason.DISMISSED
 
 
 def add_tombstone(
@@ -27,19 +36,18 @@ def add_tombstone(
 
 
 def deletions(db: Connection) -> Iterator[tuple[str, Any, str | None, int]]:
-    """Id, reason, kind and time."""
+    """List the id, reason, kind and time of each deleted memory."""
     query = "select id, reason, kind, updated_at from tombstones where reason in (?, ?, ?)"
     return iter(db.execute(f"{query} order by id", [FORGOTTEN, WITHDRAWN, DISMISSED]).fetchall())
 
 
 def tombstones_under(db: Connection, prefix: str) -> set[str]:
     query = "select id from tombstones where id > ?1 and id < ?1 || '~'"
-    return {found for (found,) in db.execute(query, [prefix])}
+    return set(column(db, query, prefix))
 
 
 def tombstone_reason(db: Connection, memory_id: str) -> str | None:
-    row = db.execute("select reason from tombstones where id = ?", [memory_id]).fetchone()
-    return str(row[0]) if row else None
+    return scalar(db, "select reason from tombstones where id = ?", memory_id)
 
 
 def add_pause(db: Connection, scope: str, started_at: int, ended_at: int) -> None:
@@ -48,8 +56,5 @@ def add_pause(db: Connection, scope: str, started_at: int, ended_at: int) -> Non
 
 def was_paused(db: Connection, scopes: Iterable[str], start: int, end: int) -> bool:
     names = list(scopes)
-    query = (
-        f"select 1 from pauses where scope in ({marks(len(names))}) "
-        "and ended_at >= ? and started_at <= ?"
-    )
-    return db.execute(query, [*names, start, end]).fetchone() is not None
+    query = "select 1 from pauses where ended_at >= ? and started_at <= ? and scope in"
+    return bool(scalar(db, f"{query} ({marks(len(names))})", start, end, *names))

@@ -6,17 +6,18 @@ from itertools import groupby
 from sqlite3 import Connection
 
 from memlite_hooks.base.records import IndexEntry
-from memlite_hooks.store.connection import get_meta
+from memlite_hooks.store.connection import get_meta, scalar
 from memlite_hooks.store.lookup import ALL_MEMORIES, ALL_TERMS, BLOCK_BITS
 from memlite_hooks.store.projects import shelf_of
 
 
 def add(db: Connection, entries: Sequence[IndexEntry]) -> None:
     entries = sorted(entries)
-    db.executemany("insert into indexed values (?, ?, ?)", [entry[:3] for entry in entries])
+    indexed = [(entry.slot, entry.passages, entry.terms) for entry in entries]
+    db.executemany("insert into indexed values (?, ?, ?)", indexed)
     rows = [(entry.slot, entry.terms) for entry in entries]
     db.executemany("insert into keywords (rowid, terms) values (?, ?)", rows)
-    _count_terms(db, rows, 1)
+    _count_terms(db, dict(rows), 1)
     for block, group in groupby(entries, lambda entry: entry.slot >> BLOCK_BITS):
         _write_vectors(db, block, list(group))
 
@@ -25,7 +26,7 @@ def remove(db: Connection, slot: int) -> None:
     """Take out a memory's terms, and zero its vector."""
     rows = db.execute("delete from indexed where slot = ? returning slot, terms", [slot]).fetchall()
     db.executemany("insert into keywords (keywords, rowid, terms) values ('delete', ?, ?)", rows)
-    _count_terms(db, rows, -1)
+    _count_terms(db, dict(rows), -1)
     if rows:
         width = int(get_meta(db)["dimensions"])
         with db.blobopen("vector_blocks", "vectors", slot >> BLOCK_BITS) as block:
@@ -44,11 +45,11 @@ def replace_model_tokens(db: Connection, tokens: Iterable[tuple[str, bytes]]) ->
     db.executemany("insert or ignore into model_tokens values (?, ?)", sorted(tokens))
 
 
-def _count_terms(db: Connection, rows: Sequence[tuple[int, str]], sign: int) -> None:
-    for shelf, group in groupby(rows, lambda row: shelf_of(row[0])):
+def _count_terms(db: Connection, terms_by_slot: dict[int, str], sign: int) -> None:
+    for shelf, slots in groupby(terms_by_slot, shelf_of):
         counts: Counter[str] = Counter()
-        for _, text in group:
-            terms = text.split()
+        for slot in slots:
+            terms = terms_by_slot[slot].split()
             counts.update({ALL_MEMORIES, *terms})
             counts[ALL_TERMS] += len(terms)
         db.executemany(
@@ -64,8 +65,8 @@ def _count_terms(db: Connection, rows: Sequence[tuple[int, str]], sign: int) -> 
 
 
 def _write_vectors(db: Connection, block: int, entries: Sequence[IndexEntry]) -> None:
-    row = db.execute("select vectors from vector_blocks where block = ?", [block]).fetchone()
-    vectors = bytearray(row[0] if row else b"")
+    stored = scalar(db, "select vectors from vector_blocks where block = ?", block)
+    vectors = bytearray(stored or b"")
     for entry in entries:
         width = len(entry.vector)
         start = (entry.slot - (block << BLOCK_BITS)) * width

@@ -4,13 +4,14 @@ import json
 from collections.abc import Collection, Iterator, Sequence
 from sqlite3 import Connection, Cursor, Row
 
-from memlite_hooks.store.connection import marks
+from memlite_hooks.store.connection import column, marks, scalar
 from memlite_hooks.store.projects import shelf_range, slot_range
 
 # 256 vectors to a blob: few rows to scan, and little to rewrite for one new memory.
 BLOCK_BITS = 8
 # Rows of term_counts that hold a shelf's totals. No real term has a space.
 ALL_MEMORIES, ALL_TERMS = " memories", " terms"
+CURRENT = "ifnull(superseded_by, duplicate_of) is null"
 
 
 def term_counts(db: Connection, shelves: Sequence[int], terms: Collection[str]) -> dict[str, int]:
@@ -23,7 +24,7 @@ def term_counts(db: Connection, shelves: Sequence[int], terms: Collection[str]) 
 
 
 def slots_with(db: Connection, shelf: int, term: str, limit: int) -> list[int]:
-    """The newest memories that hold a term. It is quoted, so it is never FTS5 syntax."""
+    """Find the newest memories that hold a term. It is quoted, so it is never FTS5 syntax."""
     [(slots,)] = db.execute(
         "select group_concat(rowid) from (select rowid from keywords where keywords match ? "
         "and rowid between ? and ? order by rowid desc limit ?)",
@@ -33,7 +34,7 @@ def slots_with(db: Connection, shelf: int, term: str, limit: int) -> list[int]:
 
 
 def vector_blocks(db: Connection, shelf: int) -> Iterator[tuple[int, bytes]]:
-    """Packed vectors, each block with the slot of its first one."""
+    """Read a shelf's blocks of packed vectors, each with the slot of its first vector."""
     first, last = shelf_range(shelf)
     return db.execute(
         f"select block << {BLOCK_BITS}, vectors from vector_blocks where block between ? and ?",
@@ -63,7 +64,7 @@ def candidates(db: Connection, slots: Sequence[int]) -> list[Row]:
 
 
 def texts(db: Connection, slot: int) -> tuple[str, str, str]:
-    """As `MemoryRecord.texts`."""
+    """Read a memory's three texts, the same as `MemoryRecord.texts`."""
     query = (
         "select in_reply_to, iif(card_only, exchange_core, prompt), "
         "iif(card_only, specific_context, response) from memories where slot = ?"
@@ -79,63 +80,52 @@ def files(db: Connection, slot: int) -> list[str]:
 
 def session_slots(db: Connection, session_id: str, since: int) -> list[int]:
     query = "select slot from memories where session_id = ? and timestamp >= ? order by timestamp"
-    return [slot for (slot,) in db.execute(query, [session_id, since])]
+    return column(db, query, session_id, since)
 
 
 def colleague(db: Connection, memory_id: str, own_name: str) -> str:
-    """The author of a fact, unless that is this user."""
-    row = db.execute(
+    """Name the author of a fact. Empty if that is this user."""
+    query = (
         "select author from memories where id = ? and kind = 'fact' and (from_team "
-        "or author not in (?, (select value from meta where key = 'author')))",
-        [memory_id, own_name],
-    ).fetchone()
-    return row[0] if row else ""
+        "or author not in (?, (select value from meta where key = 'author')))"
+    )
+    return scalar(db, query, memory_id, own_name) or ""
 
 
 def slot_of(db: Connection, memory_id: str) -> int | None:
-    row = db.execute("select slot from memories where id = ?", [memory_id]).fetchone()
-    return row[0] if row else None
+    return scalar(db, "select slot from memories where id = ?", memory_id)
 
 
 def superseded_facts(db: Connection, source: str) -> list[tuple[str, str]]:
-    """The text and successor of each of an exchange's facts that no longer holds."""
-    query = (
-        "select response, superseded_by from memories where source = ? and +superseded_by notnull"
-    )
-    return db.execute(query, [source]).fetchall()
+    """List the text and successor of each of an exchange's facts that no longer holds."""
+    query = "select response, superseded_by from memories where source = ?"
+    return db.execute(f"{query} and +superseded_by notnull", [source]).fetchall()
 
 
 def dated_facts(db: Connection, source: str) -> list[str]:
-    """The text of those of an exchange's facts that say which day a relative date meant."""
-    query = (
-        "select response from memories where source = ? and response glob '* ([2w]*-[01][0-9]*)*'"
-    )
-    return [text for (text,) in db.execute(query, [source])]
+    """List the texts of an exchange's facts that say which day a relative date meant."""
+    is_dated = "response glob '* ([2w]*-[01][0-9]*)*'"
+    return column(db, f"select response from memories where source = ? and {is_dated}", source)
 
 
 def muted_facts(db: Connection, source: str) -> list[str]:
-    query = "select response from memories where source = ? and muted"
-    return [text for (text,) in db.execute(query, [source])]
+    return column(db, "select response from memories where source = ? and muted", source)
 
 
 def has_lasting_fact(db: Connection, source: str) -> bool:
-    """A rule is recalled through its exchange, which therefore must not fade either."""
-    query = (
-        "select 1 from memories where source = ? and fact_type = 'rule' "
-        "and ifnull(superseded_by, duplicate_of) is null"
-    )
-    return db.execute(query, [source]).fetchone() is not None
+    """Whether an exchange has a current rule. That is recalled through it, so it must not fade."""
+    query = f"select 1 from memories where source = ? and fact_type = 'rule' and {CURRENT}"
+    return bool(scalar(db, query, source))
 
 
 def current_slot(db: Connection, memory_id: str) -> int | None:
-    """Where the last word on a superseded or folded memory is."""
-    row = db.execute(
+    """Follow a superseded or folded memory to the slot of the one that now stands for it."""
+    query = (
         "with recursive chain (slot, next) as (select null, ? union select memories.slot, "
         "ifnull(superseded_by, duplicate_of) from chain join memories on id = next) "
-        "select slot from chain where next is null",
-        [memory_id],
-    ).fetchone()
-    return row[0] if row else None
+        "select slot from chain where next is null"
+    )
+    return scalar(db, query, memory_id)
 
 
 def rules(db: Connection, project: int, importance: float) -> list[Row]:
@@ -143,7 +133,7 @@ def rules(db: Connection, project: int, importance: float) -> list[Row]:
     query = (
         "select id, source, timestamp, response from memories indexed by facts "
         "where kind = 'fact' and slot between ? and ? and fact_type = 'rule' and not muted "
-        "and ifnull(superseded_by, duplicate_of) is null and (importance_score >= ? or pinned) "
+        f"and {CURRENT} and (importance_score >= ? or pinned) "
         "order by pinned desc, timestamp desc, slot"
     )
     return _by_name(db).execute(query, [*slot_range(project), importance]).fetchall()
@@ -156,8 +146,7 @@ def last_on_branch(
     query = (
         "select timestamp, slot from memories indexed by branches where kind = 'episode' "
         "and branch = ? and slot between ? and ? and session_id != ? and importance_score >= ? "
-        "and not muted and ifnull(superseded_by, duplicate_of) is null "
-        "order by timestamp desc limit 1"
+        f"and not muted and {CURRENT} order by timestamp desc limit 1"
     )
     rest = [*slot_range(project), other_than, importance]
     latest = [row for name in names for row in db.execute(query, [name, *rest])]

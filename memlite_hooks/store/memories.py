@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from memlite_hooks.base import clock
 from memlite_hooks.base.records import MemoryRecord
-from memlite_hooks.store.connection import marks
+from memlite_hooks.store.connection import marks, scalar
 from memlite_hooks.store.projects import SLOT_BITS, shelf_range
 
 LIST_FIELDS = ("thematic_tags", "entities_extracted", "files")
@@ -36,29 +36,25 @@ def version(db: Connection, memory_id: str) -> Version | None:
 
 def free_slot(db: Connection, shelf: int) -> int:
     first, last = shelf_range(shelf)
-    query = "select max(slot) from memories where slot between ? and ?"
-    [(taken,)] = db.execute(query, [first, last])
+    taken = scalar(db, "select max(slot) from memories where slot between ? and ?", first, last)
     return first if taken is None else int(taken) + 1
 
 
 def insert(db: Connection, memory: MemoryRecord) -> None:
-    db.execute(
-        f"insert into memories (updated_at, {', '.join(FIELDS)}) values ({marks(1 + len(FIELDS))})",
-        [clock.now(), *_values(memory, FIELDS)],
-    )
+    query = f"insert into memories (updated_at, {', '.join(FIELDS)})"
+    values = [clock.now(), *_values(memory, FIELDS)]
+    db.execute(f"{query} values ({marks(len(values))})", values)
 
 
 def update(db: Connection, memory: MemoryRecord) -> None:
     fields = [field for field in FIELDS if field not in (*USE, "id")]
-    db.execute(
-        f"update memories set (updated_at, {', '.join(fields)}) = ({marks(1 + len(fields))}) "
-        "where id = ?",
-        [clock.now(), *_values(memory, fields), memory.id],
-    )
+    query = f"update memories set (updated_at, {', '.join(fields)})"
+    values = [clock.now(), *_values(memory, fields)]
+    db.execute(f"{query} = ({marks(len(values))}) where id = ?", [*values, memory.id])
 
 
 def supersede_by_hand(db: Connection, old: str, new: str, now: int) -> None:
-    """Unlike what is worked out from the texts, this has to be told to other devices."""
+    """Supersede a memory as the user asks, and raise its revision so that other devices hear."""
     supersede(db, old, new)
     db.execute(
         "update memories set replaced_by = ?, state_revision = max(?, state_revision + 1) "
@@ -104,7 +100,7 @@ def with_id_prefix(db: Connection, prefix: str) -> list[MemoryRecord]:
 
 
 def pointing_at(db: Connection, pointer: str, memory_id: str) -> list[MemoryRecord]:
-    """The memories whose `pointer` names this one, oldest first."""
+    """List the memories whose `pointer` names this one, oldest first."""
     assert pointer in POINTERS
     found = where(db, f"{pointer} = ?", [memory_id])
     return sorted(found, key=lambda memory: (memory.timestamp, memory.slot))
@@ -121,7 +117,7 @@ def times_of_change(db: Connection, ids: Iterable[str]) -> dict[str, int]:
 
 
 def set_muted(db: Connection, memory_id: str, muted: bool, now: int = 0) -> None:
-    """With its duplicates, and the facts that quote any of them."""
+    """Mute or unmute a memory, its duplicates, and the facts that quote any of them."""
     same = "select id from memories where id = ?2 or duplicate_of = ?2"
     query = (
         "update memories set muted = ?1, mute_revision = max(?3, mute_revision + 1) "
@@ -131,11 +127,11 @@ def set_muted(db: Connection, memory_id: str, muted: bool, now: int = 0) -> None
 
 
 def any_stored(db: Connection) -> bool:
-    return db.execute("select 1 from memories limit 1").fetchone() is not None
+    return bool(scalar(db, "select 1 from memories limit 1"))
 
 
 def in_batches(db: Connection) -> Iterator[list[MemoryRecord]]:
-    """Every memory. The caller may write between batches."""
+    """Yield every memory, in batches. The caller may write between them."""
     last = -1
     while batch := list(where(db, "slot > ? order by slot limit ?", [last, BATCH])):
         last = batch[-1].slot
@@ -143,14 +139,14 @@ def in_batches(db: Connection) -> Iterator[list[MemoryRecord]]:
 
 
 def where(db: Connection, condition: str, values: Sequence[Any]) -> Iterator[MemoryRecord]:
-    """For the store's own modules, which write the condition."""
+    """Read the memories that meet an SQL condition. Only the store's own modules write one."""
     return map(_memory, db.execute(f"{SELECT} where {condition}", values))
 
 
 def _memory(row: Sequence[Any]) -> MemoryRecord:
-    values = dict(zip(FIELDS, row[1:], strict=True))
+    values = dict(zip(["project", *FIELDS], row, strict=True))
     lists = {field: json.loads(values[field]) for field in LIST_FIELDS}
-    return MemoryRecord(project=row[0], **values | lists)
+    return MemoryRecord(**values | lists)
 
 
 def _values(memory: MemoryRecord, fields: Sequence[str]) -> list[Any]:

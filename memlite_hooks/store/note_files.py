@@ -8,9 +8,9 @@ from memlite_hooks.base.text.ids import short_id
 
 
 class NoteFile(NamedTuple):
-    """`stamp` is its size and times, which spare reading it. `ids` are its chunks', by place.
+    """An indexed file. `stamp` is its size and times, which spare reading it again.
 
-    `root` is the checkout that it was read in, and empty for a file in a shared folder.
+    `ids` are its chunks', by place. `root` is its checkout, and empty in a shared folder.
     """
 
     stamp: str
@@ -20,7 +20,7 @@ class NoteFile(NamedTuple):
 
 
 def key_of(path: str) -> str:
-    """A file's name may be sensitive too, and only its chunks hold it, redacted."""
+    """Hash a file's path. The name may be sensitive, so only its chunks hold it, redacted."""
     return short_id(path)
 
 
@@ -39,7 +39,7 @@ def drop(db: Connection, project: int, key: str) -> None:
 
 
 def mark_changed(db: Connection) -> None:
-    """So that the next sync reads every file again."""
+    """Make the next sync read every file again."""
     db.execute("update note_files set stamp = '', digest = ''")
 
 

@@ -12,6 +12,7 @@ from sqlite3 import Connection
 
 from memlite_hooks.base.project import Project
 from memlite_hooks.base.text.ids import short_id
+from memlite_hooks.store.connection import column, scalar
 
 GLOBAL = 0
 SLOT_BITS = 32
@@ -44,39 +45,41 @@ def shelf_of(slot: int) -> int:
 
 def find(db: Connection, project: Project) -> int | None:
     for alias in project.aliases:
-        row = db.execute(
-            "select project from project_aliases where key = ?", [short_id(alias)]
-        ).fetchone()
-        if row and not (alias.startswith("path:") and project.remote and _has_remote(db, row[0])):
-            return int(row[0])
+        number = _owner(db, alias)
+        if number is None:
+            continue
+        # If both have a remote, and that did not match, another repository now lies at this path.
+        if not (alias.startswith("path:") and project.remote and _has_remote(db, number)):
+            return number
     return None
 
 
 def before_its_remote(db: Connection, project: Project) -> int | None:
-    """The project that this very repository was stored as while it had no remote."""
-    query = "select project from project_aliases where key = ?"
-    for alias in project.local_aliases[:1] if project.remote else ():
-        for (number,) in db.execute(query, [short_id(alias)]).fetchall():
-            if not _has_remote(db, number):
-                return int(number)
-    return None
+    """Find the project that this very repository was stored as while it had no remote."""
+    if not project.remote or not project.local_aliases:
+        return None
+    number = _owner(db, project.local_aliases[0])
+    return None if number is None or _has_remote(db, number) else number
+
+
+def _owner(db: Connection, alias: str) -> int | None:
+    return scalar(db, "select project from project_aliases where key = ?", short_id(alias))
 
 
 def _has_remote(db: Connection, number: int) -> bool:
-    """If so, and the remote did not match, another repository now lies at the same path."""
     query = "select 1 from project_aliases where project = ? and alias like 'remote:%'"
-    return db.execute(query, [number]).fetchone() is not None
+    return bool(scalar(db, query, number))
 
 
 def ensure(db: Connection, project: Project, redact: Callable[[str], str]) -> int:
-    """Aliases are looked up by hash, so the readable copy of one can be redacted."""
+    """Find or add a project, and save its aliases: hashed to look up, and redacted to read."""
     number = find(db, project)
     if number is None:
         insert = "insert into projects (name) values (?) returning number"
         [(number,)] = db.execute(insert, [redact(project.name)]).fetchall()
     # Its earlier self keeps the aliases, by which `curation.projects.reunite` finds it.
     is_split = before_its_remote(db, project) not in (None, number)
-    for place, alias in enumerate(project.aliases[: 1 if is_split else None]):
+    for place, alias in enumerate(project.aliases[:1] if is_split else project.aliases):
         kind, _, name = alias.partition(":")
         readable = alias if kind == "inode" else f"{kind}:{redact(name)}"
         # The surest alias is the one by which other machines know it.
@@ -89,38 +92,35 @@ def ensure(db: Connection, project: Project, redact: Callable[[str], str]) -> in
 
 
 def scope(db: Connection, project: Project | None) -> list[int]:
-    """The projects to search: this one and the global one, or all of them."""
+    """List the projects to search: this one and the global one, or all of them."""
     if project is None:
-        return [number for (number,) in db.execute("select number from projects")]
+        return column(db, "select number from projects")
     number = find(db, project)
     return [GLOBAL] if number is None else [number, GLOBAL]
 
 
 def alias_keys(db: Connection, number: int) -> list[str]:
-    return [
-        key for (key,) in db.execute("select key from project_aliases where project = ?", [number])
-    ]
+    return column(db, "select key from project_aliases where project = ?", number)
 
 
 def named(db: Connection, name: str) -> list[int]:
-    query = "select number from projects where name = ? collate nocase"
-    return [number for (number,) in db.execute(query, [name])]
+    return column(db, "select number from projects where name = ? collate nocase", name)
 
 
 def has_memories(db: Connection, number: int) -> bool:
-    held = db.execute("select 1 from memories where slot between ? and ?", slot_range(number))
-    return held.fetchone() is not None
+    query = "select 1 from memories where slot between ? and ?"
+    return bool(scalar(db, query, *slot_range(number)))
 
 
 def drop_if_empty(db: Connection, number: int) -> None:
-    shared = db.execute("select 1 from sync_targets where project = ?", [number])
-    if number != GLOBAL and not has_memories(db, number) and shared.fetchone() is None:
+    is_shared = scalar(db, "select 1 from sync_targets where project = ?", number)
+    if number != GLOBAL and not has_memories(db, number) and not is_shared:
         db.execute("delete from note_files where project = ?", [number])
         db.execute("delete from project_aliases where project = ?", [number])
         db.execute("delete from projects where number = ?", [number])
 
 
 def redact_names(db: Connection, redact: Callable[[str], str]) -> None:
-    for table, column in (("projects", "name"), ("project_aliases", "alias")):
-        for (name,) in db.execute(f"select {column} from {table}").fetchall():
-            db.execute(f"update {table} set {column} = ? where {column} = ?", [redact(name), name])
+    for table, field in (("projects", "name"), ("project_aliases", "alias")):
+        for name in column(db, f"select {field} from {table}"):
+            db.execute(f"update {table} set {field} = ? where {field} = ?", [redact(name), name])

@@ -20,7 +20,6 @@ PRIMARY_TABLES = (
 HEADER_BYTES = 100
 # The header's counts of all pages and of free ones. At zero, SQLite goes by the file's size.
 PAGE_COUNTS = slice(28, 40)
-COMPANIONS = ("", "-wal", "-shm")
 
 
 def is_sound(db: sqlite3.Connection) -> bool:
@@ -36,7 +35,7 @@ def index_agrees(db: sqlite3.Connection) -> bool:
             raise
         return False
     width = int(connection.get_meta(db).get("dimensions", 0))
-    counts = db.execute(
+    unfolded, *others = db.execute(
         "select (select count(*) from memories where duplicate_of is null), "
         "(select count(*) from indexed), "
         "(select ifnull(sum(memories), 0) from term_counts where term = ?), "
@@ -45,8 +44,8 @@ def index_agrees(db: sqlite3.Connection) -> bool:
         f"where length(vectors) > (slot - (block << {BLOCK_BITS})) * ?)",
         [ALL_MEMORIES, width],
     ).fetchone()
-    has_model = db.execute("select 1 from model_tokens limit 1").fetchone() is not None
-    return len(set(counts)) == 1 and (has_model or not counts[0])
+    has_model = bool(connection.scalar(db, "select 1 from model_tokens limit 1"))
+    return set(others) == {unfolded} and (has_model or not unfolded)
 
 
 def salvage(path: str, kept: str) -> int:
@@ -55,30 +54,35 @@ def salvage(path: str, kept: str) -> int:
     Returns how many memories that has.
     """
     scratch, fresh = StorePaths(path).salvage_copy, StorePaths(path).salvage_result
-    for suffix in COMPANIONS:
-        files.remove(scratch + suffix)
-        files.remove(fresh + suffix)
+    _remove_database(scratch)
+    _remove_database(fresh)
     try:
         # The caller holds no connection, so copying cannot drop a lock of ours.
-        for suffix in COMPANIONS[:2]:
-            if os.path.exists(path + suffix):
-                shutil.copy(path + suffix, scratch + suffix)
+        _copy_database(path, scratch)
         writable.open_writer(fresh).close()
         _mend_first_page(scratch, fresh)
         with closing(writable.open_writer(fresh)) as new, connection.Transaction(new):
             _copy_rows(scratch, new)
             [(saved,)] = new.execute("select count(*) from memories")
     finally:
-        for suffix in COMPANIONS:
-            files.remove(scratch + suffix)
+        _remove_database(scratch)
     # Copied and then replaced, so that a crash never leaves the path with no store.
-    for suffix in COMPANIONS[:2]:
-        if os.path.exists(path + suffix):
-            shutil.copy(path + suffix, kept + suffix)
-    for suffix in COMPANIONS[1:]:
-        files.remove(path + suffix)
+    _copy_database(path, kept)
+    files.remove(f"{path}-wal")
+    files.remove(f"{path}-shm")
     os.replace(fresh, path)
     return int(saved)
+
+
+def _copy_database(source: str, target: str) -> None:
+    for suffix in ("", "-wal"):
+        if os.path.exists(source + suffix):
+            shutil.copy(source + suffix, target + suffix)
+
+
+def _remove_database(path: str) -> None:
+    for suffix in ("", "-wal", "-shm"):
+        files.remove(path + suffix)
 
 
 def _mend_first_page(damaged: str, fresh: str) -> None:
@@ -86,11 +90,11 @@ def _mend_first_page(damaged: str, fresh: str) -> None:
 
     A vacuum moves the tables, so the new store's page is tried as it is before and after one.
     """
-    pages = [_first_page(fresh)]
+    new = _first_page(fresh)
     with closing(sqlite3.connect(fresh)) as db:
         db.execute("vacuum")
-    pages.append(_first_page(fresh))
-    own = pages[0][:HEADER_BYTES] + _first_page(damaged)[HEADER_BYTES:]
+    vacuumed = _first_page(fresh)
+    own = new[:HEADER_BYTES] + _first_page(damaged)[HEADER_BYTES:]
 
     def faults_with(page: bytes) -> float:
         with open(damaged, "r+b") as file:
@@ -100,7 +104,7 @@ def _mend_first_page(damaged: str, fresh: str) -> None:
                 return float("inf")
             return 0 if page is own else _unreadable_tables(db)
 
-    best = min([own, *pages], key=faults_with)
+    best = min([own, new, vacuumed], key=faults_with)
     with open(damaged, "r+b") as file:
         file.write(best)
 
@@ -139,16 +143,10 @@ def _copy_rows(damaged: str, new: sqlite3.Connection) -> None:
 
 
 def _memories(old: sqlite3.Connection) -> Iterator[Any]:
-    """One by one, from every list of slots that is left, so a bad page costs only its rows."""
-    sources = (
-        "memories not indexed",
-        "memories order by timestamp",
-        "memories order by id",
-        "indexed",
-    )
-    slots = {
-        slot for source in sources for (slot,) in _until_damage(old, f"select slot from {source}")
-    }
+    """Read each memory alone, by every list of slots left, so a bad page costs only its rows."""
+    scans = [f"memories {way}" for way in ("not indexed", "order by timestamp", "order by id")]
+    queries = [f"select slot from {source}" for source in (*scans, "indexed")]
+    slots = {slot for query in queries for (slot,) in _until_damage(old, query)}
     for slot in sorted(slots):
         yield from _until_damage(old, f"select * from memories where slot = {int(slot)}")
 
@@ -161,7 +159,7 @@ def _until_damage(db: sqlite3.Connection, query: str) -> Iterator[Any]:
 
 
 def compact_index(db: sqlite3.Connection) -> None:
-    """Until then, FTS5 keeps the words of what was deleted."""
+    """Merge the keyword index. Until then, FTS5 keeps the words of what was deleted."""
     db.execute("insert into keywords (keywords) values ('optimize')")
 
 

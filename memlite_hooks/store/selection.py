@@ -17,22 +17,13 @@ from memlite_hooks.store.projects import SLOT_BITS
 
 EVENT = "kind != 'note' and source is null"
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
-ALL_TEXT = " || char(10) || ".join(
-    (
-        "in_reply_to",
-        "prompt",
-        "response",
-        "files",
-        "exchange_core",
-        "specific_context",
-        "entities_extracted",
-    )
-)
+TEXT_COLUMNS = "in_reply_to prompt response files exchange_core specific_context entities_extracted"
+ALL_TEXT = " || char(10) || ".join(TEXT_COLUMNS.split())
 
 
 @dataclass(frozen=True)
 class Filter:
-    """Times are Unix milliseconds, and `until` is the first one that is left out."""
+    """What to pick. Times are Unix milliseconds, and `until` is the first that is left out."""
 
     scope: Sequence[int] | None = None
     ids: Sequence[str] | None = None
@@ -59,11 +50,10 @@ class Filter:
 
 
 def slots(db: Connection, wanted: Filter) -> set[int]:
-    """Quickly, and so with a few that lack the entity. `has_entity` tells those apart."""
+    """Find the matching slots quickly. A few may lack the entity: `has_entity` tells which."""
     condition, values = _condition(db, wanted)
-    [(found,)] = db.execute(
-        f"select json_group_array(slot) from memories where {condition}", values
-    )
+    query = f"select json_group_array(slot) from memories where {condition}"
+    [(found,)] = db.execute(query, values)
     return set(json.loads(found))
 
 
@@ -85,7 +75,7 @@ def newest_first(
 
 
 def _in_order(db: Connection, wanted: Filter, order: str) -> Iterator[MemoryRecord]:
-    """Only slots are sorted, and a text is read when it is reached."""
+    """Yield the matching memories in order. Only slots are sorted; a text is read when reached."""
     condition, values = _condition(db, wanted)
     # A common word is in most rows, and reading them all to sort them is slow.
     index = "indexed by recency" if wanted.tag or wanted.entity else ""
@@ -94,7 +84,7 @@ def _in_order(db: Connection, wanted: Filter, order: str) -> Iterator[MemoryReco
 
 
 def beside(db: Connection, memory: MemoryRecord, count: int) -> list[MemoryRecord]:
-    """The project's next events, or with a negative count its previous ones, nearest first."""
+    """List the project's next events, or with a negative count its previous, nearest first."""
     sign, order = (">", "asc") if count > 0 else ("<", "desc")
     condition = (
         f"{EVENT} and slot >> {SLOT_BITS} = ? and (timestamp, slot) {sign} (?, ?) "
@@ -105,6 +95,7 @@ def beside(db: Connection, memory: MemoryRecord, count: int) -> list[MemoryRecor
 
 
 def _condition(db: Connection, wanted: Filter) -> tuple[str, list[Any]]:
+    ids = None if wanted.ids is None else json.dumps(wanted.ids)
     single = {
         "kind = ?": wanted.kind,
         "session_id = ?": wanted.session_id,
@@ -112,15 +103,11 @@ def _condition(db: Connection, wanted: Filter) -> tuple[str, list[Any]]:
         "timestamp < ?": wanted.until,
         "importance_score >= ?": wanted.min_importance,
         f"instr(lower({ALL_TEXT}), lower(?))": wanted.text or None,
-        "id in (select value from json_each(?))": None
-        if wanted.ids is None
-        else json.dumps(wanted.ids),
+        "id in (select value from json_each(?))": ids,
     }
+    several = {f"slot >> {SLOT_BITS}": wanted.scope, "fact_type": wanted.fact_types}
     parts: dict[str, Sequence[Any]] = {}
-    for column, options in (
-        (f"slot >> {SLOT_BITS}", wanted.scope),
-        ("fact_type", wanted.fact_types),
-    ):
+    for column, options in several.items():
         if options is not None:
             parts[f"{column} in ({marks(len(options))})"] = options
     parts |= {clause: [value] for clause, value in single.items() if value is not None}
@@ -141,32 +128,29 @@ def _condition(db: Connection, wanted: Filter) -> tuple[str, list[Any]]:
 
 
 def _naming(db: Connection, name: str, thorough: bool) -> tuple[str, list[Any]]:
-    """The memories that have the name as a whole word, in any case, or that meant that date."""
+    """Write the condition that a memory has the name as a whole word, or meant that date."""
     db.create_function("names_it", 1, finder(name), deterministic=True)
     if DATE.fullmatch(name):
-        listed = (
-            "select slot from mentions where entity in (select number from entities where name = ?)"
-        )
+        numbers = "select number from entities where name = ?"
+        listed = f"select slot from mentions where entity in ({numbers})"
         return f"(slot in ({listed}) or kind = 'fact' and names_it(response))", [name]
     return (f"names_it({ALL_TEXT})", []) if thorough else _holding_words_of(name)
 
 
 def _holding_words_of(name: str) -> tuple[str, list[Any]]:
-    terms = " ".join(f'"{stem(word)}"' for word in analyse(name)[0])
-    return (
-        ("slot in (select rowid from keywords where keywords match ?)", [terms])
-        if terms
-        else ("true", [])
-    )
+    words, _ = analyse(name)
+    if not words:
+        return "true", []
+    terms = " ".join(f'"{stem(word)}"' for word in words)
+    return "slot in (select rowid from keywords where keywords match ?)", [terms]
 
 
 def finder(name: str) -> Callable[[str], bool]:
-    """Chinese has no spaces, so it neither needs nor blocks a word's boundary."""
+    """Make a test of whether a text has the name as a whole word, in any case."""
+    # Chinese has no spaces, so it neither needs nor blocks a word's boundary.
     letter = "[^\\W_\u3040-\u9fff\uac00-\ud7af]"
-    start, end = (
-        f"(?{way}!{letter})" * bool(re.match(letter, c))
-        for way, c in (("<", name[:1]), ("", name[-1:]))
-    )
+    start = f"(?<!{letter})" if re.match(letter, name[:1]) else ""
+    end = f"(?!{letter})" if re.match(letter, name[-1:]) else ""
     words = name.casefold().split()
     pattern = re.compile(start + r"\s+".join(map(re.escape, words)) + end)
 

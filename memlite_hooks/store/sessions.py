@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from sqlite3 import Connection
 
-from memlite_hooks.store.connection import marks
+from memlite_hooks.store.connection import column, marks
 from memlite_hooks.store.projects import SLOT_BITS
 
 
@@ -16,7 +16,7 @@ def extend(db: Connection, session_id: str, project: int, timestamp: int) -> Non
 
 
 def fit_to_memories(db: Connection, session_id: str) -> None:
-    """After some of its exchanges were deleted. With the last one, it goes too."""
+    """Fit a session to the exchanges that a deletion has left it. With none, delete it too."""
     [(slot, first, last)] = db.execute(
         "select min(slot), min(timestamp), max(timestamp) from memories "
         "where session_id = ? and kind = 'episode'",
@@ -32,27 +32,24 @@ def fit_to_memories(db: Connection, session_id: str) -> None:
 def latest(
     db: Connection, scope: Sequence[int], since: int, until: int, limit: int, offset: int = 0
 ) -> list[str]:
-    rows = db.execute(
+    query = (
         f"select id from sessions where project in ({marks(len(scope))}) "
-        "and ended_at >= ? and started_at < ? order by ended_at desc limit ? offset ?",
-        [*scope, since, until, limit, offset],
+        "and ended_at >= ? and started_at < ? order by ended_at desc limit ? offset ?"
     )
-    return [session_id for (session_id,) in rows]
+    return column(db, query, *scope, since, until, limit, offset)
 
 
 def with_id_prefix(db: Connection, prefix: str) -> list[str]:
-    """Up to five, or only the session with exactly this id, if there is one."""
-    query = (
-        "select id from sessions where id >= ?1 and id < ?1 || char(1114111) order by id limit 5"
-    )
-    rows = [session_id for (session_id,) in db.execute(query, [prefix])]
-    return rows[:1] if rows and rows[0] == prefix else rows
+    """Find the session with exactly this id, or else up to five whose ids start so."""
+    starts_so = "id >= ?1 and id < ?1 || char(1114111)"
+    ids = column(db, f"select id from sessions where {starts_so} order by id limit 5", prefix)
+    return [prefix] if prefix in ids else ids
 
 
 def spans(
     db: Connection, scope: Sequence[int], since: int | None, until: int | None
 ) -> list[tuple[str, int, int, int]]:
-    """Id, project, start and end."""
+    """List the id, project, start and end of each session in a period, oldest first."""
     return db.execute(
         f"select * from sessions where project in ({marks(len(scope))}) "
         "and ended_at >= ifnull(?, 0) and started_at < ifnull(?, started_at + 1) "

@@ -42,7 +42,7 @@ def clear(db: Connection) -> None:
 
 
 def tally(db: Connection, family: str, scope: Sequence[int], limit: int = -1) -> dict[str, int]:
-    """The largest first."""
+    """Total a family's tallies by name, the largest first."""
     query = (
         f"select name, sum(total) from tallies where project in ({marks(len(scope))}) "
         "and family = ? group by name order by 2 desc, 1 limit ?"
@@ -61,7 +61,7 @@ def sessions(db: Connection, scope: Sequence[int]) -> int:
 
 
 def projects(db: Connection) -> list[tuple[int, str, int]]:
-    """Number, name and how many memories, the largest first. The global one is left out."""
+    """List the number, name and size of each project but the global one, the largest first."""
     return db.execute(
         "select number, name, (select total(total) from tallies where project = number "
         "and family = 'kind') as size from projects where number != ? order by size desc, name",
@@ -70,15 +70,13 @@ def projects(db: Connection) -> list[tuple[int, str, int]]:
 
 
 def spread(db: Connection, scope: Sequence[int], bounds: Sequence[str]) -> list[Any]:
-    """First time, last time, mean importance, and how many memories meet each of the `bounds`."""
+    """Give the first and last time, the mean importance, and how many meet each of `bounds`."""
     counted = "".join(f", count(*) filter (where {bound})" for bound in bounds)
-    return list(
-        db.execute(
-            f"select min(timestamp), max(timestamp), avg(importance_score){counted} "
-            f"from memories indexed by recency where slot >> {SLOT_BITS} in ({marks(len(scope))})",
-            scope,
-        ).fetchone()
+    query = (
+        f"select min(timestamp), max(timestamp), avg(importance_score){counted} "
+        f"from memories indexed by recency where slot >> {SLOT_BITS} in ({marks(len(scope))})"
     )
+    return list(db.execute(query, scope).fetchone())
 
 
 def exchanges_between(db: Connection, scope: Sequence[int], start: int, end: int) -> int:

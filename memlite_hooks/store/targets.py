@@ -1,10 +1,12 @@
 """Sync targets, and what each one's files are known to hold."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
+from memlite_hooks.store.connection import column, scalar
+from memlite_hooks.store.lookup import CURRENT
 from memlite_hooks.store.projects import slot_range
 
 # As `sync.rounds` writes them.
@@ -17,7 +19,7 @@ MEMORY, DELETION, PROJECT = "memory", "deletion", "project"
 
 
 class Target(NamedTuple):
-    """`project` is set for a team's, and `folder` is where in the target its files are."""
+    """A place to sync with. `project` is set for a team's. `folder` is where its files are."""
 
     number: int
     address: str
@@ -37,7 +39,7 @@ def every(db: Connection) -> list[Target]:
 
 
 def remember(db: Connection, address: str, folder: str, project: int | None) -> Target:
-    """In place of the personal one, or of that project's team's."""
+    """Save a target, in place of the personal one or of that project's team's."""
     for old in (target for target in every(db) if target.project == project):
         if (old.address, old.folder) == (address, folder):
             return old
@@ -53,7 +55,7 @@ def drop(db: Connection, target: Target) -> None:
 
 
 def files(db: Connection, target: Target) -> dict[str, int]:
-    """The size in bytes of each file that has been read or written."""
+    """Map each file that has been read or written to its size in bytes."""
     return dict(db.execute("select name, size from sync_files where target = ?", [target.number]))
 
 
@@ -66,17 +68,17 @@ def add_file(db: Connection, target: Target, name: str, size: int, items: Iterab
 
 def drop_file(db: Connection, target: Target, name: str) -> None:
     query = "delete from sync_files where target = ? and name = ? returning number"
-    for (number,) in db.execute(query, [target.number, name]).fetchall():
+    for number in column(db, query, target.number, name):
         db.execute("delete from sync_items where file = ?", [number])
 
 
 def holds_text(db: Connection, target: Target, memory_id: str, version: str) -> bool:
     query = "select 1 from sync_items where (target, type, id, text) = (?, ?, ?, ?)"
-    return db.execute(query, [target.number, MEMORY, memory_id, version]).fetchone() is not None
+    return bool(scalar(db, query, target.number, MEMORY, memory_id, version))
 
 
 def unsent_memories(db: Connection, target: Target) -> list[int]:
-    """Slots. A team gets the facts that hold, and later changes to those."""
+    """List the slots that a target lacks. A team gets the facts that hold, and changes to them."""
     held = (
         "select 1 from sync_items as i "
         f"where (i.target, i.type, i.id) = ({target.number}, '{MEMORY}', m.id)"
@@ -85,45 +87,41 @@ def unsent_memories(db: Connection, target: Target) -> list[int]:
         wanted, flags = "kind != 'note'", FLAGS_VERSION
     else:
         wanted = "kind = 'fact' and slot between {} and {}".format(*slot_range(target.project))
-        wanted += (
-            f" and not muted and (ifnull(superseded_by, duplicate_of) is null or exists ({held}))"
-        )
+        wanted += f" and not muted and ({CURRENT} or exists ({held}))"
         flags = "state_revision || '/0/0/0'"
     query = (
         f"select slot from memories as m where {wanted} and not exists "
         f"({held} and i.text = {TEXT_VERSION} and i.flags = {flags}) order by slot"
     )
-    return [slot for (slot,) in db.execute(query)]
+    return column(db, query)
 
 
 def ids(db: Connection, target: Target, kind: str) -> set[str]:
     query = "select id from sync_items where target = ? and type = ?"
-    return {found for (found,) in db.execute(query, [target.number, kind])}
+    return set(column(db, query, target.number, kind))
 
 
 def files_of_other_projects(db: Connection, target: Target, current: Sequence[str]) -> set[str]:
-    """Those with a project's record that is not current, and with no memory to need it."""
-    rows = db.execute(
+    """Find the files with a project's record that is not current, and no memory to need it."""
+    query = (
         "select name from sync_items as i join sync_files on number = file "
         "where i.target = ? and type = ? and id not in (select value from json_each(?)) "
-        "and not exists (select 1 from sync_items where file = i.file and type = ?)",
-        [target.number, PROJECT, json.dumps(current), MEMORY],
+        "and not exists (select 1 from sync_items where file = i.file and type = ?)"
     )
-    return {name for (name,) in rows}
+    return set(column(db, query, target.number, PROJECT, json.dumps(current), MEMORY))
 
 
-def files_with_dead_text(db: Connection, target: Target) -> Iterator[str]:
-    """Those that hold a deleted memory, or another text of one whose current text is there."""
-    rows = db.execute(
+def files_with_dead_text(db: Connection, target: Target) -> list[str]:
+    """Find the files with a deleted memory, or an old text of one whose current text is there."""
+    query = (
         "select distinct name from sync_items as i cross join sync_items as other "
         "on other.target = i.target and other.type in (?2, ?3) and other.id = i.id "
         "and (other.type = ?3 or other.text != i.text) "
         "join sync_files on number = i.file left join memories as m on m.id = i.id "
         "where i.target = ?1 and i.type = ?2 "
-        f"and (other.type = ?3 or other.text = {TEXT_VERSION})",
-        [target.number, MEMORY, DELETION],
+        f"and (other.type = ?3 or other.text = {TEXT_VERSION})"
     )
-    return (name for (name,) in rows.fetchall())
+    return column(db, query, target.number, MEMORY, DELETION)
 
 
 def _table(db: Connection, name: str) -> Any:

@@ -7,6 +7,7 @@ from typing import Any
 
 from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.store import memories
+from memlite_hooks.store.connection import column
 from memlite_hooks.store.projects import SHELF_BITS, slot_range
 
 FACTS = "from memories indexed by facts where kind = 'fact' and slot between ? and ?"
@@ -14,7 +15,7 @@ JOINED = "from memories join indexed using (slot) where slot between ? and ?"
 
 
 def current_facts(db: Connection, project: int) -> Iterator[tuple[int, str]]:
-    """Slot and terms of each fact that is neither folded nor superseded, newest first."""
+    """Read the slot and terms of each fact that is not folded or superseded, newest first."""
     return db.execute(
         "select slot, terms from memories indexed by facts cross join indexed using (slot) "
         "where kind = 'fact' and slot between ? and ? and superseded_by is null "
@@ -28,7 +29,7 @@ def facts(db: Connection, project: int) -> list[MemoryRecord]:
 
 
 def digest_of_facts(db: Connection, project: int) -> str:
-    """It changes with anything that bears on which of them hold. Empty if there are none."""
+    """Hash all that bears on which of a project's facts hold. Empty if there are none."""
     columns = "id, revision, source_size, pinned, state_revision, superseded_by, duplicate_of"
     rows = db.execute(f"select {columns} {FACTS}", slot_range(project)).fetchall()
     return hashlib.sha256(repr(rows).encode()).hexdigest()[:16] if rows else ""
@@ -41,7 +42,7 @@ def exchange_terms(db: Connection, project: int) -> Iterator[tuple[int, str]]:
 def recent_passages(
     db: Connection, project: int, limit: int
 ) -> Iterator[tuple[int, str, bytes, str]]:
-    """Slot, session, passages and terms, newest first. A folded exchange has its twin's."""
+    """Read slot, session, passages and terms, newest first. A folded exchange has its twin's."""
     return db.execute(
         "select m.slot, m.session_id, passages, terms from memories as m "
         "left join memories as twin on twin.id = m.duplicate_of "
@@ -52,18 +53,18 @@ def recent_passages(
 
 
 def sources_of_superseded(db: Connection) -> list[int]:
-    """Exchanges that are not yet retired, though no fact of theirs still holds."""
-    rows = db.execute(
+    """Find the exchanges that are not yet retired, though no fact of theirs still holds."""
+    query = (
         "select distinct episode.slot from memories as fact "
         "cross join memories as episode on episode.id = fact.source "
         "where fact.superseded_by is not null and episode.superseded_by is null and not exists "
         "(select 1 from memories where source = episode.id and superseded_by is null)"
     )
-    return [slot for (slot,) in rows]
+    return column(db, query)
 
 
 def with_text_before(db: Connection, moment: int) -> list[Any]:
-    """Id and the inputs of strength, for each old exchange that is more than its card."""
+    """List the id and the inputs of strength of each old exchange that is more than its card."""
     return db.execute(
         "select id, importance_score, decay_rate, access_count, "
         "max(timestamp, ifnull(last_accessed, 0)) from memories where timestamp < ? "
@@ -73,18 +74,15 @@ def with_text_before(db: Connection, moment: int) -> list[Any]:
 
 
 def with_loose_ends(db: Connection) -> list[MemoryRecord]:
-    """Those that point at a memory which is not here, and suffer for it."""
-    missing = (
-        "{0} is not null and not exists (select 1 from memories as o where o.id = memories.{0})"
-    )
+    """Find the memories that point at one which is not here, and suffer for it."""
     conditions = {
         "duplicate_of": "true",
         "superseded_by": "replaced_by is null",
         "source": f"slot >> {SHELF_BITS} & 1",
     }
-    found = (
-        m
-        for name, also in conditions.items()
-        for m in memories.where(db, f"{missing.format(name)} and {also}", [])
-    )
-    return list({memory.id: memory for memory in found}.values())
+    found: dict[str, MemoryRecord] = {}
+    for pointer, also in conditions.items():
+        target = f"select 1 from memories as o where o.id = memories.{pointer}"
+        condition = f"{pointer} is not null and not exists ({target}) and {also}"
+        found |= {memory.id: memory for memory in memories.where(db, condition, [])}
+    return list(found.values())

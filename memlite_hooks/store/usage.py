@@ -18,7 +18,7 @@ def record_opened(db: Connection, ids: Sequence[str], now: int) -> None:
 
 
 def record_injected(db: Connection, session_id: str, ids: Sequence[str], now: int) -> None:
-    """Each memory counts once in a session, however often this is called."""
+    """Count an injection of each memory: once in a session, however often this is called."""
     new = db.execute(
         "insert or ignore into injections select ?, id, ? from memories "
         "where id in (select value from json_each(?)) returning memory",
@@ -44,7 +44,7 @@ def inherit(db: Connection, heir: str, duplicate: str) -> None:
 
 
 def drop_injections(db: Connection, before: int) -> None:
-    """Also those of memories that are gone."""
+    """Delete the injections before a time, and those of memories that are gone."""
     db.execute(
         "delete from injections where timestamp < ? "
         "or not exists (select 1 from memories where id = memory)",

@@ -26,10 +26,10 @@ def open_writer(path: str, wait: float = WRITE_WAIT_SECONDS) -> sqlite3.Connecti
 
 
 def open_empty() -> sqlite3.Connection:
-    """A store with nothing in it, in memory."""
-    db = sqlite3.connect(":memory:", isolation_level=None)
-    from memlite_hooks.store import migrations
+    """Open an empty store in memory."""
+    from memlite_hooks.store import migrations  # slow to import
 
+    db = sqlite3.connect(":memory:", isolation_level=None)
     migrations.migrate(db, "")
     return db
 

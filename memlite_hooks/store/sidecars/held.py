@@ -4,22 +4,17 @@ That file may name another store or switch capture off, so they wait in our home
 mended, each is judged by it and by the variables of its own session.
 """
 
-from __future__ import annotations
-
 import os
 import time
 
 from memlite_hooks.base import config, files
+from memlite_hooks.base.files import Fields
 from memlite_hooks.base.paths import HomePaths
 from memlite_hooks.base.project import identify
 from memlite_hooks.store.sidecars import spool, switches
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
-
-def keep(item: dict[str, Any]) -> None:
+def keep(item: Fields) -> None:
     variables = {name: os.environ[name] for name in config.VARIABLES if name in os.environ}
     path = os.path.join(HomePaths().held, f"{time.time_ns():020}-{os.getpid()}.json")
     files.write_json(path, {**item, "variables": variables})
@@ -27,7 +22,7 @@ def keep(item: dict[str, Any]) -> None:
 
 def release() -> None:
     """Mark the turns that must stay out, and queue each session to be read from its transcript."""
-    sessions: dict[str, dict[str, dict[str, Any]]] = {}
+    sessions: dict[str, dict[str, Fields]] = {}
     for path in files.list_files(HomePaths().held, ".json"):
         if item := files.read_json(path):
             sessions.setdefault(item["session_id"], {})[path] = item

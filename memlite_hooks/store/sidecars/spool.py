@@ -1,22 +1,16 @@
 """The worker's queue, with a file for each job, so that a hook never waits for the store."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time
 
 from memlite_hooks.base import files
+from memlite_hooks.base.files import Fields
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.ids import short_id
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from memlite_hooks.base.settings import Settings
-
-
 CAPTURE = "capture"
+WORKER = "memlite_hooks.background.worker"
 
 
 def items(settings: Settings, job: str = CAPTURE) -> list[str]:
@@ -28,7 +22,7 @@ def set_aside_items(settings: Settings) -> list[str]:
     return files.list_files(settings.paths.set_aside, ".json")
 
 
-def add(settings: Settings, item: dict[str, Any]) -> None:
+def add(settings: Settings, item: Fields) -> None:
     """Queue an event for capture."""
     path = os.path.join(settings.paths.spool, f"{time.time_ns():020}-{os.getpid()}.json")
     # The transcript can replace an item that a power cut loses. Without one, this is all there is.
@@ -36,23 +30,16 @@ def add(settings: Settings, item: dict[str, Any]) -> None:
     files.write_json(path, {**item, "settings": settings.for_capture()}, durable=only_copy)
 
 
-def add_job(settings: Settings, job: str, item: dict[str, Any], key: str = "") -> None:
+def add_job(settings: Settings, job: str, item: Fields, key: str = "") -> None:
     """Queue any other job. While one waits, another with the same `key` takes its place."""
     path = os.path.join(settings.paths.spool, f"{short_id(key)}.{job}")
     files.write_json(path, {**item, "settings": settings.for_capture()})
 
 
 def start_worker(settings: Settings) -> None:
-    """Detach it, with its streams closed, so that the client neither waits for it nor kills it."""
+    """Start the worker detached, with closed streams, so the client cannot await or kill it."""
     # -P and -E keep the user's project, and its PYTHONPATH, from shadowing our imports.
-    command = [
-        sys.executable,
-        "-E",
-        "-P",
-        "-m",
-        "memlite_hooks.background.worker",
-        settings.db_path,
-    ]
+    command = [sys.executable, "-E", "-P", "-m", WORKER, settings.db_path]
     if sys.platform == "linux":
         streams = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
         try:
@@ -69,12 +56,7 @@ def _start_portably(command: list[str]) -> None:
     flags = 0
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-    closed = subprocess.DEVNULL
+    null = subprocess.DEVNULL
     subprocess.Popen(
-        command,
-        stdin=closed,
-        stdout=closed,
-        stderr=closed,
-        start_new_session=True,
-        creationflags=flags,
+        command, stdin=null, stdout=null, stderr=null, start_new_session=True, creationflags=flags
     )

@@ -1,27 +1,20 @@
 """What a session's context already holds. It has ids, times and counts only, never text."""
 
-from __future__ import annotations
-
 import os
 import time
+from collections.abc import Iterable
 
 from memlite_hooks.base import files
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.base.text.sizes import count_tokens
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any
-
-    from memlite_hooks.base.settings import Settings
 
 # Two registrations of a hook run side by side, so they start well within this of each other.
 TWIN_SECONDS = 5
 
 
 class SessionState:
-    def __init__(self, path: str, saved: dict[str, Any]) -> None:
+    def __init__(self, path: str, saved: files.Fields) -> None:
         self._path = path
         self.held: list[str] = saved.get("held", [])
         # Tokens of all that is held.
@@ -36,7 +29,7 @@ class SessionState:
         self.told_of_budget: bool = saved.get("told_of_budget", False)
 
     @classmethod
-    def load(cls, settings: Settings, session_id: str) -> SessionState:
+    def load(cls, settings: Settings, session_id: str) -> "SessionState":
         path = _path(settings, session_id, "json")
         return cls(path, files.read_json(path))
 
@@ -50,11 +43,14 @@ class SessionState:
         self.spent += count_tokens(context)
 
     def forget_context(self, now: int) -> None:
-        self.held, self.spent, self.context_since, self.inherits = [], 0, now, False
+        self.held = []
+        self.spent = 0
+        self.context_since = now
+        self.inherits = False
 
 
 def claim_start(settings: Settings, session_id: str, source: str) -> bool:
-    """False for the second of two registrations of the hook, which would repeat the brief."""
+    """Claim a start. False for the second of two registrations, which would repeat the brief."""
     path = _path(settings, session_id, source)
     if abs(time.time() - (files.modified_at(path) or time.time())) > TWIN_SECONDS:
         files.remove(path)

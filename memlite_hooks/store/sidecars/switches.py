@@ -1,18 +1,11 @@
 """Pauses, and marks for turns that must stay out. Hooks read these without opening the store."""
 
-from __future__ import annotations
-
 import os
 
 from memlite_hooks.base import files
+from memlite_hooks.base.project import Project
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.ids import short_id
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from memlite_hooks.base.project import Project
-    from memlite_hooks.base.settings import Settings
 
 EVERYWHERE = "everywhere"
 
@@ -22,7 +15,7 @@ def scopes_of(project: Project) -> list[str]:
 
 
 def scopes_over(project: Project) -> list[str]:
-    """Every scope whose pause stops a session here."""
+    """List every scope whose pause stops a session here."""
     around = [f"project:{short_id(alias)}" for alias in project.surroundings]
     return [EVERYWHERE, *scopes_of(project), *around]
 
@@ -32,7 +25,7 @@ def session_scope(session_id: str) -> str:
 
 
 def open_pauses(settings: Settings) -> dict[str, int]:
-    """The scopes that are paused now, with when each began. Ended pauses are in the store."""
+    """Map each scope that is paused now to when that began. Ended pauses are in the store."""
     path = settings.paths.pauses
     if (written := files.modified_at(path)) is None:
         return {}
@@ -41,11 +34,10 @@ def open_pauses(settings: Settings) -> dict[str, int]:
 
 
 def save_open_pauses(settings: Settings, pauses: dict[str, int]) -> None:
-    path = settings.paths.pauses
     if pauses:
-        files.write_json(path, pauses, durable=True)
+        files.write_json(settings.paths.pauses, pauses, durable=True)
     else:
-        files.remove(path)
+        files.remove(settings.paths.pauses)
 
 
 def paused_since(pauses: dict[str, int], project: Project) -> int | None:
@@ -62,7 +54,7 @@ def is_excluded(settings: Settings, project: Project, folder: str) -> bool:
     return settings.excludes(folder) or settings.excludes(project.home)
 
 
-def mark_skipped(settings: Settings, item: dict[str, Any]) -> None:
+def mark_skipped(settings: Settings, item: files.Fields) -> None:
     """Keep an event's turn out of any later catch-up or import. The mark is an empty file."""
     if item["turn"] and item["kind"] in ("prompt", "answer"):
         files.create_new(os.path.join(settings.paths.skipped, short_id(item["turn"])))

@@ -8,7 +8,7 @@ from memlite_hooks.base.text.ids import short_id
 
 
 def path_for(settings: Settings, session_id: str, turn: str, prompt: str) -> str:
-    """Two registrations of the hook arrive at the same name, and only one can create it."""
+    """Name a prompt's file. Two registrations of the hook get one name, so only one creates it."""
     # A few bits of the text tell a turn's messages apart, and are too few to test guesses with.
     name = f"{short_id(session_id)}-{short_id(turn)}-{short_id(prompt)[:3]}.json"
     return os.path.join(settings.paths.prompts, name)
