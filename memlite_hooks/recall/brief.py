@@ -20,7 +20,7 @@ NO_BRANCH = ("", "HEAD")
 
 
 class Brief:
-    """`held` are the ids of the memories that its lines give in full."""
+    """The lines of a brief, and the ids of the memories that they give in full (`held`)."""
 
     def __init__(self, lines: list[Line], held: list[str]) -> None:
         self.lines = lines
@@ -54,17 +54,19 @@ def standing_rules(
     db: Connection, scope: list[int], room: float, settings: Settings, loaded: Sequence[str]
 ) -> Brief:
     """Give the rules that fit. The project's own come first, and overrule global ones."""
-    brief, threshold = Brief([], []), settings.importance_threshold
+    brief = Brief([], [])
+    threshold = settings.importance_threshold
     rules = [(number, rule) for number in scope for rule in lookup.rules(db, number, threshold)]
     if not rules:
         return brief
     from memlite_hooks.base.text import claims, relations
     from memlite_hooks.recall import instructions
 
-    stated = instructions.read(list(loaded))
+    stated = instructions.read(loaded)
     own: list[claims.Claim] = []
     for number, rule in rules:
-        text, byline = rule["response"], lines.byline(db, rule["id"], settings.author)
+        text = rule["response"]
+        byline = lines.byline(db, rule["id"], settings.author)
         line = Line(rule["id"], rule["timestamp"], f"{byline}Rule: {shorten(text, RULE_TOKENS)}")
         if line.tokens > room:
             continue

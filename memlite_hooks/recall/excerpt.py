@@ -22,25 +22,22 @@ class Sentence:
         self.tokens = count_tokens(text) + 0.5
 
     def value(self) -> float:
-        """The log of its odds of holding the answer, per token."""
+        """Give the log of its odds of holding the answer, per token."""
         odds = sum(weight * self.features[name] for name, weight in fitted.EXCERPT.items())
         return odds - log(self.tokens)
 
 
 def sentences(text: str, candidate: Candidate, query_weights: dict[str, float]) -> list[Sentence]:
-    """All but narration and filler. `text` is the memory's three texts, one after another."""
+    """List a memory's sentences, less narration and filler. `text` is its three texts joined."""
     passages = list(layout.PASSAGE.iter_unpack(candidate.passages))
-    lines = candidate.terms.split(layout.BREAK)
     # A term that is all over the memory does not single out a sentence.
     weights = {term: query_weights[term] / count**0.5 for term, count in candidate.matches.items()}
-    matches = [
-        sum(weights[t] for t in weights.keys() & line.split()) for line in lines[: len(passages)]
-    ]
+    lines = candidate.terms.split(layout.BREAK)[: len(passages)]
+    matches = [sum(weights[t] for t in weights.keys() & line.split()) for line in lines]
     best = max(matches, default=0) or 1
     # Narration is better than no answer at all.
-    wordless = not any(
-        worth > 100 * FILLER for *_, worth, flags in passages if not flags & layout.IN_PROMPT
-    )
+    answer_worths = (worth for _, _, worth, flags in passages if not flags & layout.IN_PROMPT)
+    wordless = not any(worth > 100 * FILLER for worth in answer_worths)
     found = []
     for place, (start, length, worth, flags) in enumerate(passages):
         if worth > 100 * FILLER or matches[place] or wordless:
@@ -60,15 +57,17 @@ def sentences(text: str, candidate: Candidate, query_weights: dict[str, float]) 
 
 
 def choose(found: list[Sentence], tokens: float, shown: set[str]) -> list[Sentence]:
-    """The most valuable that fit, in their own order. `shown` collects them, to avoid repeats."""
+    """Pick the best that fit, in their own order. `shown` collects them, to avoid repeats."""
     ranked = sorted(found, key=Sentence.value, reverse=True)
     # Whatever else fits, there is a line of what was asked and a line of the answer.
     asked = [s for s in ranked if s.in_prompt and not s.features["code"]][:1]
     chosen = [*asked, *[s for s in ranked if not s.in_prompt][:1]]
-    crowded = sum(sentence.tokens for sentence in chosen) > tokens
-    for sentence in chosen if crowded else ():
-        if sentence.tokens > (share := tokens / len(chosen)):
-            sentence.text, sentence.tokens = shorten(sentence.text, share), share
+    if sum(sentence.tokens for sentence in chosen) > tokens:
+        for sentence in chosen:
+            share = tokens / len(chosen)
+            if sentence.tokens > share:
+                sentence.text = shorten(sentence.text, share)
+                sentence.tokens = share
     tokens -= sum(sentence.tokens for sentence in chosen)
     shown.update(sentence.text for sentence in chosen)
     for sentence in ranked:
@@ -97,12 +96,13 @@ def join(chosen: list[Sentence], speaker: str = "") -> str:
 
 
 def closing_question(text: str, candidate: Candidate) -> str:
-    """The question that an answer ends on, which `sentences` may count as filler."""
-    for start, length, _, flags in list(layout.PASSAGE.iter_unpack(candidate.passages))[-1:]:
-        last = _plain(text[start : start + length], flags)
-        if not flags & (layout.IN_PROMPT | layout.CODE) and last.endswith(("?", "？")):
-            return last
-    return ""
+    """Find the question that an answer ends on, which `sentences` may count as filler."""
+    if not candidate.passages:
+        return ""
+    start, length, _, flags = list(layout.PASSAGE.iter_unpack(candidate.passages))[-1]
+    last = _plain(text[start : start + length], flags)
+    is_answer_prose = not flags & (layout.IN_PROMPT | layout.CODE)
+    return last if is_answer_prose and last.endswith(("?", "？")) else ""
 
 
 def _plain(text: str, flags: int) -> str:

@@ -14,12 +14,8 @@ PAST_WORDS = frozenset(
     did didn't was wasn't were had earlier previously again remember remind recall ago decided
     """.split()
 )
-PAST_PHRASES = (
-    "last time",
-    "have we",
-    "last year",
-    *"之前 上次 当时 當時 后来 後來 先前 以前 记得 記得 当初 當初 去年 来着".split(),
-)
+CHINESE_PAST = "之前 上次 当时 當時 后来 後來 先前 以前 记得 記得 当初 當初 去年 来着".split()
+PAST_PHRASES = ("last time", "have we", "last year", *CHINESE_PAST)
 # With this many memories, what a project has never seen begins to mean "a new subject".
 EXPERIENCE = 25
 FEWEST_TERMS = 3
@@ -35,7 +31,7 @@ def features(ranking: Ranking) -> dict[str, float]:
     meaning = sum(query.meaning.values()) or 1
     matched = sum(weight for term, weight in query.meaning.items() if term in best.matches)
     unseen = sum(weight for term, weight in query.meaning.items() if term not in query.holders)
-    long = len(query.text) > CONVERSATIONAL_CHARS
+    typical = ranking.scan.likeness(ranking.scan.typical)
     # Where the model does not know the language, the keywords speak for it.
     likeness = query.covered * best.signals["vector"] + (1 - query.covered) * matched / meaning
     return {
@@ -43,37 +39,38 @@ def features(ranking: Ranking) -> dict[str, float]:
         "likeness": likeness,
         "passage": log1p(best.signals["passage"]),
         "one_stray_word": float(len(best.matches) < 2 and matched < meaning / 2),
-        "long_prompt": float(long),
+        "long_prompt": float(len(query.text) > CONVERSATIONAL_CHARS),
         "experience": experience,
         "unseen_words": experience * unseen / meaning,
-        "like_everything": experience
-        * min(MOST_TYPICAL, ranking.scan.likeness(ranking.scan.typical)),
-        "terse_prompt": experience * (query.subject_terms < FEWEST_TERMS),
-        "asks_about_past": experience * (not long and _asks_about_past(query.text)),
+        "like_everything": experience * min(MOST_TYPICAL, typical),
+        "terse_prompt": experience if query.subject_terms < FEWEST_TERMS else 0.0,
+        "asks_about_past": experience if _asks_about_past(query.text) else 0.0,
     }
 
 
 def contributions(ranking: Ranking) -> dict[str, float]:
-    """What each piece of evidence adds to the confidence."""
+    """Work out what each piece of evidence adds to the confidence."""
     values = features(ranking)
     parts = {name: round(weight * values[name], 2) for name, weight in fitted.GATE.items()}
     return {name: part for name, part in parts.items() if part} | {"bias": fitted.GATE_BIAS}
 
 
 def quality(ranking: Ranking) -> float:
-    """How well the best memory matches, from 0 to 1."""
+    """Rate how well the best memory matches, from 0 to 1."""
     values = features(ranking)
     return (values["coverage"] + min(1.0, values["likeness"])) / 2
 
 
 def _asks_about_past(text: str) -> bool:
+    if len(text) > CONVERSATIONAL_CHARS:
+        return False
     text = text.lower().replace("’", "'")
     words = [word.strip(",.?!") for word in text.split()]
     return not PAST_WORDS.isdisjoint(words) or any(phrase in text for phrase in PAST_PHRASES)
 
 
 def confidence(ranking: Ranking) -> float:
-    """Above zero, the best memory is worth showing."""
+    """Weigh the evidence. Above zero, the best memory is worth showing."""
     if not ranking.query.subject_terms:
         return float("-inf")
     values = features(ranking)
@@ -81,16 +78,12 @@ def confidence(ranking: Ranking) -> float:
 
 
 def fading(db: Connection, ranking: Ranking, candidate: Candidate, now: int) -> float:
-    """How much more confidence this memory needs. A question about the past waives that."""
+    """Give the extra confidence that a faded memory needs. A question about the past waives it."""
     last_use = max(candidate.timestamp, candidate.last_accessed or 0)
     curve = (candidate.importance, candidate.decay_rate, candidate.access_count, last_use)
     shortfall = 1 - strength.at(now, *curve) / strength.FADED
-    text = ranking.query.text
-    if (
-        shortfall <= 0
-        or strength.lasts(candidate.fact_type, candidate.pinned)
-        or (len(text) <= CONVERSATIONAL_CHARS and _asks_about_past(text))
-        or lookup.has_lasting_fact(db, candidate.id)
-    ):
+    if shortfall <= 0 or strength.lasts(candidate.fact_type, candidate.pinned):
+        return 0.0
+    if _asks_about_past(ranking.query.text) or lookup.has_lasting_fact(db, candidate.id):
         return 0.0
     return FADED_MARGIN * shortfall

@@ -13,6 +13,15 @@ from memlite_hooks.recall.ranking import Candidate, Ranking
 from memlite_hooks.recall.ranking import rank as rank_query
 from memlite_hooks.store import lookup, projects
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    Silence = Literal["nothing", "small talk", "weak", "nearly spent", "held back", "budget"]
+    Verdict = Literal["injected", "failed", Silence]
+    Dropped = Literal["muted", "importance", "gate", "faded", "superseded", "held", "room"]
+    Reason = Literal["successor", Dropped, threads.Reason]
+
 CANDIDATES = 24
 # From this share of a session's budget on, a match needs this much more of the gate's confidence.
 NEARLY_SPENT, STRONGEST = 0.8, 1.5
@@ -33,20 +42,18 @@ class Session:
 
 
 class Decision:
-    """`verdict` and the `reasons`, by id, are keys of the wordings in `reports.why`."""
+    """What to inject, with a verdict and each memory's reason, which `reports.why` words."""
 
-    def __init__(self, verdict: str = "nothing") -> None:
+    def __init__(self, verdict: Verdict = "nothing") -> None:
         self.verdict = verdict
         self.lines: list[lines.Line] = []
         self.ranking: Ranking | None = None
         self.confidence = 0.0
-        self.reasons: dict[str, str] = {}
+        self.reasons: dict[str, Reason] = {}
 
-    def keep(
-        self, before: Sequence[Candidate], after: list[Candidate], reason: str
-    ) -> list[Candidate]:
-        """Note why the others dropped out at this step."""
-        self.reasons |= {candidate.id: reason for candidate in before if candidate not in after}
+    def keep(self, before: list[Candidate], after: list[Candidate], why: Reason) -> list[Candidate]:
+        """Return `after`, and note why the others dropped out at this step."""
+        self.reasons |= {candidate.id: why for candidate in before if candidate not in after}
         return after
 
 
@@ -90,20 +97,26 @@ def decide(
     if not ranking.candidates:
         return decision
     decision.confidence = gate.confidence(ranking)
-    margin = decision.confidence - STRONGEST * is_nearly_spent(spent, settings)
+    needed = STRONGEST if is_nearly_spent(spent, settings) else 0
+    margin = decision.confidence - needed
     if margin <= 0:
-        weak = "weak" if ranking.query.subject_terms else "small talk"
-        decision.verdict = weak if decision.confidence <= 0 else "nearly spent"
+        if decision.confidence > 0:
+            decision.verdict = "nearly spent"
+        else:
+            decision.verdict = "weak" if ranking.query.subject_terms else "small talk"
         decision.keep(ranking.candidates, [], "gate")
         return decision
-    chosen = _pick(db, decision, ranking, settings, margin)
+    chosen, reasons = threads.select(db, ranking, settings.max_injections)
+    decision.reasons.update(reasons)
+    now = clock.now()
+    strong = [c for c in chosen if margin > gate.fading(db, ranking, c, now)]
+    chosen = decision.keep(chosen, strong, "faded")
     led, labels = successors.bring_in(db, ranking.query, chosen, settings)
     decision.reasons |= {c.id: "successor" for c in led if c not in chosen}
     chosen = decision.keep(chosen, led, "superseded")
     # Held memories compete, and only then drop out, or asking twice would bring the runners-up.
-    chosen = decision.keep(
-        chosen, [c for c in chosen if not (session and session.holds(c))], "held"
-    )
+    if session:
+        chosen = decision.keep(chosen, [c for c in chosen if not session.holds(c)], "held")
     written = lines.write(db, ranking.query.weights, chosen, budget, audience.speaker)
     for line in written:
         line.text = labels.get(line.id, "") + lines.byline(db, line.id, settings.author) + line.text
@@ -114,19 +127,6 @@ def decide(
     return decision
 
 
-def _pick(
-    db: Connection, decision: Decision, ranking: Ranking, settings: Settings, margin: float
-) -> list[Candidate]:
-    chosen, reasons = threads.select(db, ranking, settings.max_injections)
-    decision.reasons |= reasons
-    now = clock.now()
-    return decision.keep(
-        chosen, [c for c in chosen if margin > gate.fading(db, ranking, c, now)], "faded"
-    )
-
-
 def is_nearly_spent(spent: float, settings: Settings) -> bool:
-    left = settings.session_tokens - spent
-    return spent > 0 and (
-        spent >= NEARLY_SPENT * settings.session_tokens or left < 2 * lines.FRAME_TOKENS
-    )
+    has_no_room = settings.session_tokens - spent < 2 * lines.FRAME_TOKENS
+    return spent > 0 and (spent >= NEARLY_SPENT * settings.session_tokens or has_no_room)

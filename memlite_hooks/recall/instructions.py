@@ -1,9 +1,8 @@
 """What an agent's files of instructions, such as CLAUDE.md, already tell its model."""
 
-from __future__ import annotations
-
 import os
 import re
+from collections.abc import Sequence
 
 from memlite_hooks.base.text import claims, relations
 from memlite_hooks.base.text.unicode import decode_leniently
@@ -13,10 +12,11 @@ from memlite_hooks.base.text.words import terms_of
 MOST_BYTES, MOST_FILES = 400_000, 100
 
 
-def read(paths: list[str]) -> dict[str, set[str]]:
+def read(paths: Sequence[str]) -> dict[str, set[str]]:
     """Map each sentence of the files, and of those that they name with an @, to its terms."""
     sentences: dict[str, set[str]] = {}
-    waiting, room = list(paths), MOST_BYTES
+    waiting = list(paths)
+    room = MOST_BYTES
     seen: set[str] = set()
     while waiting and room > 0 and len(seen) < MOST_FILES:
         path = os.path.realpath(waiting.pop(0))

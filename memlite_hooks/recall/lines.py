@@ -1,9 +1,9 @@
 """The text of an injection: one line for one memory, inside a frame, within a budget."""
 
-from __future__ import annotations
-
 import os
 import re
+from collections.abc import Sequence
+from sqlite3 import Connection
 
 from memlite_hooks.base import clock
 from memlite_hooks.base.text import layout
@@ -12,15 +12,12 @@ from memlite_hooks.base.text.sizes import count_tokens, shorten
 from memlite_hooks.base.text.unicode import one_line
 from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.recall import excerpt
+from memlite_hooks.recall.ranking import Candidate
 from memlite_hooks.store import lookup
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from sqlite3 import Connection
     from typing import Protocol
-
-    from memlite_hooks.recall.ranking import Candidate
 
     class Audience(Protocol):
         """What recall has to know of an agent. Its adapter is one."""
@@ -66,16 +63,15 @@ def write(
     budget: float,
     speaker: str,
 ) -> list[Line]:
-    """Share the room among the memories. What a short one leaves goes to the longer ones."""
+    """Write each memory's line. They share the room, and what a short one leaves is passed on."""
     texts = {candidate: lookup.texts(db, candidate.slot) for candidate in chosen}
     found = {c: unmuted(db, c, excerpt.sentences("".join(texts[c]), c, weights)) for c in chosen}
     sizes = {c: sum(sentence.tokens for sentence in found[c]) for c in chosen}
     room = (budget - FRAME_TOKENS - LINE_TOKENS * len(chosen)) * SENTENCE_SHARE
     shares: dict[Candidate, float] = {}
     for candidate in sorted(chosen, key=sizes.__getitem__):
-        shares[candidate] = min(
-            sizes[candidate] + 1, max(FEWEST_TOKENS, room / (len(chosen) - len(shares)))
-        )
+        fair_share = room / (len(chosen) - len(shares))
+        shares[candidate] = min(sizes[candidate] + 1, max(FEWEST_TOKENS, fair_share))
         room -= shares[candidate]
     lines = []
     shown: set[str] = set()
@@ -98,13 +94,13 @@ def write(
 
 
 def byline(db: Connection, memory_id: str, own_name: str) -> str:
-    """What a colleague has said must not pass for the user's own word."""
+    """Name a colleague who said this, so that it does not pass for the user's own word."""
     author = lookup.colleague(db, memory_id, own_name)
     return f"(by {inert(shorten(author, AUTHOR_TOKENS))}) " if author else ""
 
 
 def within(lines: Sequence[Line], budget: float, units: int) -> list[Line]:
-    """The first that fit, the last of them cut short if need be."""
+    """Keep the first lines that fit, and cut the last of them short if need be."""
     kept = []
     budget -= FRAME_TOKENS
     for line in lines:
@@ -127,7 +123,7 @@ def render(lines: Sequence[Line]) -> str:
 def unmuted(
     db: Connection, candidate: Candidate, sentences: list[excerpt.Sentence]
 ) -> list[excerpt.Sentence]:
-    """A muted fact must not come in through the exchange that it quotes."""
+    """Drop the sentences that a muted fact quotes, or it would come in through its exchange."""
     for text in lookup.muted_facts(db, candidate.id):
         said = set(terms_of(text))
         sentences = [s for s in sentences if not _is_mostly(set(terms_of(s.text)), said)]
@@ -158,7 +154,6 @@ def inert(text: str) -> str:
     if "memlite-notes" in lowered or "system-reminder" in lowered:
         text = re.sub(r"(?i)<(?=[ /]*(?:memlite-notes|system-reminder))", "‹", text)
     if "[" in text:
-        text = re.sub(
-            rf"\[([a-z2-7]{{{LENGTH}}}(?=\])|[\w-]{{1,40}}(?=\] ?\d{{4}}-))\]", r"(\1)", text
-        )
+        like_an_id = rf"\[([a-z2-7]{{{LENGTH}}}(?=\])|[\w-]{{1,40}}(?=\] ?\d{{4}}-))\]"
+        text = re.sub(like_an_id, r"(\1)", text)
     return text

@@ -23,7 +23,7 @@ UNKNOWN_PAIR_WEIGHT = 0.1
 
 
 class Query:
-    """`read` fills it in."""
+    """A prompt's terms, their weights and its vector. `read` fills it in."""
 
     def __init__(self, text: str, terms: list[str]) -> None:
         self.text = text
@@ -48,7 +48,8 @@ def read(db: Connection, text: str, shelves: Sequence[int]) -> Query:
         ignored = {stem(word) for word in ABOUT_REMEMBERING.intersection(words)}
         words = [word for word in words if word not in ABOUT_REMEMBERING]
         terms = [term for term in terms if term not in ignored]
-    query, uses = Query(text, terms), Counter(terms)
+    query = Query(text, terms)
+    uses = Counter(terms)
 
     chosen = _most_used(uses, MOST_TERMS)
     query.holders = lookup.term_counts(db, shelves, chosen)
@@ -72,25 +73,23 @@ def _rarity(query: Query, term: str) -> float:
 
 
 def _most_used(counts: dict[str, int], limit: int) -> list[str]:
-    """Of equals, those near the prompt's ends come first: a paste lies in the middle."""
+    """Pick the most used, favouring those near the prompt's ends: a paste lies in the middle."""
     order = list(counts)
     if len(order) <= limit:
         return order
     from_end = {item: min(place, 2 * (len(order) - 1 - place)) for place, item in enumerate(order)}
-    return sorted(
-        order, key=lambda item: 8 / (8 + from_end[item]) * 4 + counts[item], reverse=True
-    )[:limit]
+    worth = {item: 8 / (8 + from_end[item]) * 4 + counts[item] for item in order}
+    return sorted(order, key=worth.__getitem__, reverse=True)[:limit]
 
 
 def _meaning(words: list[str], rows: dict[str, list[bytes]]) -> dict[str, float]:
-    """How much each word says, by the length of its vector. The prompt's mean is 1."""
+    """Rate how much each word says, by the length of its vector. The prompt's mean is 1."""
     lengths = {word: sqrt(sum(map(vectors.squared_length, found))) for word, found in rows.items()}
     mean = sum(lengths.values()) / max(1, len(lengths)) or 1
-    return {
-        stem(word): lengths[word] / mean
-        if word in lengths
-        else UNKNOWN_PAIR_WEIGHT
-        if is_wide(word[0])
-        else 1.0
-        for word in words
-    }
+    meaning = {}
+    for word in words:
+        if word in lengths:
+            meaning[stem(word)] = lengths[word] / mean
+        else:
+            meaning[stem(word)] = UNKNOWN_PAIR_WEIGHT if is_wide(word[0]) else 1.0
+    return meaning

@@ -9,6 +9,10 @@ from memlite_hooks.recall.query import Query
 from memlite_hooks.recall.vectors import Scan
 from memlite_hooks.store import lookup
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memlite_hooks.base.settings import Fusion
+
 # A memory's score is the sum of these, each as a share of the best candidate's.
 WEIGHTS = {
     "keywords": 3.0,  # BM25 over the whole exchange
@@ -74,7 +78,7 @@ def rank(
     shelves: Sequence[int],
     size: int,
     *,
-    fusion: str = "scores",
+    fusion: "Fusion" = "scores",
     allowed: Callable[[Candidate], bool] = lambda _: True,
     skip: Sequence[int] = (),
     only: Collection[int] | None = None,
@@ -149,7 +153,8 @@ def score(candidate: Candidate, query: Query) -> None:
     weights, counts = query.weights, candidate.matches
     tokens = candidate.terms.split(" ")
     candidate.length = len(tokens) - tokens.count(BREAK)
-    passages, phrases = [0.0], {}
+    passages = [0.0]
+    phrases = {}
     in_passage: set[str] = set()
     previous = BREAK
     for term in filter({BREAK, *query.holders}.__contains__, tokens):
@@ -169,7 +174,7 @@ def score(candidate: Candidate, query: Query) -> None:
     candidate.signals["phrases"] = sum(phrases.values())
 
 
-def fuse(candidates: list[Candidate], query: Query, fusion: str) -> list[Candidate]:
+def fuse(candidates: list[Candidate], query: Query, fusion: "Fusion") -> list[Candidate]:
     """Add each candidate's signals up to its score, and return the best first."""
     for name, weight in WEIGHTS.items():
         if name == "vector":

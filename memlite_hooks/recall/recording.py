@@ -3,38 +3,35 @@
 An entry holds no text of the prompt. Its lines and terms all come from memories already redacted.
 """
 
-from __future__ import annotations
-
 import json
 import os
+from collections.abc import Sequence
 
 from memlite_hooks.base import files
+from memlite_hooks.base.files import Fields
 from memlite_hooks.base.paths import rotated
+from memlite_hooks.base.project import Project
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.base.text.sizes import count_tokens
 from memlite_hooks.recall import gate, lines
+from memlite_hooks.recall.ranking import Candidate, Ranking
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
-
-    from memlite_hooks.base.project import Project
-    from memlite_hooks.base.settings import Settings
     from memlite_hooks.recall.injection import Decision
-    from memlite_hooks.recall.ranking import Candidate, Ranking
 
 ROTATE_AT_BYTES = 1_000_000
 MOST_CANDIDATES, MOST_TERMS = 6, 8
 
 
 def paths(settings: Settings) -> list[str]:
-    """The older first."""
+    """Name the log's two files, the older first."""
     path = settings.paths.injections
     return [rotated(path), path]
 
 
-def entry(project: Project, timestamp: int, shown: Sequence[lines.Line]) -> dict[str, Any]:
+def entry(project: Project, timestamp: int, shown: Sequence[lines.Line]) -> Fields:
     return {
         "timestamp": timestamp,
         "project": short_id(project.aliases[0]),
@@ -43,26 +40,25 @@ def entry(project: Project, timestamp: int, shown: Sequence[lines.Line]) -> dict
     }
 
 
-def reasoning(decision: Decision) -> dict[str, Any]:
-    fields: dict[str, Any] = {"verdict": decision.verdict}
+def reasoning(decision: "Decision") -> Fields:
+    fields: Fields = {"verdict": decision.verdict}
     if not (ranking := decision.ranking):
         return fields
     shown = {line.id for line in decision.lines}
     ranked = [c for n, c in enumerate(ranking.candidates) if n < MOST_CANDIDATES or c.id in shown]
     least = min((c.signals["keywords"] for c in ranked), default=0)
     barred = [c for c in ranking.barred if c.signals["keywords"] > least]
-    fields["candidates"] = [
-        _weighed(c, ranking, decision.reasons.get(c.id, "")) for c in (*ranked, *barred)
-    ]
+    weighed = [_weighed(c, ranking, decision.reasons.get(c.id, "")) for c in (*ranked, *barred)]
     brought = [line.id for line in decision.lines if all(line.id != c.id for c in ranked)]
-    fields["candidates"][:0] = [{"id": memory_id, "reason": "successor"} for memory_id in brought]
+    successors = [{"id": memory_id, "reason": "successor"} for memory_id in brought]
+    fields["candidates"] = [*successors, *weighed]
     if ranking.candidates and ranking.query.subject_terms:
         fields["confidence"] = round(decision.confidence, 2)
         fields["evidence"] = gate.contributions(ranking)
     return fields
 
 
-def append(settings: Settings, fields: dict[str, Any]) -> None:
+def append(settings: Settings, fields: Fields) -> None:
     older, path = paths(settings)
     with open(files.open_private(path, os.O_WRONLY | os.O_APPEND), "ab", buffering=0) as file:
         file.write(encode(fields))
@@ -71,14 +67,13 @@ def append(settings: Settings, fields: dict[str, Any]) -> None:
         os.replace(path, older)
 
 
-def encode(fields: dict[str, Any]) -> bytes:
-    """It starts a new line, so that an entry torn by a crash costs no other."""
-    return f"\n{json.dumps(fields, ensure_ascii=False, separators=(',', ':'))}".encode(
-        errors="replace"
-    )
+def encode(fields: Fields) -> bytes:
+    """Encode an entry. It starts a new line, so that one torn by a crash costs no other."""
+    text = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
+    return f"\n{text}".encode(errors="replace")
 
 
-def _weighed(candidate: Candidate, ranking: Ranking, reason: str) -> dict[str, Any]:
+def _weighed(candidate: Candidate, ranking: Ranking, reason: str) -> Fields:
     terms = sorted(candidate.matches, key=ranking.query.weights.__getitem__, reverse=True)
     return {
         "id": candidate.id,

@@ -20,7 +20,7 @@ PREVIEW_TOKENS = 45
 
 
 class Hit(NamedTuple):
-    """`score` runs from 0 to 1, and says how good the match is whatever else was found."""
+    """A result. `score` runs from 0 to 1, and rates the match whatever else was found."""
 
     memory: MemoryRecord
     preview: str
@@ -32,42 +32,42 @@ def search(
 ) -> list[Hit]:
     scope = projects.scope(db, None) if wanted.scope is None else wanted.scope
     shelves = [projects.front_shelf(project) for project in scope]
-    shelves += [projects.back_shelf(project) for project in scope if wanted.kind == "fact"]
+    if wanted.kind == "fact":
+        shelves += map(projects.back_shelf, scope)
     query = read(db, text, shelves)
     if query.is_empty:
         # Nothing that the index knows, as in "it's" or one Chinese character. Empty matches all.
         literal = replace(wanted, text=text.strip(), without_duplicates=True)
-        found = (
-            m for m in selection.newest_first(db, literal) if projects.shelf_of(m.slot) in shelves
-        )
+        newest = selection.newest_first(db, literal)
+        found = (m for m in newest if projects.shelf_of(m.slot) in shelves)
         return [Hit(m, m.specific_context, 1.0) for m in islice(found, offset, offset + limit)]
     only = selection.slots(db, wanted) if wanted.narrows else None
     ranked = _in_order(db, query, shelves, only, settings)
     if wanted.entity is not None:
         has_entity = selection.has_entity(wanted)
-        ranked = (pair for pair in ranked if has_entity(memories.at_slot(db, pair[0].slot)))
-    return [_hit(db, query, *pair) for pair in islice(ranked, offset, offset + limit)]
+        ranked = ((c, score) for c, score in ranked if has_entity(memories.at_slot(db, c.slot)))
+    return [_hit(db, query, c, score) for c, score in islice(ranked, offset, offset + limit)]
 
 
 def _in_order(
     db: Connection, query: Query, shelves: list[int], only: set[int] | None, settings: Settings
 ) -> Iterator[tuple[Candidate, float]]:
-    """Ever wider rankings, each adding what the last lacked. So pages never overlap or skip."""
+    """Yield candidates and scores from ever wider rankings, so pages never overlap or skip."""
     seen: set[str] = set()
-    size, ceiling = FIRST_CANDIDATES, 1.0
+    size = FIRST_CANDIDATES
+    ceiling = 1.0
     while True:
         ranking = rank(db, query, shelves, size, fusion=settings.fusion, only=only)
-        best = ranking.candidates[:1]
-        scale = gate.quality(ranking) / best[0].score if best and best[0].score else 0
+        best_score = ranking.candidates[0].score if ranking.candidates else 0
+        scale = gate.quality(ranking) / best_score if best_score else 0
         for candidate in _successors_first(ranking.candidates):
             if candidate.id not in seen and candidate.source not in seen:
                 ceiling = min(ceiling, candidate.score * scale)
                 yield candidate, ceiling
                 seen.add(candidate.id)
         # Only now, as one ranking may hold several facts of an exchange.
-        seen.update(
-            filter(None, (candidate.source for candidate in ranking.candidates if only is None))
-        )
+        if only is None:
+            seen.update(candidate.source for candidate in ranking.candidates if candidate.source)
         if ranking.is_complete:
             return
         size *= WIDENING
@@ -78,13 +78,12 @@ def _hit(db: Connection, query: Query, candidate: Candidate, score: float) -> Hi
     sentences = excerpt.sentences("".join(memory.texts), candidate, query.weights)
     answers = [s for s in sentences if not s.in_prompt and s.features["match"]]
     best = max(answers, key=lambda s: s.features["match"] * s.features["worth"], default=None)
-    return Hit(
-        memory, shorten(best.text, PREVIEW_TOKENS) if best else memory.specific_context, score
-    )
+    preview = shorten(best.text, PREVIEW_TOKENS) if best else memory.specific_context
+    return Hit(memory, preview, score)
 
 
 def _successors_first(candidates: list[Candidate]) -> list[Candidate]:
-    """What replaced a memory takes its place, if it matches at all, and the old one follows."""
+    """Move what replaced a memory, if it matches at all, to just before the old one."""
     by_id = {candidate.id: candidate for candidate in candidates}
     ordered: dict[Candidate, None] = {}
     for candidate in candidates:

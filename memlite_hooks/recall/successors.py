@@ -17,7 +17,7 @@ QUOTED_TOKENS = 14
 def bring_in(
     db: Connection, query: Query, chosen: Sequence[Candidate], settings: Settings
 ) -> tuple[list[Candidate], dict[str, str]]:
-    """The memories to show, and by id the words that go before those which are out of date."""
+    """Put successors before what they replace. Also return, by id, the labels of the outdated."""
     by_id = {candidate.id: candidate for candidate in chosen}
     shown: dict[str, Candidate] = {}
     labels: dict[str, str] = {}
@@ -28,17 +28,14 @@ def bring_in(
             if text:
                 labels[candidate.id] = labels.get(candidate.id, "") + _label(text, successor, whole)
             asked_about = whole or not query.weights.keys().isdisjoint(terms_of(text))
-            if (
-                successor
-                and asked_about
-                and successor.may_be_injected(settings.importance_threshold)
-            ):
+            if not successor or not asked_about:
+                continue
+            if successor.may_be_injected(settings.importance_threshold):
                 # The exchange says more than the fact that quotes it.
-                other = successor.source != candidate.id and not (
-                    successor.source in by_id and by_id[successor.source].superseded_by
-                )
-                lead = by_id.get(successor.source or "", successor) if other else successor
-                shown.setdefault(lead.id, by_id.get(lead.id, lead))
+                source = by_id.get(successor.source)
+                if source and source.id != candidate.id and not source.superseded_by:
+                    successor = source
+                shown.setdefault(successor.id, by_id.get(successor.id, successor))
         if not candidate.superseded_by:
             shown.setdefault(candidate.id, candidate)
     return list(shown.values())[: settings.max_injections], labels
@@ -52,7 +49,7 @@ def label(db: Connection, candidate: Candidate) -> str:
 
 
 def _superseded_in(db: Connection, candidate: Candidate) -> list[tuple[str, str]]:
-    """Each outdated statement with the id of its successor. No text stands for the whole memory."""
+    """List each outdated statement with its successor's id. No text means the whole memory."""
     if candidate.superseded_by:
         return [("", candidate.superseded_by)]
     return lookup.superseded_facts(db, candidate.id)

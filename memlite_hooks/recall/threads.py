@@ -1,5 +1,7 @@
 """Which candidates to show: one slot for one matter, led by how it ended."""
 
+from __future__ import annotations
+
 from sqlite3 import Connection
 
 from memlite_hooks.base.text import layout
@@ -7,6 +9,12 @@ from memlite_hooks.base.text.routine import ROUTINE
 from memlite_hooks.recall import vectors
 from memlite_hooks.recall.ranking import Candidate, Ranking
 from memlite_hooks.store import lookup
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    Reason = Literal["best", "later", "thread", "as good", "earlier", "weaker", "repeat", "limit"]
 
 # Shares of the best score. The last word on the best one's matter need only be close, and so need
 # a memory that is too brief to cost much. Any other has to be as good.
@@ -30,10 +38,9 @@ class Matters:
         self._vectors: dict[Candidate, bytes] = {}
 
     def likeness(self, *pair: Candidate) -> float:
+        width = self.ranking.scan.dimensions
         for candidate in set(pair) - self._vectors.keys():
-            self._vectors[candidate] = lookup.vector(
-                self.db, candidate.slot, self.ranking.scan.dimensions
-            )
+            self._vectors[candidate] = lookup.vector(self.db, candidate.slot, width)
         one, other = map(self._vectors.__getitem__, pair)
         if any(one) and any(other):
             return self.ranking.scan.likeness(vectors.cosine(one, other))
@@ -58,19 +65,19 @@ class Matters:
         reworded = one.is_brief and other.is_brief and self.likeness(one, other) >= SAME_STATEMENT
         if not reworded and _overlap(one, other) < SAME_TERMS:
             return False
-        mine, theirs = (
-            ". ".join(lookup.texts(self.db, c.slot)).replace("’", "'") for c in (one, other)
-        )
-        return _is_negated(mine) == _is_negated(theirs) and not any(
-            particular not in there.lower()
-            for here, there in ((mine, theirs), (theirs, mine))
-            for particular in _particulars(here)
-        )
+        texts = [". ".join(lookup.texts(self.db, c.slot)) for c in (one, other)]
+        mine, theirs = (text.replace("’", "'") for text in texts)
+        if _is_negated(mine) != _is_negated(theirs):
+            return False
+        return _particulars_recur(mine, theirs) and _particulars_recur(theirs, mine)
 
 
-def select(db: Connection, ranking: Ranking, limit: int) -> tuple[list[Candidate], dict[str, str]]:
-    """Those to show, and by id the reason for each candidate's fate."""
-    best, matters = ranking.candidates[0], Matters(db, ranking)
+def select(
+    db: Connection, ranking: Ranking, limit: int
+) -> tuple[list[Candidate], dict[str, Reason]]:
+    """Choose the candidates to show. Also return, by id, why each was chosen or not."""
+    best = ranking.candidates[0]
+    matters = Matters(db, ranking)
     thread = [c for c in ranking.candidates if c is best or matters.continues(c, best)]
     thread.sort(key=lambda candidate: (candidate.timestamp, candidate.slot), reverse=True)
     wanted = [c for c in thread if c is thread[0] or c is best or c.is_brief]
@@ -85,20 +92,23 @@ def select(db: Connection, ranking: Ranking, limit: int) -> tuple[list[Candidate
     # A tight limit must not leave only later memories that matched less well.
     if len(chosen) == limit > 1 and best in wanted[wanted.index(chosen[-1]) + 1 :]:
         chosen[-1] = best
-    reasons = {c.id: "earlier" if c in thread else "weaker" for c in ranking.candidates}
+    reasons: dict[str, Reason] = dict.fromkeys((c.id for c in ranking.candidates), "weaker")
+    reasons |= {c.id: "earlier" for c in thread}
     reasons |= {c.id: "repeat" if len(chosen) < limit else "limit" for c in wanted}
     for candidate in chosen:
-        in_thread = "later" if candidate.timestamp > best.timestamp else "thread"
-        reasons[candidate.id] = (
-            "best" if candidate is best else in_thread if candidate in thread else "as good"
-        )
+        if candidate is best:
+            reasons[candidate.id] = "best"
+        elif candidate in thread:
+            reasons[candidate.id] = "later" if candidate.timestamp > best.timestamp else "thread"
+        else:
+            reasons[candidate.id] = "as good"
     return chosen, reasons
 
 
 def _is_change_of_mind(candidate: Candidate, best: Candidate) -> bool:
-    """A remark such as "it is now 9100" repeats little of what it revises, and so scores low."""
+    """Whether it is a later remark like "it is now 9100", which repeats little and scores low."""
     later = (candidate.timestamp, candidate.slot) > (best.timestamp, best.slot)
-    flags = (passage[-1] for passage in layout.PASSAGE.iter_unpack(candidate.passages))
+    flags = (flag for *_, flag in layout.PASSAGE.iter_unpack(candidate.passages))
     return later and candidate.is_brief and any(flag & layout.REVISES for flag in flags)
 
 
@@ -112,8 +122,8 @@ def _is_negated(text: str) -> bool:
     return not NEGATIONS.isdisjoint(words) or any(mark in text for mark in CHINESE_NEGATIONS)
 
 
-def _particulars(text: str) -> list[str]:
-    """Numbers, identifiers, and capitalised words inside a sentence."""
+def _particulars_recur(text: str, other: str) -> bool:
+    """Whether `other` has a text's numbers, identifiers and mid-sentence capitalised words."""
     found = "".join(c if c.isdigit() else " " for c in text).split()
     words = text.split()
     for before, written in zip([".", *words], words, strict=False):
@@ -121,4 +131,4 @@ def _particulars(text: str) -> list[str]:
         named = word[1:2].isalpha() and word[0].isupper() and before[-1].isalpha()
         if word.isascii() and (named or any(mark in word for mark in "_./")):
             found.append(word.lower())
-    return found
+    return all(particular in other.lower() for particular in found)

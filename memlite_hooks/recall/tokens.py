@@ -16,7 +16,7 @@ MOST_CUT_WORDS = 12
 
 
 def vectors_of(db: Connection, words: Collection[str]) -> dict[str, list[bytes]]:
-    """The token vectors of each word that the model covers."""
+    """Look up the token vectors of each word that the model covers."""
     whole = lookup.token_vectors(db, words)
     found = {word: [vector] for word, vector in whole.items()}
     unknown = [word for word in words if word not in whole and len(word) <= LONGEST_WORD]
@@ -30,7 +30,7 @@ def vectors_of(db: Connection, words: Collection[str]) -> dict[str, list[bytes]]
 
 
 def add_up(rows: Iterable[bytes]) -> bytes:
-    """The direction of the sum, as int8. Empty if there is nothing to add."""
+    """Sum the vectors, and give the direction as int8. Empty if there is nothing to add."""
     total = list(map(sum, zip(*(memoryview(row).cast("b") for row in rows), strict=True)))
     peak = max(map(abs, total), default=0)
     return bytes([value * 127 // peak & 0xFF for value in total]) if peak else b""
@@ -53,7 +53,8 @@ def _pieces(word: str) -> list[str]:
 
 
 def _cut(word: str, pieces: dict[str, bytes]) -> list[bytes]:
-    rows, start = [], 0
+    rows = []
+    start = 0
     while start < len(word):
         for end in range(len(word), start, -1):
             if known := [pieces[s] for s in _spellings(word, start, end) if s in pieces]:

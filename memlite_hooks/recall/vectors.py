@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Collection, Sequence
 from functools import cached_property
+from sqlite3 import Connection
 
 import simsimd
 
@@ -11,8 +13,6 @@ from memlite_hooks.store import connection, lookup
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
-    from sqlite3 import Connection
     from typing import Any
 
 BLOCK = 1 << lookup.BLOCK_BITS
@@ -34,11 +34,12 @@ class Scan:
     @classmethod
     def run(cls, db: Connection, shelves: Sequence[int], vector: bytes, deadline: float) -> Scan:
         blocks = {}
-        for shelf in shelves if vector else ():
-            for first_slot, packed in lookup.vector_blocks(db, shelf):
-                blocks[first_slot] = _distances(vector, packed)
-                if time.monotonic() > deadline:
-                    break
+        if vector:
+            for shelf in shelves:
+                for first_slot, packed in lookup.vector_blocks(db, shelf):
+                    blocks[first_slot] = _distances(vector, packed)
+                    if time.monotonic() > deadline:
+                        break
         return cls(blocks, connection.get_meta(db))
 
     @cached_property
@@ -57,11 +58,12 @@ class Scan:
         return 1 - self._sample[len(self._sample) // 2] if self._sample else 0.0
 
     def cosine(self, slot: int) -> float:
-        block, place = self._blocks.get(slot - slot % BLOCK), slot % BLOCK
+        place = slot % BLOCK
+        block = self._blocks.get(slot - place)
         return 1 - block[place] if block is not None and place < len(block) else 0.0
 
     def nearest(self, count: int) -> list[int]:
-        """The sample gives a bound that few pass, which spares sorting them all."""
+        """Find the nearest slots. The sample gives a bound that few pass, to spare a full sort."""
         rank = 2 * count * len(self._sample) // max(1, self._size) + 3
         bound = min(self._sample[rank], 0.999) if rank < len(self._sample) else 0.999
         # Counting places doubles the cost of a pass, so the first only finds the right blocks.
@@ -80,7 +82,7 @@ class Scan:
         return [-slot for _, slot in sorted(near)[:count]]
 
     def nearest_among(self, slots: Collection[int], count: int, dilution: int) -> list[int]:
-        """The slots are about one in `dilution` of all."""
+        """Find the nearest of these slots, which are about one in `dilution` of all."""
         if len(slots) > FEW_SLOTS:
             near = [slot for slot in self.nearest(3 * count * dilution) if slot in slots]
             if len(near) >= count:
