@@ -30,7 +30,7 @@ class History(Protocol):
     """What the agent has written to disk."""
 
     def transcript(self, path: str, start: int = 0, cwd: str = "") -> Transcript:
-        """`start` is the offset of a turn, and `cwd` stands in where a record names no folder."""
+        """Open a transcript at a turn's offset. `cwd` stands in where a record names no folder."""
 
     def folder(self) -> str: ...
 

@@ -14,5 +14,5 @@ def program() -> str:
 
 
 def hook_command() -> str:
-    """Give one string, because a client too old for `args` would run the bare interpreter."""
+    """Give the hook's command as one string: a client too old for `args` would run bare Python."""
     return shlex.join([program(), *HOOK_ARGUMENTS])

@@ -12,17 +12,20 @@ from memlite_hooks.base.text.unicode import clean, decode_leniently
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Literal
 
     from memlite_hooks.agents.adapter import Agent
     from memlite_hooks.base.records import EventKind
+
+    # What began a session. Empty for any other event, or a source that we do not know.
+    Source = Literal["startup", "resume", "clear", "compact", "fork", ""]
 
 LONGEST_ID = 200
 LONGEST_PATH = 4_096
 
 
 class Event:
-    """An adapter fills in the fields that its payload has."""
+    """One call of a hook. An adapter fills in the fields that its payload has."""
 
     def __init__(self, agent: Agent, kind: EventKind, session_id: str) -> None:
         self.agent = agent
@@ -38,8 +41,7 @@ class Event:
         self.client_pid = 0
         self.prompt = ""
         self.answer = ""
-        # Of a start: startup, resume, clear, compact or fork.
-        self.source = ""
+        self.source: Source = ""
         # Of a fork: when its parent last answered, in Unix seconds.
         self.answered_at = 0.0
 

@@ -23,19 +23,19 @@ class JsonFile:
         return json.dumps(self.content) != self._original
 
     def save(self) -> None:
-        """Keep the file's indentation, line ends, byte order mark, permissions and link."""
+        """Write the file, keeping its indentation, line ends, byte order mark, mode and link."""
         target = self.path.resolve()
         raw = target.read_bytes() if self.existed else b""
         indent = re.search(r"(?m)^[ \t]+", self._text)
         text = json.dumps(self.content, indent=indent[0] if indent else 2, ensure_ascii=False)
-        text += "\n" if self._text.endswith("\n") or not self._text else ""
+        if self._text.endswith("\n") or not self._text:
+            text += "\n"
         text = text.replace("\n", "\r\n") if b"\r" in raw else text
         encoding = "utf-8-sig" if raw.startswith(b"\xef\xbb\xbf") else "utf-8"
         mode = target.stat().st_mode & 0o777 if self.existed else 0o600
+        data = text.encode(encoding, "backslashreplace")
         try:
-            files.write_atomically(
-                str(target), text.encode(encoding, "backslashreplace"), durable=True, mode=mode
-            )
+            files.write_atomically(str(target), data, durable=True, mode=mode)
         except OSError as error:
             raise self.refusal(f"it cannot be written ({error.strerror})") from error
 

@@ -11,7 +11,7 @@ SEPARATOR = "\n\n"
 
 
 class Part(NamedTuple):
-    """A `command` is one of the agent's own, such as /review. An edit's text is its file's path."""
+    """A message, an agent's own `command` such as /review, or an edit, whose text is the path."""
 
     kind: Literal["message", "command", "edit"]
     speaker: Speaker

@@ -16,7 +16,7 @@ RECALL_SECONDS, PROMPT_SECONDS, CAPTURE_SECONDS = 0.25, 0.42, 0.8
 
 
 class OutOfTime(BaseException):
-    """Not an Exception, so that no handler on the way up swallows it."""
+    """The hook's time is up. It is no Exception, so that no handler on the way swallows it."""
 
 
 def run() -> None:
@@ -84,7 +84,7 @@ def _hold_or_release(event: events.Event, settings: Settings) -> None:
 
 
 def _interrupt_after(seconds: float) -> None:
-    """Zero cancels. Windows has no such timer, and relies on recall's own checks."""
+    """Set a timer for OutOfTime; zero cancels. Windows has none, and relies on recall's checks."""
     if sys.platform != "win32":
         # `signal` would add a millisecond of enum building.
         import _signal  # type: ignore[import-not-found]

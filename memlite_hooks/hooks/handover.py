@@ -21,10 +21,9 @@ def _spool(event: Event, settings: Settings, paths: list[str]) -> None:
     item = event.for_spool()
     if event.kind == "answer":
         # A prompt with another id was interrupted, and this is not its answer.
-        own = [
-            k.get("prompts", []) for k in map(files.read_json, paths) if k.get("turn") == event.turn
-        ]
-        prompts = sorted((p for group in own for p in group), key=lambda p: p["timestamp"])
+        own = [kept for kept in map(files.read_json, paths) if kept.get("turn") == event.turn]
+        prompts = [prompt for kept in own for prompt in kept.get("prompts", [])]
+        prompts.sort(key=lambda prompt: prompt["timestamp"])
         item["prompts"] = prompts if event.turn else prompts[-1:]
     try:
         if event.answer:

@@ -1,19 +1,15 @@
 """The lines that a hook shows the user."""
 
-from __future__ import annotations
-
 import os
 import time
 
 from memlite_hooks.base import files
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.sizes import count_tokens
 from memlite_hooks.store.sidecars import spool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from memlite_hooks.base.settings import Settings
     from memlite_hooks.recall.lines import Line
 
 STUCK_SECONDS = 3_600
@@ -32,19 +28,17 @@ def about_failing_writes(settings: Settings, *, at_start: bool = False) -> str:
         return HELD.format(" ".join(settings.problems))
     now = time.time()
     written = files.modified_at(settings.db_path) or now
-    stuck = any(
-        now - (files.modified_at(p) or now) > STUCK_SECONDS for p in spool.items(settings)[:1]
-    )
+    queued = spool.items(settings)
+    stuck = queued and now - (files.modified_at(queued[0]) or now) > STUCK_SECONDS
     aside = spool.set_aside_items(settings)[-MANY_SET_ASIDE:]
-    broken = len(aside) == MANY_SET_ASIDE and all(
-        now - (files.modified_at(p) or 0) < 3 * DAY for p in aside
-    )
+    recent = [path for path in aside if now - (files.modified_at(path) or 0) < 3 * DAY]
+    broken = len(recent) == MANY_SET_ASIDE
     # Where nothing can be written, no state can say "already told", so only the start tells.
     unwritable = at_start and now - written > DAY and not _can_write(settings)
     return MESSAGE if stuck or broken or unwritable else ""
 
 
-def about_injection(shown: Sequence[Line], context: str) -> str:
+def about_injection(shown: list["Line"], context: str) -> str:
     noun = "memory" if len(shown) == 1 else "memories"
     size = f"{len(shown)} {noun}, {count_tokens(context):.0f} tokens"
     return f"memlite added {size}, first [{shown[0].id}]. `memlite why` explains."

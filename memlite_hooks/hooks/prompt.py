@@ -59,9 +59,12 @@ def _decide(
 
 
 def _reply(chosen: list[lines.Line], event: Event, settings: Settings, state: SessionState) -> None:
-    messages = [] if state.warned else list(filter(None, [notice.about_failing_writes(settings)]))
-    state.warned |= bool(messages)
-    state.spend(context := lines.render(chosen))
+    messages = []
+    if not state.warned and (warning := notice.about_failing_writes(settings)):
+        messages.append(warning)
+        state.warned = True
+    context = lines.render(chosen)
+    state.spend(context)
     if chosen and settings.notify:
         messages.append(notice.about_injection(chosen, context))
     if not state.told_of_budget and injection.is_nearly_spent(state.spent, settings):
@@ -69,7 +72,8 @@ def _reply(chosen: list[lines.Line], event: Event, settings: Settings, state: Se
         state.told_of_budget = True
     if chosen or messages:
         output.write(event.agent.reply(event, context, " ".join(messages)))
-        state.hold(ids := [line.id for line in chosen])
+        ids = [line.id for line in chosen]
+        state.hold(ids)
         state.injected = list(dict.fromkeys([*state.injected, *ids]))
         state.save()
     if state.context_since:
@@ -79,9 +83,8 @@ def _reply(chosen: list[lines.Line], event: Event, settings: Settings, state: Se
 def _record(
     decision: injection.Decision, event: Event, project: Project, settings: Settings, late: bool
 ) -> None:
-    entry = recording.entry(project, event.timestamp, decision.lines) | recording.reasoning(
-        decision
-    )
+    entry = recording.entry(project, event.timestamp, decision.lines)
+    entry |= recording.reasoning(decision)
     entry |= {"turn": short_id(event.turn) if event.turn else "", "late": late}
     entry["milliseconds"] = round(1000 * (time.monotonic() - event.process_started))
     recording.append(settings, entry)

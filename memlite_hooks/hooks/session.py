@@ -5,14 +5,14 @@ from memlite_hooks.base import log
 from memlite_hooks.base.project import Project
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.hooks import notice, output
-from memlite_hooks.store.sidecars import state as session_state
+from memlite_hooks.store.sidecars.state import SessionState, claim_start
 
 # A resumed or forked session still has the brief that it was given.
 FRESH_CONTEXT = ("startup", "clear", "compact")
 
 
 def start(event: Event, project: Project, settings: Settings) -> None:
-    """Nothing that fails here may keep the caller from catching up on turns."""
+    """Handle a start. A failure is only logged, so that the caller still catches up on turns."""
     try:
         _start(event, project, settings)
     except Exception as error:
@@ -22,7 +22,7 @@ def start(event: Event, project: Project, settings: Settings) -> None:
 def _start(event: Event, project: Project, settings: Settings) -> None:
     if event.source in FRESH_CONTEXT and not _is_first_to_start(event, settings):
         return
-    state = session_state.SessionState.load(settings, event.session_id)
+    state = SessionState.load(settings, event.session_id)
     if event.source in ("compact", "clear"):
         state.forget_context(event.timestamp)
     elif event.source == "fork":
@@ -45,15 +45,15 @@ def _start(event: Event, project: Project, settings: Settings) -> None:
 
 def _is_first_to_start(event: Event, settings: Settings) -> bool:
     try:
-        return session_state.claim_start(settings, event.session_id, event.source)
+        return claim_start(settings, event.session_id, event.source)
     except OSError:
         return True  # a folder that cannot be written still has its notice to give
 
 
 def _brief(
-    event: Event, project: Project, settings: Settings, state: session_state.SessionState
+    event: Event, project: Project, settings: Settings, state: SessionState
 ) -> tuple[str, str]:
-    """What the model is told, and what the user is."""
+    """Compose and record the brief. Return what the model is told, and what the user is."""
     from memlite_hooks.recall import lines, recording
     from memlite_hooks.recall.brief import compose
     from memlite_hooks.store import connection
@@ -65,14 +65,11 @@ def _brief(
     context = lines.render(brief.lines)
     state.hold(brief.held)
     state.spend(context)
+    if not context:
+        return "", ""
     try:
-        if context:
-            recording.append(
-                settings,
-                recording.entry(project, event.timestamp, brief.lines) | {"verdict": "brief"},
-            )
+        entry = recording.entry(project, event.timestamp, brief.lines)
+        recording.append(settings, entry | {"verdict": "brief"})
     except OSError as error:
         log.failure(settings.paths.log, "cannot record the brief", error)
-    return context, notice.about_injection(
-        brief.lines, context
-    ) if context and settings.notify else ""
+    return context, notice.about_injection(brief.lines, context) if settings.notify else ""

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from memlite_hooks.agents.adapter import History, Installer
+    from memlite_hooks.agents.events import Source
     from memlite_hooks.base.records import EventKind
 
 EVENTS: dict[str, EventKind] = {
@@ -25,6 +26,7 @@ EVENTS: dict[str, EventKind] = {
     "PreCompact": "compaction",
     "SessionEnd": "end",
 }
+SOURCES: tuple[Source, ...] = ("startup", "resume", "clear", "compact", "fork")
 
 
 class ClaudeCode:
@@ -46,7 +48,8 @@ class ClaudeCode:
         event.launch_folder = as_path(self.launch_folder())
         event.cwd = as_path(fields.get("cwd")) or event.launch_folder or as_path(os.getcwd())
         event.prompt = as_text(fields.get("prompt"))
-        event.source = as_text(fields.get("source"))
+        if fields.get("source") in SOURCES:
+            event.source = fields["source"]
         if kind == "answer":  # after a failure, this field holds the error's text
             event.answer = as_text(fields.get("last_assistant_message")).strip()
         idle = fields.get("seconds_since_last_response")

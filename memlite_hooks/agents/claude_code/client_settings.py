@@ -17,21 +17,18 @@ def user_file() -> Path:
 
 
 def project_file(root: str) -> Path:
-    """The personal file, since a path on this machine is of no use to colleagues."""
+    """Name a project's personal settings file, as a path here is of no use to colleagues."""
     return Path(root, ".claude", "settings.local.json")
 
 
 def our_program(handler: object) -> str | None:
-    """The program that a handler runs, if the handler is memlite's hook and nothing more."""
+    """Name the program that a handler runs, if the handler is memlite's hook and nothing more."""
     if not isinstance(handler, dict) or not isinstance(handler.get("command"), str):
         return None
+    command, arguments = handler["command"], handler.get("args")
     try:
-        given = handler.get("args")
-        program, *rest = (
-            [handler["command"], *given]
-            if isinstance(given, list)
-            else shlex.split(handler["command"])
-        )
+        words = [command, *arguments] if isinstance(arguments, list) else shlex.split(command)
+        program, *rest = words
     except ValueError:
         return None
     direct = rest == ["hook"] and Path(program).stem == "memlite"
@@ -40,7 +37,7 @@ def our_program(handler: object) -> str | None:
 
 class SettingsFile(JsonFile):
     def handlers(self) -> list[tuple[str, dict[str, Any]]]:
-        """Our handlers, each with its event."""
+        """List our handlers, each with its event."""
         return [
             (event, handler)
             for event, groups in self.content.get("hooks", {}).items()
@@ -55,11 +52,11 @@ class SettingsFile(JsonFile):
         return any(name.startswith("memlite@") and is_on for name, is_on in enabled)
 
     def empty_parts(self) -> list[str]:
-        """Empty containers of the user's own, which an uninstall leaves in place."""
+        """Name the user's own empty containers, which an uninstall leaves in place."""
         hooks = self.content.get("hooks")
-        return (
-            ["hooks"] if hooks == {} else [e for e, groups in (hooks or {}).items() if groups == []]
-        )
+        if hooks == {}:
+            return ["hooks"]
+        return [event for event, groups in (hooks or {}).items() if groups == []]
 
     def add_hooks(self) -> None:
         command = hook_command()
@@ -68,9 +65,8 @@ class SettingsFile(JsonFile):
             if [handler["command"] for handler in ours] != [command]:
                 self._remove_from(event)
                 handler = {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}
-                self.content.setdefault("hooks", {}).setdefault(event, []).append(
-                    {"hooks": [handler]}
-                )
+                groups = self.content.setdefault("hooks", {}).setdefault(event, [])
+                groups.append({"hooks": [handler]})
 
     def remove_hooks(self, keep_empty: list[str]) -> None:
         for event in {event for event, _ in self.handlers()}:

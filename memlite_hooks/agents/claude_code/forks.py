@@ -15,7 +15,7 @@ SLACK_SECONDS = 2.5
 
 
 def inherited(event: Event) -> set[str] | None:
-    """At its start a fork has no transcript, so read its parent's. Later, read its own."""
+    """Find the ids that a fork holds, in its parent's transcript until it has its own."""
     if event.kind == "start":
         transcript = _find_parent(event.transcript, event.answered_at)
     else:
@@ -24,7 +24,7 @@ def inherited(event: Event) -> set[str] | None:
 
 
 def _held_in(transcript: str) -> set[str]:
-    """The ids of the turns and injections that a transcript shows since its last compaction."""
+    """Find the ids of the turns and injections in a transcript since its last compaction."""
     tail = _tail(transcript, CONTEXT_BYTES).rpartition(b'"compact_boundary"')[2]
     turns = re.findall(rb'"turnPromptId": ?"([\w-]+)"', tail)
     injected = re.findall(rb"\\n\[([a-z2-7]{%d})\] \d{4}-" % LENGTH, tail)
@@ -32,13 +32,16 @@ def _held_in(transcript: str) -> set[str]:
 
 
 def _find_parent(transcript: str, answered_at: float) -> str | None:
-    """A fork's own transcript is written only after its first prompt, but it is told when the
-    last answer was given. The parent is the neighbouring transcript that ends at that time."""
+    """Find the neighbouring transcript that ends when the fork's last answer was given.
+
+    A fork is told that time, but its own transcript is written only after its first prompt.
+    """
     siblings = files.list_files(os.path.dirname(transcript), ".jsonl")
     written = sorted((files.modified_at(path) or 0, path) for path in siblings)
     since = [path for time, path in written if time > answered_at - SLACK_SECONDS]
     gaps = [(abs(_last_answer_at(path) - answered_at), path) for path in since[:MOST_SIBLINGS]]
-    return min(gaps)[1] if gaps and min(gaps)[0] <= SLACK_SECONDS else None
+    gap, parent = min(gaps, default=(0, None))
+    return parent if gap <= SLACK_SECONDS else None
 
 
 def _last_answer_at(transcript: str) -> float:

@@ -13,9 +13,7 @@ from memlite_hooks.base.project import NamedProject, Project, identify
 # The start of an id is enough, unless it is so short that it would be a guess.
 SHORTEST_PREFIX = 6
 
-
-def transcript(path: str, start: int = 0, cwd: str = "") -> Reader:
-    return Reader(path, start, cwd)
+transcript = Reader
 
 
 def folder() -> str:
@@ -31,7 +29,7 @@ def find_transcripts(session_id: str) -> list[str]:
 
 
 def owner_of_note(path: Path, here: Project) -> Project | None:
-    """Ask the transcripts beside it, as its folder's name cannot be turned back into a path."""
+    """Find a note's project from the transcripts beside it: its folder's name loses the path."""
     holder = path.parent.parent
     is_built_in = path.parent.name == "memory" and holder.parent.name == "projects"
     if not is_built_in or (holder / ".git").exists():

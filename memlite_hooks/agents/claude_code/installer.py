@@ -34,7 +34,8 @@ class Setup:
             yield f"The hooks are already in {file.path}."
 
     def install(self, *, for_project: bool) -> Iterator[str]:
-        installs.install(file := self._settings_file(for_project))
+        file = self._settings_file(for_project)
+        installs.install(file)
         yield f"{'Added the hooks to' if file.changed else 'The hooks are already in'} {file.path}."
         if file.content.get("disableAllHooks") is True:
             yield "They will not run until you remove disableAllHooks from that file."
@@ -93,9 +94,8 @@ def _with_server(paths: list[Path]) -> tuple[list[Path], list[str]]:
             if mcp_registration.programs(path):
                 found.append(path)
         except MemliteError as error:
-            advice.append(
-                f"{error}\nIf the MCP server is registered, run: claude mcp remove memlite"
-            )
+            by_hand = "If the MCP server is registered, run: claude mcp remove memlite"
+            advice.append(f"{error}\n{by_hand}")
     return found, advice
 
 

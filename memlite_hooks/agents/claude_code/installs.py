@@ -10,20 +10,15 @@ from memlite_hooks.base.paths import HomePaths
 
 
 def active_files(project_root: str) -> list[Path]:
-    """The files whose hooks run in this project."""
+    """List the settings files whose hooks run in this project."""
     local = client_settings.project_file(project_root)
     return _existing([client_settings.user_file(), local.with_name("settings.json"), local])
 
 
 def known_files(project_root: str) -> list[Path]:
     local = client_settings.project_file(project_root)
-    return _existing(
-        [
-            client_settings.user_file(),
-            local,
-            *map(Path, filter(os.path.isabs, files.read_json(HomePaths().installs))),
-        ]
-    )
+    recorded = [Path(name) for name in files.read_json(HomePaths().installs) if os.path.isabs(name)]
+    return _existing([client_settings.user_file(), local, *recorded])
 
 
 def install(file: SettingsFile) -> None:

@@ -27,20 +27,21 @@ def by_hand(project_root: str | None) -> str:
 
 
 def register(project_root: str | None) -> bool:
-    """For one project, or for all. Returns whether anything changed."""
+    """Register the server for one project, or for all. Return whether anything changed."""
     file = JsonFile(state_file())
-    keys = [*(["projects", Path(project_root).as_posix()] if project_root else []), SERVERS]
+    keys = ["projects", Path(project_root).as_posix(), SERVERS] if project_root else [SERVERS]
     added: list[list[str]] = [] if file.existed else [[]]
     holder = file.content
     for depth, key in enumerate(keys, 1):
-        added += [] if key in holder else [keys[:depth]]
-        if not isinstance(holder := holder.setdefault(key, {}), dict):
+        if key not in holder:
+            added.append(keys[:depth])
+        holder = holder.setdefault(key, {})
+        if not isinstance(holder, dict):
             raise file.refusal(f'"{key}" must be a JSON object')
     if NAME in holder and not _is_ours(holder[NAME]):
         raise file.refusal(f"it has another server called {NAME}")
-    holder.setdefault(NAME, {"type": "stdio", "command": "", "args": MCP_ARGUMENTS})["command"] = (
-        program()
-    )
+    entry = holder.setdefault(NAME, {"type": "stdio", "command": "", "args": MCP_ARGUMENTS})
+    entry["command"] = program()
     if not file.changed:
         return False
     _remember(file.path, [*_recorded().get(str(file.path), []), *added])
@@ -49,7 +50,7 @@ def register(project_root: str | None) -> bool:
 
 
 def programs(path: Path) -> list[str]:
-    """The program of each registration of ours in a file."""
+    """List the program of each registration of ours in a file."""
     return [holder[NAME]["command"] for holder in _holders(JsonFile(path))]
 
 
@@ -58,7 +59,8 @@ def known_files() -> list[Path]:
 
 
 def unregister(path: Path) -> None:
-    file, added = JsonFile(path), _recorded().get(str(path), [])
+    file = JsonFile(path)
+    added = _recorded().get(str(path), [])
     for holder in _holders(file):
         del holder[NAME]
     for *parents, key in filter(None, sorted(added, key=len, reverse=True)):
@@ -80,9 +82,8 @@ def _recorded() -> dict[str, list[list[str]]]:
 
 
 def _remember(path: Path, added: list[list[str]] | None) -> None:
-    kept = {
-        name: keys for name, keys in (_recorded() | {str(path): added}).items() if keys is not None
-    }
+    records = _recorded() | {str(path): added}
+    kept = {name: keys for name, keys in records.items() if keys is not None}
     files.write_json(HomePaths().installs, files.read_json(HomePaths().installs) | {RECORD: kept})
 
 
@@ -94,6 +95,6 @@ def _holders(file: JsonFile) -> list[dict[str, Any]]:
 
 
 def _is_ours(entry: object) -> bool:
-    """The user may have added flags."""
+    """Whether an entry runs our server, with any flags that the user has added."""
     arguments = entry.get("args") if isinstance(entry, dict) and "command" in entry else None
     return isinstance(arguments, list) and arguments[: len(MCP_ARGUMENTS)] == MCP_ARGUMENTS

@@ -1,7 +1,5 @@
 """Tell a person's words from what the client writes in their place."""
 
-from __future__ import annotations
-
 import re
 
 # A prompt that only mentions one of these tags is ordinary, so the whole element must be there.
@@ -14,7 +12,7 @@ COMMAND_TAGS = ("<command-name>", "<command-message>")
 
 
 def own_words(text: str) -> str:
-    """The prompt without leading client elements. A slash command reads as it was typed."""
+    """Strip the client's leading elements from a prompt. A slash command reads as typed."""
     text = text.strip()
     position = 0
     while text.startswith("<", position):
@@ -27,11 +25,7 @@ def own_words(text: str) -> str:
             position += 1
     text = _without_our_notes(text[position:])
     if is_command(text):
-        parts = (
-            text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0]
-            for tag in ("command-name", "command-args")
-        )
-        return " ".join(parts).strip()
+        return f"{_inside(text, 'command-name')} {_inside(text, 'command-args')}".strip()
     if "pasted_content" in text:
         # As a fence, a paste is still told apart from the request around it.
         text = re.sub(r'</?pasted_content id="[^"\n]{0,40}">', "```", text)
@@ -42,8 +36,12 @@ def is_command(text: str) -> bool:
     return text.lstrip().startswith(COMMAND_TAGS) and "</command-name>" in text
 
 
+def _inside(text: str, tag: str) -> str:
+    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0]
+
+
 def _without_our_notes(text: str) -> str:
-    """A pasted injection would otherwise be remembered as if it were new."""
+    """Remove a pasted injection, which would otherwise be remembered as if it were new."""
     first, *rest = text.split("<memlite-notes>\n")
     pieces = [first]
     for piece in rest:

@@ -41,7 +41,8 @@ class Reader:
                 self.bad_lines.append(line.number)
                 self._after_bad_line = True
                 continue
-            previous, self._offset = self._turn, line.offset
+            previous = self._turn
+            self._offset = line.offset
             self._take(line.record)
             if previous and previous is not self._turn:
                 previous.ended = True
@@ -63,8 +64,9 @@ class Reader:
         blocks = _blocks(_object(record.get("message")).get("content"))
         results = [block for block in blocks if block.get("type") == "tool_result"]
         for result in results:
-            if self._turn and result.get("is_error"):
-                _drop_failed_call(self._turn, as_text(result.get("tool_use_id")))
+            call = as_text(result.get("tool_use_id"))
+            if self._turn and call and result.get("is_error"):
+                self._turn.parts = [part for part in self._turn.parts if part.call != call]
         if blocks and not results and not record.get("isCompactSummary"):
             self._prompt(record, _texts(blocks))
 
@@ -97,7 +99,8 @@ class Reader:
             self._last_answered = short_id(self._turn.key)
         turn = Turn(key, _label(record, "sessionId"), self._time, self._cwd)
         turn.branch = _label(record, "gitBranch")
-        turn.offset, turn.follows = self._offset, self._last_answered
+        turn.offset = self._offset
+        turn.follows = self._last_answered
         return turn
 
     def _assistant(self, record: Record) -> None:
@@ -135,11 +138,6 @@ def _edit(call: Record, folder: str) -> Iterator[Part]:
     arguments = _object(call.get("input"))
     if path := _label(arguments, "file_path") or _label(arguments, "notebook_path"):
         yield Part("edit", "assistant", os.path.join(folder, path), as_text(call.get("id")))
-
-
-def _drop_failed_call(turn: Turn, call: str) -> None:
-    if call:
-        turn.parts = [part for part in turn.parts if part.call != call]
 
 
 def _time_of(record: Record) -> int:
