@@ -16,7 +16,7 @@ from memlite_hooks.store.sidecars import switches
 
 @contextmanager
 def reading(settings: Settings) -> Iterator[Connection | None]:
-    """The store, or None before its first use."""
+    """Open the store for reading. Yields None before its first use."""
     db = connection.open_reader(settings.db_path)
     if db is None and os.path.exists(settings.db_path):
         writable.open_writer(settings.db_path).close()  # migrates it
@@ -28,12 +28,19 @@ def reading(settings: Settings) -> Iterator[Connection | None]:
             yield db
 
 
+@contextmanager
+def reading_or_empty(settings: Settings) -> Iterator[Connection]:
+    """Open the store, or before its first use an empty one in memory, so that no file is made."""
+    with reading(settings) as stored, closing(stored or writable.open_empty()) as db:
+        yield db
+
+
 def writing(settings: Settings) -> AbstractContextManager[Connection]:
     return closing(writable.open_writer(settings.db_path))
 
 
 def project_at(settings: Settings, folder: str, launch_folder: str = "") -> tuple[Project, bool]:
-    """The project of a folder, and whether that is a repository or has memories."""
+    """Return the project of a folder, and whether that is a repository or has memories."""
     here = identify(folder, launch_folder)
     if os.path.exists(os.path.join(here.root, ".git")):
         return here, True
@@ -51,7 +58,7 @@ def project_at(settings: Settings, folder: str, launch_folder: str = "") -> tupl
 
 
 class Access:
-    """With no `project` it reads all of them, and writes global memories."""
+    """Opens the store for one project. With none, it reads all and writes global memories."""
 
     def __init__(self, settings: Settings, project: Project | None, workspace: str = "") -> None:
         self.settings = settings
@@ -66,13 +73,8 @@ class Access:
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        """Before the first write this is an empty store in memory, so reading makes no file."""
-        with (
-            self._explained(),
-            reading(self.settings) as db,
-            closing(db or writable.open_empty()) as some,
-        ):
-            yield some
+        with self._explained(), reading_or_empty(self.settings) as db:
+            yield db
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
@@ -83,12 +85,12 @@ class Access:
         return projects.scope(db, self.project)
 
     def is_paused(self) -> bool:
-        """Or switched off, or excluded."""
+        """Whether memlite is paused, switched off or excluded here."""
         if self.project:
             return switches.is_off(self.settings, self.project, self.project.root)
-        return not self.settings.enabled or switches.EVERYWHERE in switches.open_pauses(
-            self.settings
-        )
+        if not self.settings.enabled:
+            return True
+        return switches.EVERYWHERE in switches.open_pauses(self.settings)
 
     def refuse_if_paused(self) -> None:
         if self.is_paused():

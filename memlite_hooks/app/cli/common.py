@@ -1,6 +1,4 @@
-"""What several commands share."""
-
-from __future__ import annotations
+"""The options, questions and ways of printing that several commands share."""
 
 import json
 import math
@@ -8,7 +6,7 @@ import os
 import sys
 from collections.abc import Callable
 from sqlite3 import Connection
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
 
@@ -17,13 +15,11 @@ from memlite_hooks.app import access
 from memlite_hooks.base import clock, config, limits
 from memlite_hooks.base.errors import InputError
 from memlite_hooks.base.project import Project
+from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.text.kinds import FACT_TYPES
 from memlite_hooks.base.text.unicode import clean, from_argument, one_line
+from memlite_hooks.memory.capture import purging
 from memlite_hooks.store import projects, statistics
-
-if TYPE_CHECKING:
-    from memlite_hooks.base.records import MemoryRecord
-    from memlite_hooks.memory.capture import purging
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -33,7 +29,7 @@ NO_ANSWER = "Nothing was changed, as there was no answer. Pass --yes to go ahead
 
 
 class FactType(click.Choice[str]):
-    """A type can also be given as its page is called: `decisions`."""
+    """A type of fact, by its name or by that of its page: `decision` or `decisions`."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
         singular = {page: name for name, page in FACT_TYPES.items()}
@@ -42,12 +38,14 @@ class FactType(click.Choice[str]):
 
 class Importance(click.FloatRange):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        if math.isnan(number := super().convert(value, param, ctx)):
+        number = super().convert(value, param, ctx)
+        if math.isnan(number):
             self.fail("nan is not a number from 0 to 1.", param, ctx)
         return number
 
 
-FACT_TYPE, IMPORTANCE = FactType(list(FACT_TYPES), case_sensitive=False), Importance(0, 1)
+FACT_TYPE = FactType(list(FACT_TYPES), case_sensitive=False)
+IMPORTANCE = Importance(0, 1)
 
 
 def limit_option(default: int | None) -> Callable[[Command], Command]:
@@ -57,23 +55,30 @@ def limit_option(default: int | None) -> Callable[[Command], Command]:
     )
 
 
+def port_option(default: int) -> Callable[[Command], Command]:
+    kind = click.IntRange(0, 65_535)
+    return click.option(
+        "--port", type=kind, default=default, show_default=True, help="0 picks a free one."
+    )
+
+
 def this_project() -> Project:
     launch_folder = registry.DEFAULT.launch_folder()
-    return access.project_at(config.load_leniently(), os.getcwd(), launch_folder)[0]
+    project, _ = access.project_at(config.load_leniently(), os.getcwd(), launch_folder)
+    return project
 
 
 def project_number(db: Connection, given: str) -> int:
-    """By its name, its number in `memlite projects`, or a folder of it."""
+    """Find a project by its name, its number in `memlite projects`, or a folder of it."""
     numbers = projects.named(db, argument(given))
     numbers = numbers or [n for n, _, _ in statistics.projects(db) if str(n) == given]
-    if not numbers and os.path.isdir(folder := os.path.expanduser(given)):
+    folder = os.path.expanduser(given)
+    if not numbers and os.path.isdir(folder):
         there, _ = access.project_at(config.load_leniently(), os.path.abspath(folder))
         numbers = projects.scope(db, there)[:-1]
     if len(numbers) > 1:
-        raise InputError(
-            f"Several projects are called {given!r}. Give the number of one, from `memlite "
-            "projects`."
-        )
+        hint = "Give the number of one, from `memlite projects`."
+        raise InputError(f"Several projects are called {given!r}. {hint}")
     if not numbers:
         raise InputError(f"No project is known as {given[:60]!r}. `memlite projects` lists them.")
     return numbers[0]
@@ -83,30 +88,29 @@ def scope(db: Connection, all_projects: bool) -> list[int]:
     return projects.scope(db, None if all_projects else this_project())
 
 
-def advice(db: Connection | None, all_projects: bool) -> str:
-    """What to try when nothing was found."""
-    return (
-        "Try --all-projects."
-        if db and not all_projects
-        else "`memlite import` reads past sessions."
-    )
+def has_store() -> bool:
+    return os.path.exists(config.load().db_path)
+
+
+def advice(all_projects: bool) -> str:
+    """Say what to try when nothing was found."""
+    if has_store() and not all_projects:
+        return "Try --all-projects."
+    return "`memlite import` reads past sessions."
 
 
 def argument(text: str) -> str:
     return clean(from_argument(text))
 
 
-def has_editor() -> bool:
-    return bool(os.environ.get("VISUAL") or os.environ.get("EDITOR"))
-
-
 def require_consent(question: str) -> None:
-    if not (answer := confirm(question, default=False)):
+    answer = confirm(question, default=False)
+    if not answer:
         raise click.ClickException(NO_ANSWER if answer is None else "Nothing was changed.")
 
 
 def confirm(question: str, *, default: bool) -> bool | None:
-    """The answer, or None if stdin ends without one."""
+    """Ask a question. Returns None if stdin ends without an answer."""
     try:
         return click.confirm(question, default=default)
     except click.Abort:
@@ -120,6 +124,11 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value, ensure_ascii=False, indent=2))
 
 
+def joined(*parts: str | None, by: str = ", ") -> str:
+    """Join the parts that are not empty."""
+    return by.join(filter(None, parts))
+
+
 def label(memory_id: str) -> str:
     return click.style(f"[{memory_id}]", fg="cyan")
 
@@ -127,16 +136,15 @@ def label(memory_id: str) -> str:
 def headline(
     memory: MemoryRecord, *, name_project: bool = False, whole: bool = False, by: str = ""
 ) -> str:
-    """`whole` gives a fact's statement in place of its card."""
-    kinds = [
-        memory.project * name_project,
+    """Describe a memory in one line. `whole` gives a fact's statement in place of its card."""
+    about = joined(
+        memory.project if name_project else "",
         memory.fact_type or memory.location,
-        f"by {by}" * bool(by),
-        "superseded" * bool(memory.superseded_by),
-        "muted" * memory.muted,
-    ]
-    about = ", ".join(filter(None, kinds))
-    statement = " — ".join(filter(None, (memory.prompt, memory.response)))
+        f"by {by}" if by else "",
+        "superseded" if memory.superseded_by else "",
+        "muted" if memory.muted else "",
+    )
+    statement = joined(memory.prompt, memory.response, by=" — ")
     text = statement if whole and memory.kind == "fact" else memory.exchange_core
     text = one_line(f"{about}: {text}" if about else text)
     return f"{label(memory.id)} {clock.local(memory.timestamp)} {text}"

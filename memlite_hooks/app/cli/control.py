@@ -1,9 +1,10 @@
-"""pause and resume."""
+"""The `pause` and `resume` commands."""
 
 import click
 
 from memlite_hooks.app.cli import common
 from memlite_hooks.base import clock, config
+from memlite_hooks.memory.capture import pausing
 from memlite_hooks.store.sidecars import switches
 
 everywhere_option = click.option(
@@ -21,12 +22,12 @@ def pause(everywhere: bool) -> None:
     \b
       memlite pause --all-projects
     """
-    from memlite_hooks.memory.capture import pausing
-
     project = None if everywhere else common.this_project()
     pausing.pause(config.load(), project, clock.now())
-    place, flag = (f"in {project.name}", "") if project else ("everywhere", " --all-projects")
-    click.echo(f"Paused {place}. `memlite resume{flag}` ends the pause.")
+    if project:
+        click.echo(f"Paused in {project.name}. `memlite resume` ends the pause.")
+    else:
+        click.echo("Paused everywhere. `memlite resume --all-projects` ends the pause.")
 
 
 @click.command()
@@ -37,8 +38,6 @@ def resume(everywhere: bool) -> None:
     \b
       memlite resume
     """
-    from memlite_hooks.memory.capture import pausing
-
     settings = config.load()
     project = None if everywhere else common.this_project()
     resumed = pausing.resume(settings, project, clock.now())

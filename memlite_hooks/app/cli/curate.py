@@ -1,7 +1,7 @@
-"""add, edit, pin, mute and their reverses."""
+"""The commands that correct memories: `add`, `edit`, `pin`, `mute` and their reverses."""
 
+import os
 import sys
-from contextlib import closing
 from typing import Literal
 
 import click
@@ -12,7 +12,9 @@ from memlite_hooks.base import clock, config, limits
 from memlite_hooks.base.errors import InputError
 from memlite_hooks.base.project import Project
 from memlite_hooks.base.text.unicode import decode_leniently
-from memlite_hooks.store import writable
+from memlite_hooks.memory.capture import purging
+from memlite_hooks.memory.curation import editing, finding
+from memlite_hooks.store import memories
 
 type_option = click.option("--type", "fact_type", type=common.FACT_TYPE, help="The kind of fact.")
 importance_option = click.option("--importance", type=common.IMPORTANCE, help="From 0 to 1.")
@@ -42,12 +44,9 @@ def add(
       memlite add "Always use pnpm, never npm"
       memlite add --type decision --pin "Invoices are rounded per line"
     """
-    from memlite_hooks.memory.curation import editing
-    from memlite_hooks.store import memories
-
     settings = config.load()
     project = None if everywhere else common.this_project()
-    with closing(writable.open_writer(settings.db_path)) as db:
+    with access.writing(settings) as db:
         fact = editing.add(
             db,
             settings,
@@ -64,13 +63,13 @@ def add(
         common.print_json(fact.model_dump())
         return
     click.echo(f"Added {common.headline(fact, name_project=everywhere)}")
-    for old in (old for old in replaced if not old.duplicate_of):
-        click.echo(f"It replaces {common.headline(old)}")
-        click.echo(f"If both hold, run `memlite edit {old.id} --restore`.")
+    for old in replaced:
+        if not old.duplicate_of:
+            click.echo(f"It replaces {common.headline(old)}")
+            click.echo(f"If both hold, run `memlite edit {old.id} --restore`.")
     if fact.duplicate_of:
-        click.echo(
-            f"{common.label(fact.duplicate_of)} says the same, and stays the one that is shown."
-        )
+        original = common.label(fact.duplicate_of)
+        click.echo(f"{original} says the same, and stays the one that is shown.")
 
 
 @click.command()
@@ -103,20 +102,19 @@ def edit(
       memlite edit k3xq7m2ab5cd "The staging port is 9100"
       memlite edit k3xq7m2ab5cd --global
     """
-    from memlite_hooks.memory.capture import purging
-    from memlite_hooks.memory.curation import editing, finding
-
     settings = config.load()
     with access.reading(settings) as db:
         old = finding.memory(db, memory_id)
-    if words or text is not None:
-        text = _given((*words, *([] if text is None else [text])))
-    elif not restore and (fact_type, importance, title, everywhere) == (None,) * 4:
+    if text is not None:
+        words = (*words, text)
+    if words:
+        text = _given(words)
+    elif not restore and all(flag is None for flag in (fact_type, importance, title, everywhere)):
         text = _from_editor(old.response)
     place: Project | Literal["global"] | None = None
     if everywhere is not None:
         place = "global" if everywhere else common.this_project()
-    with closing(writable.open_writer(settings.db_path)) as db:
+    with access.writing(settings) as db:
         new = editing.edit(
             db,
             settings,
@@ -180,19 +178,15 @@ def unmute(ids: tuple[str, ...]) -> None:
 
 
 def _set_muted(ids: tuple[str, ...], muted: bool) -> None:
-    from memlite_hooks.memory.curation import editing
-
-    with closing(writable.open_writer(config.load().db_path)) as db:
+    with access.writing(config.load()) as db:
         for memory in editing.mute(db, ids, muted, clock.now()):
             memory.muted = False  # the line's first word says it
             click.echo(f"{'Muted' if muted else 'Unmuted'} {common.headline(memory)}")
 
 
 def _set_pinned(ids: tuple[str, ...], pinned: bool) -> None:
-    from memlite_hooks.memory.curation import editing
-
     settings = config.load()
-    with closing(writable.open_writer(settings.db_path)) as db:
+    with access.writing(settings) as db:
         for memory in editing.pin(db, settings, ids, pinned, clock.now()):
             click.echo(f"{'Pinned' if pinned else 'Unpinned'} {common.headline(memory)}")
 
@@ -204,7 +198,7 @@ def _given(words: tuple[str, ...]) -> str:
 
 
 def _from_editor(text: str) -> str:
-    if not sys.stdin.isatty() and not common.has_editor():
+    if not (sys.stdin.isatty() or os.environ.get("VISUAL") or os.environ.get("EDITOR")):
         raise InputError(
             "Nothing to change. Give the new TEXT or a flag such as --importance, or set EDITOR."
         )

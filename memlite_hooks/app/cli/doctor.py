@@ -1,8 +1,10 @@
-"""doctor."""
+"""The `doctor` command, which prints what `setup.doctor` finds."""
 
 import click
 
 from memlite_hooks.app.cli import common
+from memlite_hooks.app.setup import cures
+from memlite_hooks.app.setup.doctor import examine
 from memlite_hooks.base import config
 from memlite_hooks.base.errors import MemliteError
 
@@ -21,22 +23,21 @@ def doctor(fix: bool) -> None:
     \b
       memlite doctor --fix
     """
-    from memlite_hooks.app.setup import cures
-    from memlite_hooks.app.setup.doctor import examine
-
     settings = config.load_leniently()
     try:
-        for line in cures.apply(settings) if fix else ():
-            click.echo(line)
+        if fix:
+            for line in cures.apply(settings):
+                click.echo(line)
     except MemliteError as error:
         click.echo(f"Could not finish fixing: {error}")
     healthy = True
     for finding in examine(settings, common.this_project()):
-        status = (
-            click.style("PROBLEM", fg="red") if finding.fix else click.style("ok     ", fg="green")
-        )
-        lines = [*finding.text.split("\n"), *([f"Run: {finding.fix}"] if finding.fix else [])]
-        click.echo(f"{status} {finding.area:<11} " + f"\n{INDENT}".join(lines))
-        healthy &= not finding.fix
+        status = click.style("ok     ", fg="green")
+        text = finding.text
+        if finding.fix:
+            healthy = False
+            status = click.style("PROBLEM", fg="red")
+            text += f"\nRun: {finding.fix}"
+        click.echo(f"{status} {finding.area:<11} " + text.replace("\n", f"\n{INDENT}"))
     if not healthy:
         raise click.exceptions.Exit(1)

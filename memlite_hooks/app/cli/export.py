@@ -1,10 +1,10 @@
-"""export and backup."""
+"""The `export` and `backup` commands."""
 
 import os
 import sqlite3
 import sys
 import time
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from datetime import date
 from pathlib import Path
 
@@ -14,22 +14,24 @@ from memlite_hooks.app import access
 from memlite_hooks.app.cli import common, periods
 from memlite_hooks.base import config, guards
 from memlite_hooks.base.errors import InputError
+from memlite_hooks.store.projects import GLOBAL
+from memlite_hooks.store.selection import Filter
+from memlite_hooks.transfer import exports, portable
 
 SUFFIXES = {".json": "json", ".md": "markdown"}
+FORMAT = click.Choice(["jsonl", "json", "markdown"])
+FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command()
 @click.option(
-    "--format",
-    "form",
-    type=click.Choice(["jsonl", "json", "markdown"]),
-    help="The default goes by FILE's suffix, or is jsonl.",
+    "--format", "form", type=FORMAT, help="The default goes by FILE's suffix, or is jsonl."
 )
 @click.option(
     "--output",
     "--out",
     "-o",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     metavar="FILE",
     help="Write a new file, and not to stdout.",
 )
@@ -50,28 +52,21 @@ def export(
       memlite export --all-projects --output memories.jsonl
       memlite export --format markdown --since 7d
     """
-    from memlite_hooks.store.projects import GLOBAL
-    from memlite_hooks.store.selection import Filter
-    from memlite_hooks.transfer import exports, portable
-
     if project is not None and all_projects:
         raise click.UsageError("Give --project or --all-projects, not both.")
     start, end = periods.between(since, until)
-    write = exports.WRITERS[form or SUFFIXES.get(output.suffix.lower() if output else "", "jsonl")]
+    suffix = output.suffix.lower() if output else ""
+    write = exports.WRITERS[form or SUFFIXES.get(suffix, "jsonl")]
     with access.Access(config.load(), None).reading() as db:
-        scope = (
-            common.scope(db, all_projects)
-            if project is None
-            else [common.project_number(db, project), GLOBAL]
-        )
+        if project is None:
+            scope = common.scope(db, all_projects)
+        else:
+            scope = [common.project_number(db, project), GLOBAL]
         pieces = write(portable.of_store(db, Filter(scope, since=start, until=end)))
         if output is None:
             sys.stdout.writelines(pieces)
             return
-        with (
-            guards.replacing(_unused(output)) as temporary,
-            open(temporary, "w", encoding="utf-8", newline="") as file,
-        ):
+        with _new_file(output) as name, open(name, "w", encoding="utf-8", newline="") as file:
             file.writelines(pieces)
     click.echo(f"Wrote {output}")
 
@@ -90,19 +85,16 @@ def backup(path: Path | None) -> None:
     with access.reading(settings) as db:
         if db is None:
             raise InputError(f"There is no store at {settings.db_path} yet.")
-        with (
-            guards.replacing(_unused(path)) as temporary,
-            closing(sqlite3.connect(temporary)) as copy,
-        ):
+        with _new_file(path) as name, closing(sqlite3.connect(name)) as copy:
             db.backup(copy)
             copy.execute("pragma journal_mode = delete")
     click.echo(f"Wrote {path}. `memlite import` reads it, and `memlite forget` does not reach it.")
 
 
-def _unused(path: Path) -> str:
-    """The file may be the only copy of an earlier export, or the store itself."""
-    if os.path.lexists(path := path.expanduser()) and not (
-        path.is_file() and path.stat().st_size == 0
-    ):
+def _new_file(path: Path) -> AbstractContextManager[str]:
+    """Write by way of a temporary file, and never over what may be an export or the store."""
+    path = path.expanduser()
+    is_empty_file = os.path.isfile(path) and os.path.getsize(path) == 0
+    if os.path.lexists(path) and not is_empty_file:
         raise InputError(f"{path} exists, and was left as it is. Give another name, or remove it.")
-    return str(path)
+    return guards.replacing(str(path))

@@ -1,23 +1,19 @@
-"""forget."""
-
-from __future__ import annotations
+"""The `forget` command, and its preview of what would go."""
 
 from collections import Counter
-from contextlib import closing
 from dataclasses import replace
 from datetime import date
 from sqlite3 import Connection
-from typing import TYPE_CHECKING
 
 import click
 
+from memlite_hooks.app import access
 from memlite_hooks.app.cli import common, periods
+from memlite_hooks.background import worker
 from memlite_hooks.base import clock, config, limits, moments
+from memlite_hooks.memory.curation import finding, forgetting
 from memlite_hooks.recall.strength import DAY_MS
-from memlite_hooks.store import projects, writable
-
-if TYPE_CHECKING:
-    from memlite_hooks.memory.curation.forgetting import Plan
+from memlite_hooks.store import projects, selection
 
 MOST_SHOWN = 20
 THIS_PROJECT = "."
@@ -62,15 +58,21 @@ def forget(
       memlite forget k3xq7m2ab5cd
       memlite forget --entity Acme --days 7
     """
-    from memlite_hooks.background import worker
-    from memlite_hooks.memory.curation import finding, forgetting
-    from memlite_hooks.store import selection
-
-    _check(ids, entity, session_id, days, older_than, project, all_projects)
-    settings, now = config.load(), clock.now()
+    filters = (entity, session_id, days, older_than, project)
+    # An empty shell variable must not widen what is deleted.
+    if any(isinstance(value, str) and not common.argument(value).strip() for value in filters):
+        raise click.UsageError("A filter is empty. Give it a value, or leave it out.")
+    if project is not None and all_projects:
+        raise click.UsageError("Give --project or --all-projects, not both.")
+    if not ids and all(value is None for value in filters):
+        raise click.UsageError(
+            "Say what to forget: ids, --entity, --session-id, --days, --older-than or --project."
+        )
+    settings = config.load()
+    now = clock.now()
     until = None if older_than is None else _moment(older_than, now)
     worker.run(settings)  # so that turns on their way in are seen too
-    with closing(writable.open_writer(settings.db_path)) as db:
+    with access.writing(settings) as db:
         anywhere = all_projects or (project is None and (ids or session_id))
         wanted = selection.Filter(
             scope=None if anywhere else _numbers(db, project or THIS_PROJECT),
@@ -83,14 +85,11 @@ def forget(
         plan = forgetting.plan(db, settings, wanted)
         _preview(plan)
         if entity and wanted.scope is not None and project is None:
-            everywhere = (m.slot for m in selection.oldest_first(db, replace(wanted, scope=None)))
-            if others := [
-                slot for slot in everywhere if projects.project_of(slot) not in wanted.scope
-            ]:
-                click.echo(
-                    f"Outside this project, {len(others):,} more match. Add --all-projects for "
-                    "those."
-                )
+            everywhere = selection.oldest_first(db, replace(wanted, scope=None))
+            others = [m for m in everywhere if projects.project_of(m.slot) not in wanted.scope]
+            if others:
+                hint = "Add --all-projects for those."
+                click.echo(f"Outside this project, {len(others):,} more match. {hint}")
         if not plan or dry_run:
             return
         if not yes:
@@ -100,59 +99,39 @@ def forget(
     common.report_purge(report)
 
 
-def _check(ids: tuple[str, ...], *filters: object) -> None:
-    """An empty shell variable must not widen what is deleted."""
-    *conditions, project, all_projects = filters
-    if any(isinstance(value, str) and not common.argument(value).strip() for value in filters):
-        raise click.UsageError("A filter is empty. Give it a value, or leave it out.")
-    if project is not None and all_projects:
-        raise click.UsageError("Give --project or --all-projects, not both.")
-    if not ids and project is None and all(value is None for value in conditions):
-        raise click.UsageError(
-            "Say what to forget: ids, --entity, --session-id, --days, --older-than or --project."
-        )
-
-
 def _moment(age: str, now: int) -> int:
     if (days := periods.days_in(age)) is not None:
         return now - days * DAY_MS
     try:
         return moments.span(periods.parse(age, date.today()))[0]
     except ValueError:
-        raise click.BadParameter(
-            f"{age[:40]!r} is not an age or a day. {periods.FORMS}", param_hint="--older-than"
-        ) from None
+        message = f"{age[:40]!r} is not an age or a day. {periods.FORMS}"
+        raise click.BadParameter(message, param_hint="--older-than") from None
 
 
 def _numbers(db: Connection, project: str) -> list[int]:
-    """Global memories are no one project's, and so are not among them."""
+    """Return a project's scope without the global memories, which are no one project's."""
     if project == THIS_PROJECT:
         return projects.scope(db, common.this_project())[:-1]
     return [common.project_number(db, project)]
 
 
-def _preview(plan: Plan) -> None:
+def _preview(plan: forgetting.Plan) -> None:
     if not plan:
         click.echo("Nothing matches.")
         return
     entries = list(plan.gone.values())
     for entry in entries[:MOST_SHOWN]:
-        click.echo(
-            f"{common.label(entry.id)} {clock.local(entry.timestamp)} {entry.kind}: {entry.core}"
-        )
+        day = clock.local(entry.timestamp)
+        click.echo(f"{common.label(entry.id)} {day} {entry.kind}: {entry.core}")
     if len(entries) > MOST_SHOWN:
-        click.echo(
-            f"...and {len(entries) - MOST_SHOWN:,} more, up to "
-            f"{clock.local(max(e.timestamp for e in entries))}."
-        )
-    kinds = Counter(
-        entry.kind if entry.kind in ("exchange", "note") else "fact" for entry in entries
-    )
+        last_day = clock.local(max(entry.timestamp for entry in entries))
+        click.echo(f"...and {len(entries) - MOST_SHOWN:,} more, up to {last_day}.")
+    kinds = Counter(e.kind if e.kind in ("exchange", "note") else "fact" for e in entries)
     kinds["unsaved turn"] = len(plan.waiting)
-    click.echo(
-        f"To forget: {', '.join(common.counted(n, kind) for kind, n in kinds.items() if n)}."
-    )
-    if any(entry.kind == "note" for entry in entries):
+    counts = ", ".join(common.counted(n, kind) for kind, n in kinds.items() if n)
+    click.echo(f"To forget: {counts}.")
+    if kinds["note"]:
         click.echo("The note files are not changed. Edit or delete those yourself.")
     if plan.trimmed:
         sources = ", ".join(f"[{source}]" for source in list(plan.trimmed)[:MOST_SHOWN])

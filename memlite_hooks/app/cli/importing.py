@@ -1,11 +1,14 @@
-"""import."""
+"""The `import` command, with its progress bar and its report."""
 
 import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import click
+from rich.console import Console
+from rich.progress import Progress
 
 from memlite_hooks.agents import registry
 from memlite_hooks.app import access
@@ -13,6 +16,8 @@ from memlite_hooks.app.cli import common
 from memlite_hooks.base import clock, config
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.memory.outcomes import Outcome
+from memlite_hooks.transfer import parallel, sources, transcripts
+from memlite_hooks.transfer.importing import Importer
 
 SKIP_REASONS = {
     Outcome.KNOWN: "already stored",
@@ -44,46 +49,33 @@ def import_(paths: tuple[Path, ...], dry_run: bool) -> None:
       memlite import --dry-run
       memlite import memories.jsonl ~/notes
     """
-    from memlite_hooks.transfer import sources
-
     settings = config.load()
     given = paths or [Path(registry.DEFAULT.history.folder())]
     if found := sources.find([path for path in given if path.exists()]):
         import_files(settings, found, dry_run=dry_run)
     else:
+        places = ", ".join(map(str, given))
         click.echo(
-            f"No transcripts, exports or notes in {', '.join(map(str, given))}. Pass the folder "
-            "that holds them."
+            f"No transcripts, exports or notes in {places}. Pass the folder that holds them."
         )
 
 
 def import_files(settings: Settings, found: Mapping[str, Sequence[Path]], *, dry_run: bool) -> None:
-    """`found` has the files by their kind."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    from memlite_hooks.transfer import parallel, sources, transcripts
-    from memlite_hooks.transfer.importing import Importer
-
-    place, sessions = access.Access(settings, None), found.get(sources.TRANSCRIPT, [])
-    others = [
-        (path, kind)
-        for kind, paths in found.items()
-        if kind != sources.TRANSCRIPT
-        for path in paths
-    ]
+    """Import the files in `found`, which has them by kind, and print what became of them."""
+    files = [(path, kind) for kind, paths in found.items() for path in paths]
+    sessions = [path for path, kind in files if kind == sources.TRANSCRIPT]
+    others = [(path, kind) for path, kind in files if kind != sources.TRANSCRIPT]
+    place = access.Access(settings, None)
+    opened = place.reading() if dry_run else place.writing()
     bar = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
-    with (place.reading if dry_run else place.writing)() as db, bar:
-        task = bar.add_task(
-            "Importing", total=sum(parallel.size_of(p) for paths in found.values() for p in paths)
-        )
-        report = transcripts.run(
-            db, settings, sessions, dry_run=dry_run, advance=lambda n: bar.advance(task, n)
-        )
+    with opened as db, bar:
+        task = bar.add_task("Importing", total=sum(parallel.size_of(path) for path, _ in files))
+        advance = partial(bar.advance, task)
+        report = transcripts.run(db, settings, sessions, dry_run=dry_run, advance=advance)
         importer = Importer(db, settings, common.this_project(), clock.now(), dry_run=dry_run)
         for path, kind in others:
             importer.take(path, kind)
-            bar.advance(task, parallel.size_of(path))
+            advance(parallel.size_of(path))
     verb = "Would import" if dry_run else "Imported"
     if sessions:
         stored = common.counted(report.outcomes.pop(Outcome.STORED, 0), "exchange")
@@ -95,16 +87,16 @@ def import_files(settings: Settings, found: Mapping[str, Sequence[Path]], *, dry
     problems = report.problems + importer.problems
     _print_the_rest(report.outcomes + importer.outcomes, problems, dry_run=dry_run)
     if problems and not (report.transcripts or importer.files):
-        raise click.ClickException(
-            "No file could be read. `memlite import --help` says what it reads."
-        )
+        message = "No file could be read. `memlite import --help` says what it reads."
+        raise click.ClickException(message)
 
 
 def _print_the_rest(outcomes: Counter[Outcome], problems: Sequence[str], *, dry_run: bool) -> None:
     for reason, count in outcomes.most_common():
         if reason in CHANGES:
             verb, which = CHANGES[reason]
-            click.echo(f"{f'Would {verb}' if dry_run else f'{verb.title()}d'} {count:,} {which}.")
+            done = f"Would {verb}" if dry_run else f"{verb.title()}d"
+            click.echo(f"{done} {count:,} {which}.")
         else:
             click.echo(f"Skipped {count:,}: {SKIP_REASONS.get(reason, reason)}.")
     for problem in problems[:MOST_PROBLEMS]:

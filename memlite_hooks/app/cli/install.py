@@ -1,4 +1,4 @@
-"""install, uninstall and init."""
+"""The `install`, `uninstall` and `init` commands."""
 
 import os
 from importlib.resources import files as package_files
@@ -7,10 +7,13 @@ from pathlib import Path
 import click
 
 from memlite_hooks.agents import registry
-from memlite_hooks.app.cli import common, importing
+from memlite_hooks.app.cli import common
+from memlite_hooks.app.setup import roundtrip
 from memlite_hooks.base import config, files
 from memlite_hooks.base.paths import HomePaths
+from memlite_hooks.memory import indexing
 from memlite_hooks.store import writable
+from memlite_hooks.transfer import sources, transcripts
 
 
 @click.command()
@@ -24,11 +27,10 @@ def install(project: bool, yes: bool, dry_run: bool) -> None:
       memlite install
       memlite install --project --yes
     """
-    from memlite_hooks.app.setup import roundtrip
-    from memlite_hooks.memory import indexing
-    from memlite_hooks.transfer import sources, transcripts
+    from memlite_hooks.app.cli import importing  # slow, and `memlite --help` loads this module
 
-    settings, here = config.load(), common.this_project()
+    settings = config.load()
+    here = common.this_project()
     installer = registry.DEFAULT.installer(here.root)
     preview = list(installer.preview(for_project=project))  # refuses a broken file at once
     if dry_run:
@@ -44,7 +46,8 @@ def install(project: bool, yes: bool, dry_run: bool) -> None:
 
     history = Path(registry.DEFAULT.history.folder())
     past = sources.find([history])[sources.TRANSCRIPT] if history.is_dir() else []
-    past = transcripts.started_in(past, here) if project else past
+    if project:
+        past = transcripts.started_in(past, here)
     if past:
         question = f"Import {common.counted(len(past), 'past session')} from {history}?"
         if yes or common.confirm(question, default=True):
@@ -72,9 +75,8 @@ def uninstall(yes: bool) -> None:
     for line in installer.uninstall():
         click.echo(line)
     store = config.load_leniently().db_path
-    click.echo(
-        f"Your memories stay in {store}. To erase them, delete it and the files named after it."
-    )
+    hint = "To erase them, delete it and the files named after it."
+    click.echo(f"Your memories stay in {store}. {hint}")
 
 
 @click.command()

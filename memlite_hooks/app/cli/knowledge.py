@@ -1,6 +1,6 @@
-"""journal, knowledge and entities."""
+"""The `journal`, `knowledge` and `entities` commands."""
 
-from contextlib import closing
+from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
@@ -12,14 +12,17 @@ from memlite_hooks.base import clock, config
 from memlite_hooks.base.errors import InputError
 from memlite_hooks.base.text.kinds import FACT_TYPES
 from memlite_hooks.base.text.unicode import one_line
-from memlite_hooks.store import writable
+from memlite_hooks.distill.entities import TYPES
+from memlite_hooks.memory.lifecycle import naming
+from memlite_hooks.memory.reports import entities as entity_reports
+from memlite_hooks.memory.reports import folder
+from memlite_hooks.memory.reports import journal as journal_reports
+from memlite_hooks.memory.reports import knowledge as fact_reports
+from memlite_hooks.store import selection
+from memlite_hooks.store.selection import Filter
 
-out_option = click.option(
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="Write Markdown files here.",
-)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+out_option = click.option("--out", type=FOLDER, metavar="DIR", help="Write Markdown files here.")
 
 
 @click.command()
@@ -36,33 +39,23 @@ def journal(
       memlite journal yesterday
       memlite journal --since 7d --out notes
     """
-    from memlite_hooks.memory.reports import journal as reports
-    from memlite_hooks.store import selection
-
     if day and (since or until):
         raise click.UsageError("Give a DATE, or --since and --until, but not both.")
     if not (since or until):
         since = until = day or date.today()
     start, end = periods.between(since, until)
-    pages, last = {}, None
-    with access.reading(config.load()) as db:
-        if db:
-            scope = common.scope(db, all_projects)
-            pages = dict(
-                reports.days(
-                    db, selection.Filter(scope, since=start, until=end), name_projects=all_projects
-                )
-            )
-            last = next(
-                selection.newest_first(db, selection.Filter(scope, kind="episode"), 1), None
-            )
-    hint = (
-        f"The latest is `memlite journal {clock.local(last.timestamp)}`."
-        if last
-        else common.advice(db, all_projects)
-    )
-    nothing = f"No work {f'on {since}' if since == until else 'in that period'}. {hint}"
-    _deliver({f"daily/{name}": text for name, text in pages.items()}, out, nothing)
+    with access.reading_or_empty(config.load()) as db:
+        scope = common.scope(db, all_projects)
+        wanted = Filter(scope, since=start, until=end)
+        days = journal_reports.days(db, wanted, name_projects=all_projects)
+        pages = {f"daily/{name}": text for name, text in days}
+        last = next(selection.newest_first(db, Filter(scope, kind="episode"), 1), None)
+    if last:
+        hint = f"The latest is `memlite journal {clock.local(last.timestamp)}`."
+    else:
+        hint = common.advice(all_projects)
+    when = f"on {since}" if since == until else "in that period"
+    _deliver(pages, out, f"No work {when}. {hint}")
 
 
 @click.command()
@@ -91,37 +84,26 @@ def knowledge(
       memlite knowledge --type decision --since 30d
       memlite knowledge --out notes
     """
-    from memlite_hooks.memory.reports import knowledge as reports
-    from memlite_hooks.store.selection import Filter
-
     if out and as_json:
         raise click.UsageError("--out writes Markdown, so it cannot go with --json.")
     start, end = periods.between(since, until)
-    found = []
-    with access.reading(config.load()) as db:
-        if db:
-            wanted = Filter(
-                common.scope(db, all_projects),
-                fact_types=fact_types or None,
-                since=start,
-                until=end,
-                without_superseded=not history,
-            )
-            found = reports.facts(db, wanted, clock.now(), limit)
+    with access.reading_or_empty(config.load()) as db:
+        wanted = Filter(
+            common.scope(db, all_projects),
+            fact_types=fact_types or None,
+            since=start,
+            until=end,
+            without_superseded=not history,
+        )
+        found = fact_reports.facts(db, wanted, clock.now(), limit)
     if as_json:
         common.print_json([fact.model_dump() for fact in found])
         return
-    pages = dict(
-        reports.pages(
-            found, name_projects=all_projects, name_authors=len({fact.author for fact in found}) > 1
-        )
-    )
+    name_authors = len({fact.author for fact in found}) > 1
+    pages = dict(fact_reports.pages(found, name_projects=all_projects, name_authors=name_authors))
     # A page whose last fact was forgotten must not stay behind.
-    covered = (
-        []
-        if since or until or limit or not db
-        else [FACT_TYPES[t] for t in fact_types or FACT_TYPES]
-    )
+    is_complete = common.has_store() and not (since or until or limit)
+    covered = [FACT_TYPES[name] for name in fact_types or FACT_TYPES] if is_complete else []
     nothing = "No facts found. They are drawn from sessions, and `memlite add` stores one."
     _deliver(pages, out, nothing, [name for name in covered if name not in pages])
 
@@ -141,23 +123,20 @@ def entities(
       memlite entities --type error
       memlite entities ledger.sql
     """
-    from memlite_hooks.distill.entities import TYPES
-    from memlite_hooks.memory.lifecycle import naming
-    from memlite_hooks.memory.reports import entities as reports
-
     settings = config.load()
-    if kind not in (None, *(known := [*TYPES, *settings.entity_types])):
+    known = [*TYPES, *settings.entity_types]
+    if kind is not None and kind not in known:
         raise click.BadParameter(f"Use one of: {', '.join(known)}.", param_hint="--type")
     with access.reading(settings) as db:
         outdated = db and not naming.is_current(db, settings)
     if outdated:
-        with closing(writable.open_writer(settings.db_path)) as db:
+        with access.writing(settings) as db:
             naming.refresh(db, settings)
     if name:
         _show_entity(common.argument(" ".join(name)).strip(), limit or 10, all_projects, as_json)
         return
-    with access.reading(settings) as db:
-        found = reports.listed(db, common.scope(db, all_projects), kind, limit or 40) if db else []
+    with access.reading_or_empty(settings) as db:
+        found = entity_reports.listed(db, common.scope(db, all_projects), kind, limit or 40)
     if as_json:
         common.print_json([entity._asdict() for entity in found])
         return
@@ -165,23 +144,20 @@ def entities(
     for entity in found:
         click.echo(f"{entity.mentions:>6,}  {entity.type:<{width}}  {one_line(entity.name)}")
     if not found:
-        click.echo(f"No entities found. {common.advice(db, all_projects)}")
+        click.echo(f"No entities found. {common.advice(all_projects)}")
 
 
 def _show_entity(name: str, limit: int, all_projects: bool, as_json: bool) -> None:
-    from memlite_hooks.memory.reports import entities as reports
-
-    with access.reading(config.load()) as db:
-        found = reports.details(db, common.scope(db, all_projects), name, limit) if db else None
-    if not found or not (found.facts or found.exchanges):
-        raise InputError(
-            f"No memory here names {name[:60]!r}. `memlite entities` lists names, and "
-            "--all-projects looks everywhere."
-        )
+    with access.reading_or_empty(config.load()) as db:
+        found = entity_reports.details(db, common.scope(db, all_projects), name, limit)
+    if not (found.facts or found.exchanges):
+        hint = "`memlite entities` lists names, and --all-projects looks everywhere."
+        raise InputError(f"No memory here names {name[:60]!r}. {hint}")
     if as_json:
         common.print_json(found.model_dump())
         return
-    click.echo(click.style(one_line(found.name), bold=True) + f" ({found.type})" * bool(found.type))
+    title = click.style(one_line(found.name), bold=True)
+    click.echo(f"{title} ({found.type})" if found.type else title)
     for heading, group in (("Facts", found.facts), ("Latest exchanges", found.exchanges)):
         if group:
             click.echo(f"\n{heading}")
@@ -190,12 +166,11 @@ def _show_entity(name: str, limit: int, all_projects: bool, as_json: bool) -> No
 
 
 def _deliver(
-    pages: dict[str, str], out: Path | None, nothing: str, emptied: list[str] | None = None
+    pages: dict[str, str], out: Path | None, nothing: str, emptied: Sequence[str] = ()
 ) -> None:
-    from memlite_hooks.memory.reports import folder
-
+    """Write the pages to `out`, or else print them. With no pages, print `nothing`."""
     if out:
-        for path in folder.write(out.expanduser(), pages, emptied or []):
+        for path in folder.write(out.expanduser(), pages, emptied):
             click.echo(f"Wrote {path}")
     elif pages:
         click.echo("\n".join(pages.values()), nl=False)

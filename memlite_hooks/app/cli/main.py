@@ -2,61 +2,67 @@
 
 import io
 import os
+import pkgutil
 import sqlite3
 import sys
+from collections import UserDict
 from typing import Any
 
 import click
+from click.exceptions import Exit
 from click.shell_completion import get_completion_class
 
 from memlite_hooks import __version__
-from memlite_hooks.app.cli import (
-    browser,
-    control,
-    curate,
-    doctor,
-    export,
-    forget,
-    importing,
-    install,
-    knowledge,
-    mcp,
-    notes,
-    projects,
-    redact,
-    search,
-    sessions,
-    stats,
-    sync,
-    upkeep,
-    why,
-)
 from memlite_hooks.base import config, log
 from memlite_hooks.base.errors import MemliteError
+from memlite_hooks.hooks import dispatch
 from memlite_hooks.store import connection
+
+# Each command as module:function, under its heading in --help.
+SECTIONS = {
+    "Start here": "install:install search:search stats:stats why:why browser:browser forget:forget",
+    "Read": (
+        "search:show sessions:timeline sessions:sessions sessions:summarize "
+        "knowledge:journal knowledge:knowledge knowledge:entities"
+    ),
+    "Correct": "curate:add curate:edit curate:pin curate:unpin curate:mute curate:unmute",
+    "Keep out": "control:pause control:resume redact:redact",
+    "Move": "importing:import_ export:export export:backup sync:sync notes:notes projects:projects",
+    "Maintain": (
+        "doctor:doctor upkeep:consolidate upkeep:vacuum install:init install:uninstall "
+        "main:completion"
+    ),
+    "For programs": "main:hook mcp:mcp",
+}
+HANDLED_BY_CLICK = (click.ClickException, click.Abort, Exit, BrokenPipeError, EOFError)
+
+
+def _by_name(section: str) -> dict[str, str]:
+    """Map each command's name to its module:function."""
+    return {place.partition(":")[2].removesuffix("_"): place for place in section.split()}
+
+
+class LazyCommands(UserDict[str, Any]):
+    """Imports a command's module when the command is asked for, so that none slows another."""
+
+    def __getitem__(self, name: str) -> Any:
+        return pkgutil.resolve_name(f"{__package__}.{self.data[name]}")
 
 
 class Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        """The six that most people need are described, and the rest named, to fit one screen."""
+        """Describe the six commands that most people need, and name the rest, to fit one screen."""
         (first, commonest), *others = SECTIONS.items()
+        described = [(n, self.commands[n].get_short_help_str(66)) for n in _by_name(commonest)]
         with formatter.section(first):
-            formatter.write_dl([(str(c.name), c.get_short_help_str(66)) for c in commonest])
+            formatter.write_dl(described)
         with formatter.section("More (`memlite COMMAND --help` has an example of each)"):
-            formatter.write_dl(
-                [(title, ", ".join(str(c.name) for c in group)) for title, group in others]
-            )
+            formatter.write_dl([(title, ", ".join(_by_name(group))) for title, group in others])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except (
-            click.ClickException,
-            click.Abort,
-            click.exceptions.Exit,
-            BrokenPipeError,
-            EOFError,
-        ):
+        except HANDLED_BY_CLICK:
             raise
         except MemliteError as error:
             raise click.ClickException(str(error)) from error
@@ -68,19 +74,22 @@ class Commands(click.Group):
             elif isinstance(error, OSError):
                 message = f"{error}. Run `memlite doctor`."
             else:
-                message = (
-                    f"Unexpected {log.describe(error)}. Run `memlite doctor` for its location."
-                )
+                cause = log.describe(error)
+                message = f"Unexpected {cause}. Run `memlite doctor` for its location."
             raise click.ClickException(message) from error
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Commands,
+    commands=LazyCommands(_by_name(" ".join(SECTIONS.values()))),
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__, prog_name="memlite")
 def cli() -> None:
     """Memory for Claude Code. Start with `memlite install`."""
 
 
-@cli.command(options_metavar="[FLAGS]")
+@click.command(options_metavar="[FLAGS]")
 def hook() -> None:
     """Handle one Claude Code event, given as JSON on stdin.
 
@@ -91,12 +100,10 @@ def hook() -> None:
       memlite hook --event=prompt --query="Which port do we use?"
     """
     # `__main__` runs hooks without importing click. This entry gives them their help.
-    from memlite_hooks.hooks import dispatch
-
     dispatch.run()
 
 
-@cli.command()
+@click.command()
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 def completion(shell: str) -> None:
     """Print the script that lets a shell complete commands and flags.
@@ -107,49 +114,6 @@ def completion(shell: str) -> None:
     completer = get_completion_class(shell)
     assert completer is not None
     click.echo(completer(cli, {}, "memlite", "_MEMLITE_COMPLETE").source())
-
-
-SECTIONS: dict[str, list[click.Command]] = {
-    "Start here": [
-        install.install,
-        search.search,
-        stats.stats,
-        why.why,
-        browser.browser,
-        forget.forget,
-    ],
-    "Read": [
-        search.show,
-        sessions.timeline,
-        sessions.sessions,
-        sessions.summarize,
-        knowledge.journal,
-        knowledge.knowledge,
-        knowledge.entities,
-    ],
-    "Correct": [curate.add, curate.edit, curate.pin, curate.unpin, curate.mute, curate.unmute],
-    "Keep out": [control.pause, control.resume, redact.redact],
-    "Move": [
-        importing.import_,
-        export.export,
-        export.backup,
-        sync.sync,
-        notes.notes,
-        projects.projects,
-    ],
-    "Maintain": [
-        doctor.doctor,
-        upkeep.consolidate,
-        upkeep.vacuum,
-        install.init,
-        install.uninstall,
-        completion,
-    ],
-    "For programs": [hook, mcp.mcp],
-}
-for section in SECTIONS.values():
-    for command in section:
-        cli.add_command(command)
 
 
 def main() -> None:

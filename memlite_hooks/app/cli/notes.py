@@ -1,4 +1,4 @@
-"""notes sync."""
+"""The `notes sync` command."""
 
 from dataclasses import asdict
 
@@ -7,6 +7,7 @@ import click
 from memlite_hooks.app.access import Access
 from memlite_hooks.app.cli import common
 from memlite_hooks.base import config
+from memlite_hooks.memory.notes import syncing
 
 
 @click.group()
@@ -26,8 +27,6 @@ def sync(as_json: bool) -> None:
     \b
       memlite notes sync
     """
-    from memlite_hooks.memory.notes import syncing
-
     access = Access(config.load(), common.this_project())
     with access.writing() as db:
         report = syncing.sync(db, access.settings, access.workspace, read_all=True)
@@ -39,9 +38,7 @@ def sync(as_json: bool) -> None:
             f"{report.removed:,} removed. Embedded {common.counted(report.embedded, 'chunk')}."
         )
     else:
-        click.echo(
-            f"No notes. Write MEMORY.md or memory/NAME.md in {access.workspace.root}, or set "
-            "note_folders."
-        )
+        root = access.workspace.root
+        click.echo(f"No notes. Write MEMORY.md or memory/NAME.md in {root}, or set note_folders.")
     if report.problems:
         raise click.ClickException("\n".join(report.problems))

@@ -10,6 +10,7 @@ from memlite_hooks.app.cli.common import Command
 from memlite_hooks.base import limits, moments
 from memlite_hooks.distill.dates import WEEKDAYS
 
+DAYS_AGO = {"today": 0, "yesterday": 1}
 UNIT_DAYS = {"": 1, "d": 1, "w": 7, "m": 30, "y": 365}
 AGE = re.compile(r"(\d{1,6}) ?(d(?:ays?)?|w(?:eeks?)?|m(?:onths?)?|y(?:ears?)?|)(?: ago)?")
 YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.年](\d\d?)[-/.月](\d\d?)日?|(\d\d)(\d\d))")
@@ -36,8 +37,8 @@ def parse(text: str, today: date) -> date:
             return day
     elif (days := days_in(text)) is not None:
         return max(date(1971, 1, 1), today - timedelta(days))
-    elif text in ("today", "yesterday"):
-        return today - timedelta(text == "yesterday")
+    elif text in DAYS_AGO:
+        return today - timedelta(DAYS_AGO[text])
     for number, weekday in enumerate(WEEKDAYS):
         if text in (weekday, weekday[:3]):
             return today - timedelta((today.weekday() - number) % 7)
@@ -46,12 +47,15 @@ def parse(text: str, today: date) -> date:
 
 def days_in(text: str) -> int | None:
     match = AGE.fullmatch(text.strip().lower())
-    days = int(match[1]) * UNIT_DAYS[match[2][:1]] if match else None
-    return days if days is not None and days <= limits.DAYS else None
+    if not match:
+        return None
+    count, unit = match.groups()
+    days = int(count) * UNIT_DAYS[unit[:1]]
+    return days if days <= limits.DAYS else None
 
 
 def between(since: date | None, until: date | None) -> tuple[int | None, int | None]:
-    """Both days count in full."""
+    """Return the period's start and end in milliseconds. Both days count in full."""
     if since and until and since > until:
         raise click.UsageError(f"--since ({since}) is after --until ({until}). Swap them.")
     return moments.period(since, until)

@@ -1,6 +1,5 @@
-"""projects, with rename and merge."""
+"""The `projects` command, with `rename` and `merge`."""
 
-from contextlib import closing
 from typing import Any
 
 import click
@@ -10,7 +9,8 @@ from memlite_hooks.app.cli import common
 from memlite_hooks.base import clock, config
 from memlite_hooks.base.errors import InputError
 from memlite_hooks.base.text.unicode import one_line
-from memlite_hooks.store import aliases, statistics, writable
+from memlite_hooks.memory.curation import projects as curation
+from memlite_hooks.store import aliases, statistics
 from memlite_hooks.store import projects as stored
 
 
@@ -27,10 +27,10 @@ def projects(context: click.Context, as_json: bool) -> None:
     if context.invoked_subcommand:
         return
     with access.Access(config.load(), None).reading() as db:
-        places = {
-            n: sorted({*shared.values(), *paths.values()}, reverse=True)
-            for n, _, _, shared, paths in aliases.every(db)
-        }
+        places = {}
+        for number, _, _, shared, paths in aliases.every(db):
+            known = sorted({*shared.values(), *paths.values()}, reverse=True)
+            places[number] = [alias for alias in known if alias.startswith(("remote:", "path:"))]
         current = stored.find(db, common.this_project())
         rows: list[dict[str, Any]] = [
             {
@@ -38,7 +38,7 @@ def projects(context: click.Context, as_json: bool) -> None:
                 "name": name,
                 "memories": int(size),
                 "current": n == current,
-                "aliases": [a for a in places[n] if a.startswith(("remote:", "path:"))],
+                "aliases": places[n],
             }
             for n, name, size in statistics.projects(db)
         ]
@@ -46,10 +46,9 @@ def projects(context: click.Context, as_json: bool) -> None:
         common.print_json(rows)
         return
     for row in rows:
-        click.echo(
-            f"{'*' if row['current'] else ' '} {row['number']:>3}  {row['name']}: "
-            f"{common.counted(row['memories'], 'memory', 'memories')}"
-        )
+        mark = "*" if row["current"] else " "
+        size = common.counted(row["memories"], "memory", "memories")
+        click.echo(f"{mark} {row['number']:>3}  {row['name']}: {size}")
         for alias in row["aliases"]:
             click.secho(f"         {one_line(alias.partition(':')[2])}", dim=True)
     if not rows:
@@ -65,10 +64,8 @@ def rename(project: str, name: str) -> None:
     \b
       memlite projects rename . storefront
     """
-    from memlite_hooks.memory.curation import projects as curation
-
     settings = config.load()
-    with closing(writable.open_writer(settings.db_path)) as db:
+    with access.writing(settings) as db:
         number = common.project_number(db, project)
         name = curation.rename(db, settings, number, common.argument(name), clock.now())
     click.echo(f"Renamed it to {name}.")
@@ -84,19 +81,19 @@ def merge(project: str, into: str, yes: bool) -> None:
     \b
       memlite projects merge old-shop shop
     """
-    from memlite_hooks.memory.curation import projects as curation
-
     settings = config.load()
-    with closing(writable.open_writer(settings.db_path)) as db:
-        old, new = (common.project_number(db, given) for given in (project, into))
+    with access.writing(settings) as db:
+        old = common.project_number(db, project)
+        new = common.project_number(db, into)
         if stored.GLOBAL in (old, new):
             raise InputError(
                 "The global memories are no project. `memlite edit ID --global` moves a fact."
             )
         if old == new:
             raise InputError("Those are one project already.")
-        names = [aliases.revision_of(db, number)[1] for number in (old, new)]
+        _, old_name = aliases.revision_of(db, old)
+        _, new_name = aliases.revision_of(db, new)
         if not yes:
-            common.require_consent("Merge {} into {}? This cannot be undone.".format(*names))
+            common.require_consent(f"Merge {old_name} into {new_name}? This cannot be undone.")
         moved = curation.merge(db, settings, old, new, clock.now())
-    click.echo(f"Moved {common.counted(moved, 'memory', 'memories')} into {names[1]}.")
+    click.echo(f"Moved {common.counted(moved, 'memory', 'memories')} into {new_name}.")

@@ -1,16 +1,16 @@
-"""redact."""
+"""The `redact` command, for stdin or for the stored memories."""
 
 import sys
-from contextlib import closing
 
 import click
 
+from memlite_hooks.app import access
 from memlite_hooks.app.cli import common
 from memlite_hooks.base import config, limits
 from memlite_hooks.base.errors import InputError
-from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.unicode import decode_leniently
-from memlite_hooks.store import writable
+from memlite_hooks.memory.capture import stored_redaction
+from memlite_hooks.privacy import redactor
 
 
 @click.command()
@@ -23,12 +23,14 @@ def redact(stored: bool, dry_run: bool) -> None:
       memlite redact < .env
       memlite redact --stored
     """
-    from memlite_hooks.privacy import redactor
-
     settings = config.load()
     if stored:
         settings.filter_sensitive = True
-        _redact_stored(settings, dry_run)
+        with access.writing(settings) as db:
+            report = stored_redaction.redact_stored(db, settings, dry_run=dry_run)
+        checked = common.counted(report.checked, "memory", "memories")
+        click.echo(f"{'Would change' if dry_run else 'Changed'} {report.changed:,} of {checked}.")
+        common.report_purge(report.purge)
         return
     text = decode_leniently(sys.stdin.buffer.read(4 * limits.TEXT_CHARS + 4))
     if len(text) > limits.TEXT_CHARS:
@@ -38,13 +40,3 @@ def redact(stored: bool, dry_run: bool) -> None:
     if not settings.filter_sensitive:
         click.echo("filter_sensitive is off, so only <private> blocks are removed.", err=True)
     click.echo(redactor.redact(text, settings), nl=False)
-
-
-def _redact_stored(settings: Settings, dry_run: bool) -> None:
-    from memlite_hooks.memory.capture import stored_redaction
-
-    with closing(writable.open_writer(settings.db_path)) as db:
-        report = stored_redaction.redact_stored(db, settings, dry_run=dry_run)
-    checked = common.counted(report.checked, "memory", "memories")
-    click.echo(f"{'Would change' if dry_run else 'Changed'} {report.changed:,} of {checked}.")
-    common.report_purge(report.purge)

@@ -1,4 +1,4 @@
-"""search and show."""
+"""The `search` and `show` commands."""
 
 from datetime import date
 
@@ -7,7 +7,11 @@ import click
 from memlite_hooks.app import access
 from memlite_hooks.app.cli import common, periods
 from memlite_hooks.base import clock, config
-from memlite_hooks.store import lookup
+from memlite_hooks.memory.curation import finding
+from memlite_hooks.recall import search as searching
+from memlite_hooks.recall import strength
+from memlite_hooks.store import lookup, memories
+from memlite_hooks.store.selection import Filter
 
 SCOPES = {"episodes": "episode", "facts": "fact", "notes": "note", "all": None}
 
@@ -39,14 +43,11 @@ def search(
       memlite search --scope facts --since 30d cache
       memlite search --json --limit 3 -- --dry-run flag
     """
-    from memlite_hooks.recall import search as searching
-    from memlite_hooks.store.selection import Filter
-
     settings = config.load()
     start, end = periods.between(since, until)
     hits, authors = [], {}
     with access.reading(settings) as db:
-        if db:
+        if db:  # making an empty store would load sqlite_utils, which is slow
             wanted = Filter(
                 common.scope(db, all_projects),
                 kind=SCOPES[scope],
@@ -65,7 +66,7 @@ def search(
         if excerpt and excerpt != memory.exchange_core:
             click.echo(f"    {excerpt}")
     if not hits:
-        click.echo(f"No memories found. {common.advice(db, all_projects)}")
+        click.echo(f"No memories found. {common.advice(all_projects)}")
 
 
 @click.command()
@@ -77,20 +78,18 @@ def show(memory_id: str, as_json: bool) -> None:
     \b
       memlite show k3xq7m2ab5cd
     """
-    from memlite_hooks.memory.curation import finding
-    from memlite_hooks.recall import strength
-    from memlite_hooks.store import memories
-
-    settings, now = config.load(), clock.now()
-    with access.reading(settings) as db:
+    settings = config.load()
+    now = clock.now()
+    with access.reading_or_empty(settings) as db:
         memory = finding.memory(db, memory_id)
-        assert db is not None
         facts = memories.pointing_at(db, "source", memory.id)
         replaced = memories.pointing_at(db, "superseded_by", memory.id)
     finding.record_opened(settings, [memory], now)
     if as_json:
         common.print_json(memory.model_dump())
         return
+    pinned = " (pinned)" if memory.pinned else ""
+    muted = " (muted)" if memory.muted else ""
     fields = {
         "Id": memory.id,
         "Type": memory.fact_type,
@@ -103,25 +102,21 @@ def show(memory_id: str, as_json: bool) -> None:
         "Replaces": ", ".join(old.id for old in replaced),
         "Folded into": memory.duplicate_of,
         "Importance": str(memory.importance_score),
-        "Strength": f"{strength.of(memory, now):.2f}"
-        + " (pinned)" * memory.pinned
-        + " (muted)" * memory.muted,
+        "Strength": f"{strength.of(memory, now):.2f}{pinned}{muted}",
         "Core": memory.exchange_core,
         "Context": memory.specific_context,
         "Tags": ", ".join(memory.thematic_tags),
         "Entities": ", ".join(memory.entities_extracted),
         "Files": ", ".join(memory.files),
         "Facts": ", ".join(f"{fact.id} ({fact.fact_type})" for fact in facts),
-        "Text": "no longer kept, under retention_days" * memory.card_only,
+        "Text": "no longer kept, under retention_days" if memory.card_only else "",
     }
     for label, value in fields.items():
         if value:
             click.echo(f"{label:<11} {value}")
-    labels = (
-        ("", "Title", "Text") if memory.kind != "episode" else ("In reply to", "Prompt", "Response")
-    )
-    for label, text in zip(
-        labels, (memory.in_reply_to, memory.prompt, memory.response), strict=True
-    ):
+    is_exchange = memory.kind == "episode"
+    labels = ("In reply to", "Prompt", "Response") if is_exchange else ("", "Title", "Text")
+    texts = (memory.in_reply_to, memory.prompt, memory.response)
+    for label, text in zip(labels, texts, strict=True):
         if text:
             click.echo(f"\n{click.style(label, bold=True)}\n{text}")

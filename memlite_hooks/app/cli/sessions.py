@@ -1,15 +1,21 @@
-"""sessions, timeline and summarize."""
+"""The `sessions`, `timeline` and `summarize` commands."""
 
-from contextlib import closing
 from datetime import date
 
 import click
 
 from memlite_hooks.app import access
 from memlite_hooks.app.cli import common, periods
+from memlite_hooks.background import worker
 from memlite_hooks.base import clock, config
+from memlite_hooks.base.errors import InputError
 from memlite_hooks.base.text.unicode import one_line
-from memlite_hooks.store import projects, writable
+from memlite_hooks.memory.curation import finding, recovery
+from memlite_hooks.memory.reports import journal, markdown
+from memlite_hooks.memory.reports import sessions as reports
+from memlite_hooks.memory.reports import timeline as timelines
+from memlite_hooks.store import projects
+from memlite_hooks.store.selection import Filter
 
 SHOWN_ID_CHARS = 8
 
@@ -27,29 +33,22 @@ def sessions(
     \b
       memlite sessions --since 7d
     """
-    from memlite_hooks.memory.reports import sessions as reports
-
-    period = periods.between(since, until)
-    with access.reading(config.load()) as db:
-        found = reports.latest(db, common.scope(db, all_projects), limit, *period) if db else []
+    start, end = periods.between(since, until)
+    with access.reading_or_empty(config.load()) as db:
+        found = reports.latest(db, common.scope(db, all_projects), limit, start, end)
     if as_json:
         common.print_json([session.model_dump() for session in found])
         return
     for session in found:
         short = session.id[:SHOWN_ID_CHARS] if session.id.count("-") == 4 else session.id
-        places = filter(None, [session.project * all_projects, session.branch])
-        about = ", ".join(
-            [
-                _span(session.started_at, session.ended_at),
-                *places,
-                common.counted(session.exchanges, "exchange"),
-            ]
-        )
+        project = session.project if all_projects else ""
+        size = common.counted(session.exchanges, "exchange")
+        about = common.joined(_span(session), project, session.branch, size)
         click.echo(f"{click.style(one_line(short), fg='cyan')}  {one_line(about)}")
         for line in filter(None, (click.style(session.title, bold=True), session.summary)):
             click.echo(f"    {line}")
     if not found:
-        click.echo(f"No sessions found. {common.advice(db, all_projects)}")
+        click.echo(f"No sessions found. {common.advice(all_projects)}")
 
 
 @click.command()
@@ -72,52 +71,40 @@ def timeline(
       memlite timeline
       memlite timeline k3xq7m2ab5cd
     """
-    from memlite_hooks.memory.curation import finding
-    from memlite_hooks.memory.reports import timeline as reports
-    from memlite_hooks.store.selection import Filter
-
     start, end = periods.between(since, until)
     centre = None
-    with access.reading(config.load()) as db:
-        wanted = Filter(common.scope(db, all_projects) if db else [], since=start, until=end)
+    with access.reading_or_empty(config.load()) as db:
+        wanted = Filter(common.scope(db, all_projects), since=start, until=end)
         named = finding.memory_or_session(db, anchor) if anchor is not None else None
-        if db is None:
-            found = []
-        elif named is None:
-            found = reports.latest(db, wanted, limit or reports.LIMIT)
+        if named is None:
+            found = timelines.latest(db, wanted, limit or timelines.LIMIT)
         elif isinstance(named, str):
-            found = reports.latest(db, Filter(session_id=named, since=start, until=end), limit)
+            found = timelines.latest(db, Filter(session_id=named, since=start, until=end), limit)
         else:
-            centre, depth = named.source or named.id, (limit or 2 * reports.DEPTH + 1) // 2
-            found = reports.around(db, named, depth, depth, wanted)
+            centre = named.source or named.id
+            depth = limit // 2 if limit else timelines.DEPTH
+            found = timelines.around(db, named, depth, depth, wanted)
     if as_json:
         common.print_json([memory.model_dump() for memory in found])
         return
-    for before, memory in zip([None, *found], found, strict=False):
+    last_group = None
+    for memory in found:
         day = clock.local(memory.timestamp)
-        if not before or (before.session_id, clock.local(before.timestamp)) != (
-            memory.session_id,
-            day,
-        ):
-            places = [
-                memory.project * all_projects,
-                memory.branch,
-                f"session {memory.session_id}" * bool(memory.session_id),
-            ]
-            click.echo(
-                "\n" * bool(before)
-                + click.style(one_line(", ".join([day, *filter(None, places)])), bold=True)
-            )
+        if (day, memory.session_id) != last_group:
+            if last_group:
+                click.echo()
+            last_group = (day, memory.session_id)
+            project = memory.project if all_projects else ""
+            session = f"session {memory.session_id}" if memory.session_id else ""
+            click.secho(one_line(common.joined(day, project, memory.branch, session)), bold=True)
         pointer = ">" if memory.id == centre else " "
+        time = clock.local(memory.timestamp, "%H:%M")
         kind = f"{memory.fact_type}: " if memory.fact_type else ""
-        click.echo(
-            f"{pointer} {clock.local(memory.timestamp, '%H:%M')} {common.label(memory.id)} "
-            f"{kind}{memory.exchange_core}"
-        )
+        click.echo(f"{pointer} {time} {common.label(memory.id)} {kind}{memory.exchange_core}")
         if memory.specific_context not in ("", memory.exchange_core):
             click.echo(f"        {memory.specific_context}")
     if not found:
-        click.echo(f"No exchanges found. {common.advice(db, all_projects)}")
+        click.echo(f"No exchanges found. {common.advice(all_projects)}")
 
 
 @click.command()
@@ -129,15 +116,9 @@ def summarize(session_id: str | None, as_json: bool) -> None:
     \b
       memlite summarize --session-id 5d1c09ae
     """
-    from memlite_hooks.background import worker
-    from memlite_hooks.base.errors import InputError
-    from memlite_hooks.memory.curation import finding, recovery
-    from memlite_hooks.memory.reports import journal, markdown
-    from memlite_hooks.memory.reports import sessions as reports
-
     settings = config.load()
     worker.run(settings)  # events that are waiting come first
-    with closing(writable.open_writer(settings.db_path)) as db:
+    with access.writing(settings) as db:
         if session_id is None:
             latest = reports.latest(db, projects.scope(db, common.this_project()), 1, None, None)
             if not latest:
@@ -152,17 +133,13 @@ def summarize(session_id: str | None, as_json: bool) -> None:
     if as_json:
         common.print_json(session.model_dump())
         return
-    about = [
-        _span(session.started_at, session.ended_at),
-        *map(markdown.code, filter(None, (session.project, session.branch))),
-    ]
-    click.echo(
-        f"# {markdown.inline(session.title)}\n\n{', '.join(about)}, "
-        f"{common.counted(session.exchanges, 'exchange')}\n"
-    )
+    places = [markdown.code(name) for name in (session.project, session.branch) if name]
+    about = ", ".join([_span(session), *places, common.counted(session.exchanges, "exchange")])
+    click.echo(f"# {markdown.inline(session.title)}\n\n{about}\n")
     click.echo("\n".join(journal.points(session, len(session.facts))))
 
 
-def _span(start: int, end: int) -> str:
-    first, last = (clock.local(moment, "%Y-%m-%d %H:%M") for moment in (start, end))
+def _span(session: reports.Session) -> str:
+    first = clock.local(session.started_at, "%Y-%m-%d %H:%M")
+    last = clock.local(session.ended_at, "%Y-%m-%d %H:%M")
     return first if first == last else f"{first} to {last.removeprefix(first[:11])}"

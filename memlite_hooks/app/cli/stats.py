@@ -1,25 +1,24 @@
-"""stats."""
+"""The `stats` command, and the layout of its two columns."""
 
-from __future__ import annotations
-
+import math
 import os
 import shutil
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
 import click
+from rich.text import Text
 
 from memlite_hooks.app import access
 from memlite_hooks.app.cli import common
 from memlite_hooks.base import clock, config, log
 from memlite_hooks.base.text.unicode import one_line
+from memlite_hooks.memory.reports import injections, review
+from memlite_hooks.memory.reports.review import Review
 from memlite_hooks.store import projects, statistics
 from memlite_hooks.store.sidecars import spool
 
-if TYPE_CHECKING:
-    from memlite_hooks.memory.reports.review import Review
-
-LABEL_COLUMNS, WIDEST = 14, 100
+LABEL_COLUMNS = 14
+WIDEST = 100
 BARS = "·▁▂▃▄▅▆▇█"
 SHOWN_RECALLED = 3
 
@@ -32,30 +31,27 @@ def stats(as_json: bool) -> None:
     \b
       memlite stats --json
     """
-    from memlite_hooks.memory.reports import injections, review
-
-    settings, project, now = config.load(), common.this_project(), clock.now()
-    place, logged = access.Access(settings, project), injections.counts(settings)
+    settings = config.load()
+    project = common.this_project()
+    now = clock.now()
+    place = access.Access(settings, project)
+    logged = injections.counts(settings)
     # Counted first: an item leaves the spool only after its memory has been committed.
-    pending, aside = len(spool.items(settings)), len(spool.set_aside_items(settings))
+    pending = len(spool.items(settings))
+    aside = len(spool.set_aside_items(settings))
     with place.reading() as db:
-        number, count = projects.find(db, project), len(statistics.projects(db))
+        count = len(statistics.projects(db))
+        number = projects.find(db, project)
         keys = injections.keys_of(db, number, project)
-        here = review.of(
-            db, [number] if number else [], [e for e in logged if e.project in keys], now
-        )
+        logged_here = [entry for entry in logged if entry.project in keys]
+        here = review.of(db, [number] if number else [], logged_here, now)
         overall = review.of(db, projects.scope(db, None), logged, now)
     size = os.path.getsize(settings.db_path) if os.path.exists(settings.db_path) else 0
     errors = len(log.recent(settings.paths.log))
     if as_json:
-        state = {
-            "projects": count,
-            "size_bytes": size,
-            "pending": pending,
-            "set_aside": aside,
-            "errors": errors,
-        }
-        common.print_json(overall.model_dump() | state | {"this_project": here.model_dump()})
+        store = {"projects": count, "size_bytes": size}
+        work = {"pending": pending, "set_aside": aside, "errors": errors}
+        common.print_json(overall.model_dump() | store | work | {"this_project": here.model_dump()})
         return
     width = min(WIDEST, shutil.get_terminal_size().columns)
     if overall.memories:
@@ -66,82 +62,58 @@ def stats(as_json: bool) -> None:
             "No memories yet. Once `memlite install` has run, each turn adds one. `memlite import` "
             "reads past sessions."
         )
-    click.echo(
-        _row(
-            "Store",
-            _fit(
-                f"{size / 1e6:.1f} MB, {pending:,} pending, in {settings.db_path}",
-                width - LABEL_COLUMNS,
-            ),
-        )
-    )
+    store_line = f"{size / 1e6:.1f} MB, {pending:,} pending, in {settings.db_path}"
+    click.echo(_row("Store", _fit(store_line, width - LABEL_COLUMNS)))
     if place.is_paused():
         click.secho("Paused or excluded here. `memlite resume` ends a pause.", fg="yellow")
     if errors or aside:
-        click.secho(
-            f"Errors this week: {errors:,}. Turns set aside: {aside:,}. Run `memlite doctor`.",
-            fg="yellow",
-        )
+        warning = f"Errors this week: {errors:,}. Turns set aside: {aside:,}. Run `memlite doctor`."
+        click.secho(warning, fg="yellow")
 
 
 def _screen(name: str, here: Review, overall: Review, count: int, width: int) -> Iterator[str]:
     column = (width - LABEL_COLUMNS) // 2
-    heads = (
-        _fit(name, column - 1, column),
-        f"All {common.counted(count, 'project')}" if count > 1 else "Overall",
-    )
-    yield _row("", click.style("".join(heads), bold=True))
+    heading = f"All {common.counted(count, 'project')}" if count > 1 else "Overall"
+    yield _row("", click.style(_fit(name, column - 1, column) + heading, bold=True))
     for (label, mine), (_, every) in zip(_figures(here), _figures(overall), strict=True):
-        yield _row(label, _fit(mine, column - 1, column) + _fit(every, column))
+        yield _row(label, _fit(mine or "-", column - 1, column) + _fit(every or "-", column))
     # Lists are too wide for two columns.
-    listed, room = here if here.memories else overall, width - LABEL_COLUMNS
+    listed = here if here.memories else overall
+    room = width - LABEL_COLUMNS
     yield _row("Top entities", _listed(listed.entities, room))
     yield _row("Top tags", _listed(listed.tags, room))
     for place, memory in enumerate(listed.most_recalled[:SHOWN_RECALLED]):
-        yield _row(
-            "" if place else "Most recalled",
-            _fit(f"{memory.sessions}x [{memory.id}] {memory.exchange_core}", room),
-        )
+        line = f"{memory.sessions}x [{memory.id}] {memory.exchange_core}"
+        yield _row("" if place else "Most recalled", _fit(line, room))
 
 
 def _figures(review: Review) -> Iterator[tuple[str, str]]:
-    prompts, kinds = review.prompts, review.kinds
+    """Yield each row's label and text. The text is empty where there is no figure."""
     yield "Memories", f"{review.memories:,} from {common.counted(review.sessions, 'session')}"
-    yield (
-        "Kinds",
-        ", ".join(
-            common.counted(n, kind.replace("episode", "exchange")) for kind, n in kinds.items() if n
-        )
-        or "-",
-    )
-    yield (
-        "Dates",
-        " to ".join(clock.local(t) for t in (review.oldest, review.newest) if t is not None) or "-",
-    )
-    most = max(review.weeks.values())
-    bars = "".join(BARS[-(-n * (len(BARS) - 1) // (most or 1))] for n in review.weeks.values())
-    yield f"{len(review.weeks)} weeks", f"{bars} {list(review.weeks.values())[-1]:,} this week"
-    yield "Strength", ", ".join(f"{n:,} {name}" for name, n in review.strength.items() if n) or "-"
-    yield "Importance", f"{review.mean_importance} on average" if review.memories else "-"
-    yield "Compression", f"{review.compression}x, exchange to card" if review.compression else "-"
+    kinds = {kind.replace("episode", "exchange"): n for kind, n in review.kinds.items() if n}
+    yield "Kinds", ", ".join(common.counted(n, kind) for kind, n in kinds.items())
+    dates = [clock.local(moment) for moment in (review.oldest, review.newest) if moment is not None]
+    yield "Dates", " to ".join(dates)
+    weeks = list(review.weeks.values())
+    most = max(weeks) or 1
+    bars = "".join(BARS[math.ceil(n * (len(BARS) - 1) / most)] for n in weeks)
+    yield f"{len(weeks)} weeks", f"{bars} {weeks[-1]:,} this week"
+    yield "Strength", ", ".join(f"{n:,} {name}" for name, n in review.strength.items() if n)
+    yield "Importance", f"{review.mean_importance} on average" if review.memories else ""
+    yield "Compression", f"{review.compression}x, exchange to card" if review.compression else ""
     yield "Masks", ", ".join(f"{n:,} {kind}" for kind, n in review.masks.items()) or "none"
+    prompts = review.prompts
     share = f" ({prompts.injected / prompts.seen:.0%})" if prompts.seen else ""
     yield "Prompts", f"{prompts.seen:,} seen, {prompts.injected:,} injected{share}"
-    yield (
-        "Tokens spent",
-        f"{prompts.tokens:,}" + (f" since {clock.local(prompts.since)}" if prompts.since else ""),
-    )
-    yield (
-        "Hook time",
-        f"{prompts.median_ms} ms, p95 {prompts.p95_ms}, {prompts.deadline_misses:,} late"
-        if prompts.seen
-        else "-",
-    )
+    since = f" since {clock.local(prompts.since)}" if prompts.since else ""
+    yield "Tokens spent", f"{prompts.tokens:,}{since}"
+    timing = f"{prompts.median_ms} ms, p95 {prompts.p95_ms}, {prompts.deadline_misses:,} late"
+    yield "Hook time", timing if prompts.seen else ""
 
 
 def _listed(counts: Mapping[str, int], room: int) -> str:
     items = [f"{one_line(name)} {count:,}" for name, count in counts.items()]
-    while len(items) > 1 and _fit(text := ", ".join(items), room) != text:
+    while len(items) > 1 and Text(", ".join(items)).cell_len > room:
         items.pop()
     return _fit(", ".join(items), room) or "-"
 
@@ -152,8 +124,6 @@ def _row(label: str, text: str) -> str:
 
 def _fit(text: str, columns: int, padded: int = 0) -> str:
     """Cut text to this many columns, and pad it to `padded`. A Chinese character takes two."""
-    from rich.text import Text
-
     cell = Text(text)
     cell.truncate(max(1, columns), overflow="ellipsis")
     return cell.plain + " " * (padded - cell.cell_len)

@@ -1,21 +1,19 @@
-"""sync."""
+"""The `sync` command, which remembers targets and reports on each round."""
 
-from __future__ import annotations
-
-from contextlib import closing
 from sqlite3 import Connection
-from typing import TYPE_CHECKING
 
 import click
 
+from memlite_hooks.app import access
 from memlite_hooks.app.cli import common
+from memlite_hooks.background import worker
 from memlite_hooks.base import clock, config
 from memlite_hooks.base.errors import InputError, MemliteError
+from memlite_hooks.base.project import Project
 from memlite_hooks.memory.outcomes import Outcome
-from memlite_hooks.store import connection, projects, targets, writable
-
-if TYPE_CHECKING:
-    from memlite_hooks.transfer.sync.rounds import Report
+from memlite_hooks.store import connection, projects, targets
+from memlite_hooks.transfer.sync import running
+from memlite_hooks.transfer.sync.rounds import Report
 
 
 @click.command()
@@ -32,35 +30,25 @@ def sync(target: str | None, team: bool, stop: bool) -> None:
       memlite sync --team /mnt/shared/shop-facts
       memlite sync
     """
-    from memlite_hooks.background import worker
-    from memlite_hooks.transfer.sync import running
-
     if target is not None and (stop or not target.strip()):
         raise click.UsageError("Give a TARGET that is not empty, or --stop, but not both.")
-    settings, here = config.load(), common.this_project()
+    settings = config.load()
+    here = common.this_project()
     worker.run(settings)  # so that turns on their way in go along
     failures = []
-    with closing(writable.open_writer(settings.db_path)) as db:
-        chosen = (
-            [running.add(db, settings, target, here if team else None)]
-            if target
-            else targets.every(db)
-        )
-        if not target and (team or stop):
-            wanted = projects.find(db, here) or -1 if team else None
-            chosen = [one for one in chosen if one.project == wanted]
-        if not chosen:
-            raise InputError(
-                f"No target is remembered. Run `memlite sync {'--team ' * team}TARGET`, with a git "
-                "remote or a folder."
-            )
+    with access.writing(settings) as db:
+        if target:
+            chosen = [running.add(db, settings, target, here if team else None)]
+        else:
+            chosen = _remembered(db, here, team=team, stop=stop)
         if target and team:
             author = settings.author or connection.get_meta(db)["author"]
-            click.echo(
-                f"Your facts are signed {author!r}. Set `author` in the config to change it."
-            )
+            hint = "Set `author` in the config to change it."
+            click.echo(f"Your facts are signed {author!r}. {hint}")
         if stop:
-            _stop(db, chosen[0])
+            with connection.Transaction(db):
+                targets.drop(db, chosen[0])
+            click.echo(f"No longer syncing with {chosen[0].address}. What it holds stays there.")
             return
         for one in chosen:
             try:
@@ -71,22 +59,28 @@ def sync(target: str | None, team: bool, stop: bool) -> None:
         raise click.ClickException("\n".join(failures))
 
 
-def _stop(db: Connection, target: targets.Target) -> None:
-    with connection.Transaction(db):
-        targets.drop(db, target)
-    click.echo(f"No longer syncing with {target.address}. What it holds stays there.")
+def _remembered(db: Connection, here: Project, *, team: bool, stop: bool) -> list[targets.Target]:
+    chosen = targets.every(db)
+    if team:
+        number = projects.find(db, here)
+        chosen = [one for one in chosen if number and one.project == number]
+    elif stop:
+        chosen = [one for one in chosen if one.project is None]
+    if not chosen:
+        command = "memlite sync --team TARGET" if team else "memlite sync TARGET"
+        hint = f"Run `{command}`, with a git remote or a folder."
+        raise InputError(f"No target is remembered. {hint}")
+    return chosen
 
 
 def _print(target: targets.Target, report: Report) -> None:
     labels = {Outcome.STORED: "new", Outcome.UPDATED: "changed", Outcome.DELETED: "deleted"}
-    received = ", ".join(
-        f"{report.received[key]:,} {label}" for key, label in labels.items() if report.received[key]
-    )
-    news = (
-        f"received {received or 'nothing'}; sent {report.sent:,}"
-        if received or report.sent
-        else "nothing new"
-    )
-    click.echo(f"{target.address}{' (team)' * (target.project is not None)}: {news}.")
+    counts = {label: report.received[outcome] for outcome, label in labels.items()}
+    received = ", ".join(f"{count:,} {label}" for label, count in counts.items() if count)
+    name = target.address if target.project is None else f"{target.address} (team)"
+    if received or report.sent:
+        click.echo(f"{name}: received {received or 'nothing'}; sent {report.sent:,}.")
+    else:
+        click.echo(f"{name}: nothing new.")
     for problem in report.problems:
         click.echo(problem, err=True)

@@ -1,14 +1,17 @@
-"""consolidate and vacuum."""
+"""The `consolidate` and `vacuum` commands."""
 
 import os
-from contextlib import closing
 from dataclasses import asdict
 
 import click
 
+from memlite_hooks.app import access
 from memlite_hooks.app.cli import common
 from memlite_hooks.base import clock, config
-from memlite_hooks.store import writable
+from memlite_hooks.memory.capture import purging
+from memlite_hooks.memory.lifecycle import consolidation
+from memlite_hooks.memory.reports import injections
+from memlite_hooks.store import repair
 
 
 @click.command()
@@ -22,12 +25,10 @@ def consolidate(dry_run: bool, as_json: bool) -> None:
     \b
       memlite consolidate --dry-run
     """
-    from memlite_hooks.memory.lifecycle import consolidation
-
     settings = config.load()
     report = consolidation.Report()
     if os.path.exists(settings.db_path):
-        with closing(writable.open_writer(settings.db_path)) as db:
+        with access.writing(settings) as db:
             report = consolidation.run(db, settings, clock.now(), dry_run=dry_run)
     if as_json:
         common.print_json(asdict(report))
@@ -54,17 +55,13 @@ def vacuum() -> None:
     \b
       memlite vacuum
     """
-    from memlite_hooks.memory.capture import purging
-    from memlite_hooks.memory.reports import injections
-    from memlite_hooks.store import repair
-
     settings = config.load()
     path = settings.db_path
     if not os.path.exists(path):
         click.echo(f"There is no store at {path} yet.")
         return
     before = os.path.getsize(path)
-    with closing(writable.open_writer(path)) as db:
+    with access.writing(settings) as db:
         injections.purge(db, settings)
         complete = repair.purge_deleted(db)
     click.echo(f"{path}: {before / 1e6:.1f} MB, now {os.path.getsize(path) / 1e6:.1f} MB.")

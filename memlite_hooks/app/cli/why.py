@@ -1,8 +1,4 @@
-"""why."""
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+"""The `why` command, which prints the reasons for an injection or a silence."""
 
 import click
 
@@ -10,10 +6,10 @@ from memlite_hooks.agents import registry
 from memlite_hooks.app import access
 from memlite_hooks.app.cli import common
 from memlite_hooks.base import clock, config
+from memlite_hooks.memory.reports import injections
+from memlite_hooks.memory.reports import why as reports
+from memlite_hooks.memory.reports.why import EVIDENCE, Candidate, Explanation
 from memlite_hooks.store import projects
-
-if TYPE_CHECKING:
-    from memlite_hooks.memory.reports.why import Candidate, Explanation
 
 
 @click.command()
@@ -29,13 +25,12 @@ def why(prompt: tuple[str, ...], latest: bool, as_json: bool) -> None:
       memlite why
       memlite why "the invoice export is slow again"
     """
-    from memlite_hooks.memory.reports import injections
-    from memlite_hooks.memory.reports import why as reports
-
     if prompt and latest:
         raise click.UsageError("Give a PROMPT or --latest, but not both.")
-    settings, project = config.load(), common.this_project()
-    place, silent_since = access.Access(settings, project), 0
+    settings = config.load()
+    project = common.this_project()
+    place = access.Access(settings, project)
+    silent_since = 0
     with place.reading() as db:
         if prompt:
             words = registry.DEFAULT.own_words(common.argument(" ".join(prompt)))
@@ -43,9 +38,10 @@ def why(prompt: tuple[str, ...], latest: bool, as_json: bool) -> None:
         else:
             keys = injections.keys_of(db, projects.find(db, project), project)
             logged = list(injections.newest_first(settings, keys))
-            wanted = (
-                n for n, e in enumerate(logged) if (e.verdict != "brief" if latest else e.tokens)
-            )
+            if latest:
+                wanted = (n for n, entry in enumerate(logged) if entry.verdict != "brief")
+            else:
+                wanted = (n for n, entry in enumerate(logged) if entry.tokens)
             silent_since = next(wanted, 0)
             found = reports.explain(db, logged[silent_since]) if logged else None
     if as_json:
@@ -55,31 +51,24 @@ def why(prompt: tuple[str, ...], latest: bool, as_json: bool) -> None:
     else:
         _print(found, is_trial=bool(prompt))
         if silent_since and not latest:
-            click.echo(
-                f"\nSince then, {common.counted(silent_since, 'prompt')} got nothing. See `memlite "
-                "why --latest`."
-            )
+            prompts = common.counted(silent_since, "prompt")
+            click.echo(f"\nSince then, {prompts} got nothing. See `memlite why --latest`.")
         if prompt and (place.is_paused() or not (settings.enabled and settings.recall)):
             click.echo("\nRecall is paused or off here, so a real prompt would be given nothing.")
 
 
 def _print(found: Explanation, *, is_trial: bool) -> None:
-    from memlite_hooks.memory.reports.why import EVIDENCE
-
     if not is_trial:
         when = clock.local(found.timestamp, "%Y-%m-%d %H:%M")
         click.echo(f"{when}  {found.prompt}".rstrip())
     injected = f"{'Would inject' if is_trial else 'Injected'} {found.tokens:,} tokens."
-    click.echo(
-        f"{click.style(injected if found.tokens else 'Silent.', bold=True)} {found.explanation}"
-    )
+    verdict = click.style(injected if found.tokens else "Silent.", bold=True)
+    click.echo(f"{verdict} {found.explanation}")
     if found.text:
         click.echo(f"\n{found.text}")
     if found.confidence is not None:
-        click.secho(
-            f"\nThe best match's confidence is {found.confidence:+.2f}, and above 0 it passes",
-            bold=True,
-        )
+        heading = f"\nThe best match's confidence is {found.confidence:+.2f}, and above 0 it passes"
+        click.secho(heading, bold=True)
         for name, value in found.evidence.items():
             click.echo(f"  {value:+.2f}  {EVIDENCE.get(name, name)}")
     if found.candidates and found.verdict != "brief":
@@ -93,7 +82,7 @@ def _print(found: Explanation, *, is_trial: bool) -> None:
 def _print_candidate(candidate: Candidate) -> None:
     verdict = click.style("shown", fg="green") if candidate.shown else "held back"
     click.echo(f"{common.label(candidate.id)} {candidate.exchange_core}")
-    click.echo(f"    {verdict}{': ' * bool(candidate.explanation)}{candidate.explanation}")
+    click.echo("    " + common.joined(verdict, candidate.explanation, by=": "))
     if candidate.score:
         signals = ", ".join(f"{name} {value:.2f}" for name, value in candidate.signals.items())
         click.secho(f"    score {candidate.score:.2f}: {signals}", dim=True)
