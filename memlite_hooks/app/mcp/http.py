@@ -24,8 +24,9 @@ LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 
 
 def token() -> tuple[str, str]:
-    """The token and where it is. It is kept, since a client is set up with it once."""
-    value, place = os.environ.get(VARIABLE, "").strip(), VARIABLE
+    """Return the token and where it is. A new one is kept, as a client is set up with it once."""
+    place = VARIABLE
+    value = os.environ.get(VARIABLE, "").strip()
     if not value:
         place = HomePaths().mcp_token
         if not os.path.exists(place):
@@ -34,14 +35,13 @@ def token() -> tuple[str, str]:
     if len(value) < SHORTEST_TOKEN or not value.isascii() or len(value.split()) > 1:
         raise ConfigError(
             f"The token in {place} must be {SHORTEST_TOKEN} or more ASCII characters, with no "
-            "space. "
-            "Correct it, or remove it to have one made."
+            "space. Correct it, or remove it to have one made."
         )
     return value, place
 
 
 def application(server: Server[Any], secret: str, hosts: Sequence[str]) -> ASGIApp:
-    """`hosts` are the names, besides loopback's, by which clients may call it."""
+    """Build the web application. Clients may call it by `hosts`, and by loopback's names."""
     names = [name for host in (*LOOPBACK, *hosts) for name in (host, f"{host}:*")]
     origins = [f"{scheme}://{name}" for scheme in ("http", "https") for name in names]
     # With no sessions to keep, a client can neither pile them up nor lose one to a restart.
@@ -56,14 +56,11 @@ def application(server: Server[Any], secret: str, hosts: Sequence[str]) -> ASGIA
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "lifespan":
             scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
-            if scheme.lower() != "bearer" or not hmac.compare_digest(
-                given.strip().encode(), secret.encode()
-            ):
+            matches = hmac.compare_digest(given.strip().encode(), secret.encode())
+            if scheme.lower() != "bearer" or not matches:
                 advice = "Send the header `Authorization: Bearer TOKEN`."
-                await PlainTextResponse(advice, 401, {"WWW-Authenticate": "Bearer"})(
-                    scope, receive, send
-                )
-                return
-        await inner(scope, receive, send)
+                refusal = PlainTextResponse(advice, 401, {"WWW-Authenticate": "Bearer"})
+                return await refusal(scope, receive, send)
+        return await inner(scope, receive, send)
 
     return guarded

@@ -1,14 +1,15 @@
 """The default tools. The first four have the names and parameters of the TypeScript MemLite."""
 
+from collections.abc import Iterable
 from sqlite3 import Connection
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from memlite_hooks.agents import registry
 from memlite_hooks.app.access import Access
 from memlite_hooks.app.mcp import rendering
-from memlite_hooks.app.mcp.tools import REPLY_TOKENS, Arguments, Ids, Reply, Tool
+from memlite_hooks.app.mcp.tools import REPLY_TOKENS, Arguments, Ids, Reply, Tools
 from memlite_hooks.base import clock, limits, moments
 from memlite_hooks.base.errors import InputError
 from memlite_hooks.base.project import NamedProject, Project
@@ -30,6 +31,7 @@ from memlite_hooks.store.selection import Filter
 MOST_RESULTS, MOST_DEPTH, MOST_IDS = 100, 50, 100
 ENTITY_RESULTS, BRIEF_FACTS, FACT_TOKENS = 10, 10, 80
 Importance = Annotated[float, Field(ge=0, le=1)]
+TOOLS = Tools()
 
 
 class Dated(Arguments):
@@ -48,25 +50,25 @@ class Search(Dated):
     min_importance: Importance | None = Field(None, alias="minImportance")
 
 
+@TOOLS.add(
+    Search,
+    "Search memory of past sessions for ids and cards; open the best with get_observations. "
+    "Times: Unix ms or ISO date.",
+)
 def search(access: Access, given: Search) -> Reply:
     with access.reading() as db:
         wanted = given.filter(access.scope(db), given.min_importance)
-        hits = searching.search(
-            db, clean(given.query), wanted, given.limit + 1, access.settings, given.offset
-        )
-    more, hits = len(hits) > given.limit, hits[: given.limit]
+        query = clean(given.query)
+        hits = searching.search(db, query, wanted, given.limit + 1, access.settings, given.offset)
+    more = len(hits) > given.limit
+    hits = hits[: given.limit]
     following = given.offset + len(hits) if more else None
     rows = [rendering.card_line(h.memory, h.preview, name_project=not access.project) for h in hits]
     closing = f"More: offset={following}." if more else "No more results."
     nothing = closing if given.offset else "Nothing found. Try other words, or fewer filters."
-    return Reply(
-        rendering.listing(rows, closing) if rows else nothing,
-        {
-            "results": [rendering.card(hit.memory) for hit in hits],
-            "has_more": more,
-            "next_offset": following,
-        },
-    )
+    cards = [rendering.card(hit.memory) for hit in hits]
+    data = {"results": cards, "has_more": more, "next_offset": following}
+    return Reply(rendering.listing(rows, closing) if rows else nothing, data)
 
 
 class Timeline(Dated):
@@ -75,8 +77,10 @@ class Timeline(Dated):
     depth_after: int = Field(5, ge=0, le=MOST_DEPTH)
 
 
+@TOOLS.add(Timeline, "Cards around an anchor id; with none, the latest or a date range.")
 def timeline(access: Access, given: Timeline) -> Reply:
-    centre, earlier = None, ""
+    centre = None
+    earlier = ""
     with access.reading() as db:
         wanted = given.filter(access.scope(db))
         if given.anchor:
@@ -89,24 +93,23 @@ def timeline(access: Access, given: Timeline) -> Reply:
             if len(found) > count:
                 found = found[1:]
                 earlier = f"For earlier ones, pass anchor={found[0].id}."
-    rows = [
-        rendering.card_line(m, name_project=not access.project, form="%Y-%m-%d %H:%M")
-        + " (anchor)" * (m.id == centre)
-        for m in found
-    ]
-    return Reply(
-        rendering.listing(rows, earlier) or "Nothing in that period.",
-        {"results": list(map(rendering.card, found)), "anchor": centre, "has_more": bool(earlier)},
-    )
+    rows = []
+    for memory in found:
+        row = rendering.card_line(memory, name_project=not access.project, form="%Y-%m-%d %H:%M")
+        rows.append(f"{row} (anchor)" if memory.id == centre else row)
+    data = {"results": _cards(found), "anchor": centre, "has_more": bool(earlier)}
+    return Reply(rendering.listing(rows, earlier) or "Nothing in that period.", data)
 
 
 class ById(Arguments):
     ids: Ids = Field(min_length=1, max_length=MOST_IDS)
 
 
+@TOOLS.add(ById, "Full text and source of memories.")
 def get_observations(access: Access, given: ById) -> Reply:
     found: dict[str, MemoryRecord] = {}
-    unknown, deferred, room = [], [], float(REPLY_TOKENS)
+    unknown, deferred = [], []
+    room = float(REPLY_TOKENS)
     with access.reading() as db:
         for typed in dict.fromkeys(given.ids):
             try:
@@ -124,20 +127,13 @@ def get_observations(access: Access, given: ById) -> Reply:
     if not found:
         raise InputError(advice)
     finding.record_opened(access.settings, list(found.values()), clock.now())
-    closing = [
-        advice * bool(unknown),
-        f"No room for {', '.join(deferred)}: ask for those next." * bool(deferred),
-    ]
-    return Reply(
-        "\n\n".join(
-            filter(None, [rendering.CAUTION, *map(rendering.in_full, found.values()), *closing])
-        ),
-        {
-            "results": [m.model_dump() for m in found.values()],
-            "unknown": unknown,
-            "deferred": deferred,
-        },
-    )
+    parts = [rendering.CAUTION, *map(rendering.in_full, found.values())]
+    if unknown:
+        parts.append(advice)
+    if deferred:
+        parts.append(f"No room for {', '.join(deferred)}: ask for those next.")
+    results = [memory.model_dump() for memory in found.values()]
+    return Reply("\n\n".join(parts), {"results": results, "unknown": unknown, "deferred": deferred})
 
 
 class Save(Arguments):
@@ -149,6 +145,11 @@ class Save(Arguments):
     replaces: str | None = None
 
 
+@TOOLS.add(
+    Save,
+    "Save a lasting fact. project: a name or 'global'. replaces: id of an outdated memory.",
+    "adds",
+)
 def save_memory(access: Access, given: Save) -> Reply:
     access.refuse_if_paused()
     with access.writing() as db:
@@ -165,38 +166,38 @@ def save_memory(access: Access, given: Save) -> Reply:
             said_by="assistant",
         )
         replaced = [old.id for old in memories.pointing_at(db, "superseded_by", fact.id)]
-    remarks = [
-        f"Saved [{fact.id}] as {fact.fact_type}, in project {lines.inert(fact.project)}.",
-        f"It replaces {', '.join(replaced)}." * bool(replaced),
-        f"{fact.duplicate_of} already says this." * bool(fact.duplicate_of),
-        "Sensitive text was masked." * (masks.OPENING in fact.prompt + fact.response),
-    ]
+    text = f"Saved [{fact.id}] as {fact.fact_type}, in project {lines.inert(fact.project)}."
+    if replaced:
+        text += f" It replaces {', '.join(replaced)}."
+    if fact.duplicate_of:
+        text += f" {fact.duplicate_of} already says this."
+    if masks.OPENING in fact.prompt + fact.response:
+        text += " Sensitive text was masked."
     data = fact.model_dump(include={"id", "project", "fact_type", "timestamp", "duplicate_of"})
-    return Reply(" ".join(filter(None, remarks)), data | {"replaces": replaced})
+    return Reply(text, data | {"replaces": replaced})
 
 
 def _project(db: Connection, access: Access, name: str) -> Project | int | None:
-    """A name that is not known means this project, if there is one: elsewhere it would be lost."""
+    """Find where to save. An unknown name means this project, if any: elsewhere it is lost."""
     if not name or (access.project and name.lower() == access.project.name.lower()):
         return access.project
     numbers = projects.named(db, name)
     if len(numbers) > 1:
-        raise InputError(
-            f"Several projects are called {name!r}. Leave project out, or pass 'global'."
-        )
+        message = f"Several projects are called {name!r}. Leave project out, or pass 'global'."
+        raise InputError(message)
     return numbers[0] if numbers else access.project or NamedProject(name)
 
 
+@TOOLS.add(ById, "Delete memories for good, if the user asks.", "destroys")
 def forget(access: Access, given: ById) -> Reply:
     with access.writing() as db:
         plan = forgetting.by_id(db, access.settings, given.ids, clock.now(), "search")
-    cut = f" The same sentences were cut out of {', '.join(plan.trimmed)}." * bool(plan.trimmed)
+    text = f"Forgot {', '.join(plan.gone)}."
+    if plan.trimmed:
+        text += f" The same sentences were cut out of {', '.join(plan.trimmed)}."
     if any(entry.kind == "note" for entry in plan.gone.values()):
-        cut += " The note's file still has the text."
-    return Reply(
-        f"Forgot {', '.join(plan.gone)}.{cut}",
-        {"forgotten": list(plan.gone), "trimmed": list(plan.trimmed)},
-    )
+        text += " The note's file still has the text."
+    return Reply(text, {"forgotten": list(plan.gone), "trimmed": list(plan.trimmed)})
 
 
 class Entities(Arguments):
@@ -204,32 +205,34 @@ class Entities(Arguments):
     limit: int = Field(30, ge=1, le=10 * MOST_RESULTS)
 
 
+@TOOLS.add(Entities, "Most mentioned files, errors and names.")
 def list_entities(access: Access, given: Entities) -> Reply:
-    if given.type and given.type not in (known := [*TYPES, *access.settings.entity_types]):
+    known = [*TYPES, *access.settings.entity_types]
+    if given.type and given.type not in known:
         raise InputError(f"type must be one of: {', '.join(known)}.")
     with access.reading() as db:
         found = entities.listed(db, access.scope(db), given.type or None, given.limit)
     rows = [f"- {lines.inert(e.name)} ({e.type}, {e.mentions})" for e in found]
-    return Reply(
-        rendering.listing(rows) or "No entities yet.", {"results": [e._asdict() for e in found]}
-    )
+    results = [entity._asdict() for entity in found]
+    return Reply(rendering.listing(rows) or "No entities yet.", {"results": results})
 
 
 class Entity(Arguments):
     name: str = Field(min_length=1, max_length=200)
 
 
+@TOOLS.add(Entity, "Facts and exchanges that name something.")
 def get_entity(access: Access, given: Entity) -> Reply:
     with access.reading() as db:
         found = entities.details(db, access.scope(db), clean(given.name).strip(), ENTITY_RESULTS)
     if not (found.facts or found.exchanges):
         raise InputError("No memory names that. Pass a name from list_entities, or use search.")
-    rows = [lines.inert(found.name) + f" ({found.type})" * bool(found.type)]
+    name = lines.inert(found.name)
+    rows = [f"{name} ({found.type})" if found.type else name]
     for heading, group in (("Facts:", found.facts), ("Latest exchanges:", found.exchanges)):
-        rows += [heading] * bool(group) + [_line(access, memory) for memory in group]
-    cards = {
-        name: list(map(rendering.card, getattr(found, name))) for name in ("facts", "exchanges")
-    }
+        if group:
+            rows += [heading, *(_line(access, memory) for memory in group)]
+    cards = {"facts": _cards(found.facts), "exchanges": _cards(found.exchanges)}
     return Reply(rendering.listing(rows), {"name": found.name, "type": found.type, **cards})
 
 
@@ -237,70 +240,39 @@ class Summary(Arguments):
     session_id: str = ""
 
 
+@TOOLS.add(Summary, "Sum up a session, by default the latest.")
 def summarize_session(access: Access, given: Summary) -> Reply:
     with access.reading() as db:
         if given.session_id:
-            found = [
-                sessions.with_id(db, finding.session(db, given.session_id, "get_observations"))
-            ]
+            session_id = finding.session(db, given.session_id, "get_observations")
+            session = sessions.with_id(db, session_id)
         else:
-            found = [*sessions.latest(db, access.scope(db), 1, None, None)]
-    if not found or not (session := found[0]):
+            session = next(iter(sessions.latest(db, access.scope(db), 1, None, None)), None)
+    if not session:
         raise InputError("No session is stored yet. Use search for saved memories.")
     head = f"Session {session.id}, {clock.local(session.started_at)}: {session.title}"
-    data = session.model_dump() | {"facts": list(map(rendering.card, session.facts))}
-    return Reply(
-        rendering.listing([lines.inert(head), *journal.points(session, BRIEF_FACTS)]), data
-    )
+    text = rendering.listing([lines.inert(head), *journal.points(session, BRIEF_FACTS)])
+    return Reply(text, session.model_dump() | {"facts": _cards(session.facts)})
 
 
+@TOOLS.add(Arguments, "Rules, key facts and where work stopped.")
 def get_brief(access: Access, _: Arguments) -> Reply:
     with access.reading() as db:
         brief = compose(db, access.project, access.settings, registry.DEFAULT).lines
         wanted = Filter(access.scope(db), without_superseded=True)
-        given = {line.id for line in brief}
-        facts = [f for f in knowledge.facts(db, wanted, clock.now()) if f.id not in given][
-            :BRIEF_FACTS
-        ]
-    rows = [*(line.full for line in brief), *(_line(access, fact) for fact in facts)]
-    return Reply(
-        rendering.listing([rendering.CAUTION, *rows]) if rows else "Nothing is known yet.",
-        {"brief": [line.full for line in brief], "facts": list(map(rendering.card, facts))},
-    )
+        holding = knowledge.facts(db, wanted, clock.now())
+    in_brief = {line.id for line in brief}
+    facts = [fact for fact in holding if fact.id not in in_brief][:BRIEF_FACTS]
+    brief_rows = [line.full for line in brief]
+    rows = brief_rows + [_line(access, fact) for fact in facts]
+    text = rendering.listing([rendering.CAUTION, *rows]) if rows else "Nothing is known yet."
+    return Reply(text, {"brief": brief_rows, "facts": _cards(facts)})
+
+
+def _cards(found: Iterable[MemoryRecord]) -> list[dict[str, Any]]:
+    return [rendering.card(memory) for memory in found]
 
 
 def _line(access: Access, memory: MemoryRecord) -> str:
     statement = shorten(memory.response, FACT_TOKENS) if memory.kind == "fact" else ""
     return rendering.card_line(memory, statement, name_project=not access.project)
-
-
-TOOLS = [
-    Tool(
-        "search",
-        "Search memory of past sessions for ids and cards; open the best with get_observations. "
-        "Times: Unix ms or ISO date.",
-        Search,
-        search,
-    ),
-    Tool(
-        "timeline",
-        "Cards around an anchor id; with none, the latest or a date range.",
-        Timeline,
-        timeline,
-    ),
-    Tool("get_observations", "Full text and source of memories.", ById, get_observations),
-    Tool(
-        "save_memory",
-        "Save a lasting fact. project: a name or 'global'. replaces: id of an outdated memory.",
-        Save,
-        save_memory,
-        "adds",
-    ),
-    Tool("forget", "Delete memories for good, if the user asks.", ById, forget, "destroys"),
-    Tool("list_entities", "Most mentioned files, errors and names.", Entities, list_entities),
-    Tool("get_entity", "Facts and exchanges that name something.", Entity, get_entity),
-    Tool(
-        "summarize_session", "Sum up a session, by default the latest.", Summary, summarize_session
-    ),
-    Tool("get_brief", "Rules, key facts and where work stopped.", Arguments, get_brief),
-]

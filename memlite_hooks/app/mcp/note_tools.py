@@ -1,11 +1,12 @@
 """The tools of `--tools notes`, which keep memory as Markdown files."""
 
 import os
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from memlite_hooks.app.access import Access
-from memlite_hooks.app.mcp.tools import REPLY_TOKENS, Arguments, Reply, Tool
+from memlite_hooks.app.mcp.tools import REPLY_TOKENS, Arguments, Reply, Tools
 from memlite_hooks.base.errors import InputError
 from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.text.sizes import count_tokens, shorten
@@ -17,6 +18,7 @@ from memlite_hooks.recall.lines import inert
 from memlite_hooks.store.selection import Filter
 
 MOST_RESULTS = 40
+TOOLS = Tools()
 
 
 class Search(Arguments):
@@ -25,49 +27,42 @@ class Search(Arguments):
     min_score: float = Field(0.15, alias="minScore", ge=0, le=1)
 
 
+@TOOLS.add(Search, "Search the notes (MEMORY.md and memory/*.md). Scores run from 0 to 1.")
 def memory_search(access: Access, given: Search) -> Reply:
     workspace = access.workspace
-    if not access.is_paused() and (
-        any(workspace.notes()) or os.path.exists(access.settings.db_path)
-    ):
+    has_store = os.path.exists(access.settings.db_path)
+    if not access.is_paused() and (any(workspace.notes()) or has_store):
         with access.writing() as db:
             syncing.sync(db, access.settings, workspace)
     with access.reading() as db:
-        own = access.scope(db)
-        hits = search.search(
-            db, clean(given.query), Filter(own, kind="note"), given.max_results, access.settings
-        )
+        wanted = Filter(access.scope(db), kind="note")
+        hits = search.search(db, clean(given.query), wanted, given.max_results, access.settings)
     hits = [hit for hit in hits if hit.score >= given.min_score]
-    rows = [
-        f"{inert(_place(access, note))} (score {score:.2f})\n{fenced(note.response)}"
-        for note, _, score in hits
-    ]
+    rows = [_row(access, hit.memory, hit.score) for hit in hits]
     results = [
         {
-            "path": m.files[0],
-            "project": m.project,
-            "startLine": m.first_line,
-            "endLine": m.last_line,
+            "path": note.files[0],
+            "project": note.project,
+            "startLine": note.first_line,
+            "endLine": note.last_line,
             "score": round(score, 2),
-            "text": m.response,
+            "text": note.response,
         }
-        for m, _, score in hits
+        for note, _, score in hits
     ]
-    return Reply(
-        "\n\n".join(rows) or "No note matches. Try other words, or a lower minScore.",
-        {"results": results},
-    )
+    text = "\n\n".join(rows) or "No note matches. Try other words, or a lower minScore."
+    return Reply(text, {"results": results})
 
 
-def _place(access: Access, note: MemoryRecord) -> str:
-    is_elsewhere = not access.project and note.project != "global"
-    return (
-        note.location + f" in project {note.project}, which memory_get cannot read" * is_elsewhere
-    )
+def _row(access: Access, note: MemoryRecord, score: float) -> str:
+    place = note.location
+    if not access.project and note.project != "global":
+        place += f" in project {note.project}, which memory_get cannot read"
+    return f"{inert(place)} (score {score:.2f})\n{fenced(note.response)}"
 
 
 class ByPath(Arguments):
-    path: str
+    path: Annotated[str, AfterValidator(lambda path: path.removeprefix("./"))]
 
 
 class Get(ByPath):
@@ -75,65 +70,42 @@ class Get(ByPath):
     lines: int | None = Field(None, ge=1)
 
 
+@TOOLS.add(Get, "Read a note, or some lines of it, counted from 1.")
 def memory_get(access: Access, given: Get) -> Reply:
-    every = editing.lines_of(access.workspace, _path(given))
+    every = editing.lines_of(access.workspace, given.path)
     if given.first > len(every):
         raise InputError(f"The note has {len(every)} lines. Pass a smaller `from`.")
     shown: list[str] = []
     room = float(REPLY_TOKENS)
     for line in every[given.first - 1 :][: given.lines]:
-        if (room := room - count_tokens(line) - 1) < 0 and shown:
+        room = room - count_tokens(line) - 1
+        if room < 0 and shown:
             break
         shown.append(shorten(line, REPLY_TOKENS))
-    last, text = given.first + len(shown) - 1, "\n".join(shown)
-    more = f"\n[Cut short. Pass from={last + 1} for the rest.]" * (room < 0 and last < len(every))
-    place = {
-        "path": _path(given),
-        "startLine": given.first,
-        "endLine": last,
-        "totalLines": len(every),
-    }
-    return Reply(text + more, place | {"text": text})
+    last = given.first + len(shown) - 1
+    text = "\n".join(shown)
+    is_cut = room < 0 and last < len(every)
+    more = f"\n[Cut short. Pass from={last + 1} for the rest.]" if is_cut else ""
+    span = {"startLine": given.first, "endLine": last, "totalLines": len(every)}
+    return Reply(text + more, {"path": given.path, **span, "text": text})
 
 
 class Store(ByPath):
     content: str
 
 
+@TOOLS.add(Store, "Create or replace MEMORY.md or memory/NAME.md.", "destroys")
 def memory_store(access: Access, given: Store) -> Reply:
     access.refuse_if_paused()
-    access.workspace.locate(path := _path(given))
+    access.workspace.locate(given.path)
     with access.writing() as db:
-        masked = editing.store(db, access.settings, access.workspace, path, given.content)
-    return Reply(
-        f"Stored {path}." + " Sensitive text was masked." * masked, {"path": path, "masked": masked}
-    )
+        masked = editing.store(db, access.settings, access.workspace, given.path, given.content)
+    remark = " Sensitive text was masked." if masked else ""
+    return Reply(f"Stored {given.path}.{remark}", {"path": given.path, "masked": masked})
 
 
+@TOOLS.add(ByPath, "Delete a note.", "destroys")
 def memory_delete(access: Access, given: ByPath) -> Reply:
     with access.writing() as db:
-        editing.delete(db, access.settings, access.workspace, path := _path(given))
-    return Reply(f"Deleted {path}.", {"path": path})
-
-
-def _path(given: ByPath) -> str:
-    return given.path.removeprefix("./")
-
-
-TOOLS = [
-    Tool(
-        "memory_search",
-        "Search the notes (MEMORY.md and memory/*.md). Scores run from 0 to 1.",
-        Search,
-        memory_search,
-    ),
-    Tool("memory_get", "Read a note, or some lines of it, counted from 1.", Get, memory_get),
-    Tool(
-        "memory_store",
-        "Create or replace MEMORY.md or memory/NAME.md.",
-        Store,
-        memory_store,
-        "destroys",
-    ),
-    Tool("memory_delete", "Delete a note.", ByPath, memory_delete, "destroys"),
-]
+        editing.delete(db, access.settings, access.workspace, given.path)
+    return Reply(f"Deleted {given.path}.", {"path": given.path})

@@ -1,7 +1,7 @@
 """Serve a set of tools, over stdio or behind `http`."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import anyio
@@ -25,26 +25,23 @@ def build(tools: Sequence[Tool], access: Access, users: Pool | None = None) -> S
     listed = [tool.listed(with_user=users is not None) for tool in tools]
     limiter = anyio.CapacityLimiter(THREADS)
 
-    @contextmanager
-    def only_user(user_id: object) -> Iterator[Access]:
+    def enter(user_id: object) -> AbstractContextManager[Access]:
+        if users:
+            return users.enter(user_id)
         if user_id not in (None, "default"):
-            raise InputError(
-                f"This server has one user, so leave {USER} out, or start it with --users."
-            )
-        yield access
-
-    enter: Callable[[object], AbstractContextManager[Access]] = users.enter if users else only_user
+            message = f"This server has one user, so leave {USER} out, or start it with --users."
+            raise InputError(message)
+        return nullcontext(access)
 
     def run(name: str, arguments: Mapping[str, Any]) -> tuple[str, bool]:
+        """Call a tool. Returns its text, and whether it failed."""
+        if name not in by_name:
+            return f"There is no tool {name[:40]!r}. Use one of: {', '.join(by_name)}.", True
+        given = dict(arguments)
+        user_id = given.pop(USER, None)
         try:
-            if name not in by_name:
-                raise InputError(
-                    f"There is no tool {name[:40]!r}. Use one of: {', '.join(by_name)}."
-                )
-            with enter(arguments.get(USER)) as own:
-                return by_name[name].call(
-                    own, {k: v for k, v in arguments.items() if k != USER}
-                ), False
+            with enter(user_id) as own:
+                return by_name[name].call(own, given), False
         except MemliteError as error:
             return str(error), True
         except Exception as error:
@@ -55,18 +52,16 @@ def build(tools: Sequence[Tool], access: Access, users: Pool | None = None) -> S
         return types.ListToolsResult(tools=listed)
 
     async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
-        text, failed = await anyio.to_thread.run_sync(
-            run, call.name, call.arguments or {}, limiter=limiter
-        )
-        return types.CallToolResult(
-            content=[types.TextContent(type="text", text=text)], is_error=failed
-        )
+        arguments = call.arguments or {}
+        text, failed = await anyio.to_thread.run_sync(run, call.name, arguments, limiter=limiter)
+        content = types.TextContent(type="text", text=text)
+        return types.CallToolResult(content=[content], is_error=failed)
 
     return Server("memlite", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
 
 
 def serve_stdio(server: Server[Any]) -> None:
-    """While it serves, the SDK sends whatever else is printed to stderr."""
+    """Serve on stdin and stdout. Meanwhile the SDK sends whatever else is printed to stderr."""
 
     async def serve() -> None:
         async with stdio_server() as (incoming, outgoing):

@@ -16,6 +16,8 @@ USER = "userId"
 REPLY_TOKENS = 18_000
 # Every tool description is paid for in every request, so limits are left to the error messages.
 SCHEMA_KEYS = ("type", "enum", "items", "description")
+Effect = Literal["reads", "adds", "destroys"]
+Run = Callable[[Access, Any], "Reply"]
 Ids = Annotated[
     list[str],
     BeforeValidator(lambda ids: ids.replace(",", " ").split() if isinstance(ids, str) else ids),
@@ -36,28 +38,25 @@ class Reply:
 
 @dataclass
 class Tool:
-    """`effect` is what it does to the memory."""
+    """One tool that a client can list and call. `effect` is what it does to the memory."""
 
     name: str
     description: str
     arguments: type[Arguments]
-    run: Callable[[Access, Any], Reply]
-    effect: Literal["reads", "adds", "destroys"] = "reads"
+    run: Run
+    effect: Effect
 
     def listed(self, *, with_user: bool) -> types.Tool:
         schema = self.arguments.model_json_schema()
         properties = {name: _lean(field) for name, field in schema["properties"].items()}
         form = properties.pop("response_format")
         properties["response_format"] = {key: form[key] for key in ("type", "enum")}
-        properties |= {USER: {"type": "string", "default": "default"}} if with_user else {}
+        if with_user:
+            properties[USER] = {"type": "string", "default": "default"}
         required = {"required": schema["required"]} if "required" in schema else {}
-        hints = (
-            types.ToolAnnotations(read_only_hint=True)
-            if self.effect == "reads"
-            else types.ToolAnnotations(
-                read_only_hint=False, destructive_hint=self.effect == "destroys"
-            )
-        )
+        hints = types.ToolAnnotations(read_only_hint=self.effect == "reads")
+        if self.effect != "reads":
+            hints.destructive_hint = self.effect == "destroys"
         return types.Tool(
             name=self.name,
             description=self.description,
@@ -66,20 +65,31 @@ class Tool:
         )
 
     def call(self, access: Access, given: Mapping[str, Any]) -> str:
+        # Clients fill in null for what they leave out.
+        present = {name: value for name, value in given.items() if value is not None}
         try:
-            # Clients fill in null for what they leave out.
-            arguments = self.arguments.model_validate(
-                {k: v for k, v in given.items() if v is not None}
-            )
+            arguments = self.arguments.model_validate(present)
         except ValidationError as error:
             problems = {str(e["loc"][0])[:40]: e["msg"] for e in reversed(error.errors()[:9])}
-            names = ", ".join(
-                field.alias or name for name, field in self.arguments.model_fields.items()
-            )
+            fields = self.arguments.model_fields
+            names = ", ".join(field.alias or name for name, field in fields.items())
             listed = "; ".join(f"{name}: {problem}" for name, problem in problems.items())
             raise InputError(f"{listed}. {self.name} takes: {names}.") from None
         reply = self.run(access, arguments)
         return compact(reply.data) if arguments.response_format == "json" else reply.markdown
+
+
+class Tools(list[Tool]):
+    def add(
+        self, arguments: type[Arguments], description: str, effect: Effect = "reads"
+    ) -> Callable[[Run], Tool]:
+        """Return a decorator that makes a function the tool of the same name, and lists it."""
+
+        def decorate(run: Run) -> Tool:
+            self.append(Tool(run.__name__, description, arguments, run, effect))
+            return self[-1]
+
+        return decorate
 
 
 def compact(value: object) -> str:
@@ -92,4 +102,6 @@ def _lean(field: dict[str, Any]) -> dict[str, Any]:
     lean = {key: merged[key] for key in SCHEMA_KEYS if key in merged}
     if len(options) > 1:
         lean["type"] = [option["type"] for option in options]
-    return lean | ({"default": field["default"]} if field.get("default") else {})
+    if field.get("default"):
+        lean["default"] = field["default"]
+    return lean

@@ -5,7 +5,6 @@ import hashlib
 import os
 import sqlite3
 import threading
-from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -21,7 +20,7 @@ POOL_SIZE = 32
 
 
 def folder_name(user_id: object) -> str:
-    """A hash cannot climb out of the folder, or meet another where the system ignores case."""
+    """Hash a user's id, so that it cannot leave the folder or clash where case is ignored."""
     # A number has lost its "+" and its zeros, but is still the same user each time.
     text = str(user_id) if type(user_id) is int else user_id
     if not isinstance(text, str) or not 0 < len(text) <= LONGEST_ID:
@@ -32,15 +31,15 @@ def folder_name(user_id: object) -> str:
 class User:
     def __init__(self, folder: str, settings: Settings) -> None:
         own = copy.copy(settings)
-        # The operator's own folders of notes are no user's.
-        own.db_path, own.note_folders = store_in(folder), []
+        own.db_path = store_in(folder)
+        own.note_folders = []  # the operator's own folders of notes are no user's
         self.access = Access(own, None, os.path.join(folder, "workspace"))
         self.turn = threading.Lock()
         self.callers = 0
         self._anchor: sqlite3.Connection | None = None
 
     def keep_open(self) -> None:
-        """While one connection is open, the others need not rebuild and fold the WAL each call."""
+        """Hold one connection open, so that the others need not rebuild and fold the WAL."""
         if self._anchor is None and os.path.exists(self.access.settings.db_path):
             self._anchor = connection.open_anchor(self.access.settings.db_path)
 
@@ -54,17 +53,16 @@ class Pool:
         self._folder = folder
         self._settings = settings
         self._size = size
-        self._users: OrderedDict[str, User] = OrderedDict()
+        self._users: dict[str, User] = {}  # the least recently used first
         self._lock = threading.Lock()
 
     @contextmanager
     def enter(self, user_id: object) -> Iterator[Access]:
-        """One user's calls take turns. Those of different users do not wait for each other."""
+        """Yield a user's store. One user's calls take turns, and do not hold up another's."""
         name = folder_name(DEFAULT if user_id is None else user_id)
+        folder = os.path.join(self._folder, name)
         with self._lock:
-            user = self._users.pop(name, None) or User(
-                os.path.join(self._folder, name), self._settings
-            )
+            user = self._users.pop(name, None) or User(folder, self._settings)
             self._users[name] = user
             user.callers += 1
         try:
@@ -75,8 +73,7 @@ class Pool:
             with self._lock:
                 user.callers -= 1
                 idle = [name for name, other in self._users.items() if not other.callers]
-                evicted = [
-                    self._users.pop(n) for n in idle[: max(0, len(self._users) - self._size)]
-                ]
+                excess = max(0, len(self._users) - self._size)
+                evicted = [self._users.pop(name) for name in idle[:excess]]
             for other in evicted:
                 other.close()
