@@ -30,7 +30,7 @@ __all__ = ["Fact", "Memory", "MemoryRecord", "Overview", "Session"]
 
 @dataclass(frozen=True)
 class Overview:
-    """`journals` has a page of Markdown for each recent day with work, by its ISO date."""
+    """A project at a glance. `journals` has Markdown for each recent day of work, by ISO date."""
 
     brief: str
     knowledge: list[Fact]
@@ -54,7 +54,10 @@ class Memory:
             raise InputError(f"{self._folder} is not a folder. Pass the project's folder.")
         self._project, _ = access.project_at(settings, self._folder)
         self._access = access.Access(settings, self._project)
-        self._session_id, self._goal, self._last_time = str(uuid.uuid4()), "", 0
+        self._settings = settings
+        self._session_id = str(uuid.uuid4())
+        self._goal = ""
+        self._last_time = 0
 
     def record(
         self,
@@ -69,12 +72,10 @@ class Memory:
 
         The same `key` is one exchange, and the longest text given for it is kept.
         """
-        memory_id = short_id(
-            f"api/{self._project.aliases[0]}/{key}" if key is not None else str(uuid.uuid4())
-        )
+        name = str(uuid.uuid4()) if key is None else f"api/{self._project.aliases[0]}/{key}"
         listed = [files] if isinstance(files, str | os.PathLike) else files
         paths = [os.path.join(self._folder, path) for path in listed]
-        return self._store(memory_id, prompt, response, paths, time)
+        return self._store(short_id(name), prompt, response, paths, time)
 
     def record_event(
         self,
@@ -90,7 +91,7 @@ class Memory:
         with self._access.writing() as db:
             return editing.add(
                 db,
-                self._access.settings,
+                self._settings,
                 self._project,
                 text,
                 self._now(),
@@ -102,14 +103,15 @@ class Memory:
             )
 
     def start_session(self, goal: str = "") -> str:
-        """What is recorded from now on belongs to a new session. Returns its id."""
-        self._session_id, self._goal = str(uuid.uuid4()), goal
+        """Start a new session for what is recorded from now on, and return its id."""
+        self._session_id = str(uuid.uuid4())
+        self._goal = goal
         if goal:
             self._store(sessions.goal_id(self._session_id), goal, "")
         return self._session_id
 
     def end_session(self, summary: str = "") -> Session | None:
-        """Returns the session summed up, or None if nothing of it is stored."""
+        """End the session and return it summed up, or None if nothing of it is stored."""
         ended = self._session_id
         if summary:
             self._store(sessions.summary_id(ended), self._goal, summary)
@@ -130,7 +132,7 @@ class Memory:
         min_importance: float | None = None,
         all_projects: bool = False,
     ) -> list[MemoryRecord]:
-        """Best first. With no query, the newest."""
+        """Find memories, best first. With no query, list the newest."""
         _check_counts(limit=limit, offset=offset)
         if not 0 <= (min_importance or 0) <= 1:
             raise InputError("min_importance must be from 0 to 1.")
@@ -138,28 +140,24 @@ class Memory:
             raise InputError("kind must be 'episode', 'fact', 'note' or None.")
         start, end = moments.period(since, until)
         with self._access.reading() as db:
-            scope = None if all_projects else self._access.scope(db)
             wanted = Filter(
-                scope,
+                None if all_projects else self._access.scope(db),
                 kind=kind,
                 entity=entity and clean(entity),
                 since=start,
                 until=end,
                 min_importance=min_importance,
             )
-            hits = search.search(db, clean(query), wanted, limit, self._access.settings, offset)
+            hits = search.search(db, clean(query), wanted, limit, self._settings, offset)
         return [hit.memory for hit in hits]
 
     def recall(self, prompt: str) -> str:
-        """What the prompt hook would tell the model, or "" if nothing helps."""
-        if self._access.is_paused() or not self._access.settings.recall:
+        """Return what the prompt hook would tell the model, or "" if nothing helps."""
+        if self._access.is_paused() or not self._settings.recall:
             return ""
         with self._access.reading() as db:
-            return lines.render(
-                injection.decide(
-                    db, clean(prompt), self._project, self._access.settings, AGENT
-                ).lines
-            )
+            decision = injection.decide(db, clean(prompt), self._project, self._settings, AGENT)
+            return lines.render(decision.lines)
 
     def timeline(
         self,
@@ -170,7 +168,7 @@ class Memory:
         since: Moment | None = None,
         until: Moment | None = None,
     ) -> list[MemoryRecord]:
-        """Oldest first: those around a memory, or else the latest."""
+        """List the memories around `anchor`, or else the latest ones, oldest first."""
         _check_counts(before=before, after=after)
         start, end = moments.period(since, until)
         with self._access.reading() as db:
@@ -180,27 +178,25 @@ class Memory:
             return timeline.latest(db, wanted, before + after + 1)
 
     def get(self, memory_id: str) -> MemoryRecord:
-        """This counts as using the memory. The start of an id is enough."""
+        """Return one memory, which counts as using it. The start of an id is enough."""
         with self._access.reading() as db:
             found = finding.memory(db, memory_id)
-        finding.record_opened(self._access.settings, [found], clock.now())
+        finding.record_opened(self._settings, [found], clock.now())
         return found
 
     def forget(self, *ids: str) -> list[str]:
-        """As `memlite forget --yes`. Returns the ids of all that went, derived facts among them."""
+        """Delete as `memlite forget --yes` does. Returns the ids that went, derived facts too."""
         with self._access.writing() as db:
-            return list(forgetting.by_id(db, self._access.settings, ids, clock.now()).gone)
+            return list(forgetting.by_id(db, self._settings, ids, clock.now()).gone)
 
     def overview(self, days: int = 7) -> Overview:
-        """The brief, the facts that still hold, and the journal of the last `days`."""
+        """Return the brief, the facts that still hold, and the journal of the last `days`."""
         _check_counts(days=days)
         since, _ = moments.span(date.today() - timedelta(days - 1))
         with self._access.reading() as db:
             scope = self._access.scope(db)
             loaded = AGENT.instruction_files(self._folder)
-            brief = compose(
-                db, self._project, self._access.settings, AGENT, self._session_id, loaded
-            )
+            brief = compose(db, self._project, self._settings, AGENT, self._session_id, loaded)
             return Overview(
                 lines.render(brief.lines),
                 knowledge.facts(db, Filter(scope, without_superseded=True), clock.now()),
@@ -235,14 +231,14 @@ class Memory:
             files=list(map(clean, files)),
             source_size=len(prompt) + len(response) + len(files),
         )
-        if self._access.is_paused() or not self._access.settings.capture:
+        if self._access.is_paused() or not self._settings.capture:
             return None
         with self._access.writing() as db:
-            Ingester(db, self._access.settings).ingest([exchange])
+            Ingester(db, self._settings).ingest([exchange])
             return memories.with_id(db, memory_id)
 
     def _now(self) -> int:
-        """Never the same twice, so that what is recorded keeps its order."""
+        """Return the time, never the same twice, so that what is recorded keeps its order."""
         self._last_time = max(clock.now(), self._last_time + 1)
         return self._last_time
 

@@ -37,9 +37,8 @@ def run(arguments: list[str], settings: Settings) -> None:
         if switches.is_off(settings, project, os.getcwd()):
             pass
         elif flags["--event"] in PROMPT_EVENTS and settings.recall:
-            text, notes = _recall(
-                flags.get("--query") or flags.get("--prompt", ""), project, settings
-            )
+            query = flags.get("--query") or flags.get("--prompt", "")
+            text, notes = _recall(query, project, settings)
             stats["memoriesRetrieved"] = len(notes)
         elif flags["--event"] in RESPONSE_EVENTS and settings.capture:
             if settings.privacy_unknown:
@@ -63,7 +62,8 @@ def _parse(arguments: list[str]) -> dict[str, str]:
         name, equals, value = argument.partition("=")
         if name not in (*VALUE_FLAGS, "--json"):
             raise InputError(f"Unknown flag. {USAGE}")
-        value = value if equals or name == "--json" else next(remaining, "")
+        if not equals and name != "--json":
+            value = next(remaining, "")
         flags[name] = from_argument(value)
     if flags.get("--event") not in (*PROMPT_EVENTS, *RESPONSE_EVENTS):
         raise InputError(f"Missing or unknown --event. {USAGE}")

@@ -1,6 +1,7 @@
 """Run a web application until it is interrupted."""
 
 import socket
+from contextlib import suppress
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -11,21 +12,20 @@ SHUTDOWN_SECONDS = 3
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Connections queue from now on, so the address can be printed before the server is up."""
+    """Open the port. Connections queue, so the address can be printed before the server is up."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=512)
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     except (OSError, ValueError) as error:
         cause = str(cause_of(error)).partition(" (")[0]
-        raise InputError(
-            f"Cannot listen on {host}:{port}: {cause}. Give another --port, or 0 for any."
-        ) from None
+        message = f"Cannot listen on {host}:{port}: {cause}. Give another --port, or 0 for any."
+        raise InputError(message) from None
     return listener
 
 
 def run(application: ASGIApp, listener: socket.socket) -> None:
-    """With no access log, as an address can hold a token or a query."""
+    """Serve until Ctrl-C. There is no access log, as an address can hold a token or a query."""
     options = uvicorn.Config(
         application,
         log_level="error",
@@ -34,7 +34,5 @@ def run(application: ASGIApp, listener: socket.socket) -> None:
         proxy_headers=False,
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
     )
-    try:
+    with suppress(KeyboardInterrupt):
         uvicorn.Server(options).run([listener])
-    except KeyboardInterrupt:
-        pass

@@ -1,11 +1,10 @@
 """What `memlite doctor --fix` does. It deletes nothing."""
 
 import os
-import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing
 
+from memlite_hooks.app import access
 from memlite_hooks.app.setup import doctor
 from memlite_hooks.background import worker
 from memlite_hooks.base import files, guards
@@ -13,12 +12,12 @@ from memlite_hooks.base.errors import DamagedStoreError
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.memory import indexing
 from memlite_hooks.memory.lifecycle import naming
-from memlite_hooks.store import connection, repair, statistics, writable
+from memlite_hooks.store import connection, repair, statistics
 from memlite_hooks.store.sidecars import spool
 
 
 def apply(settings: Settings) -> Iterator[str]:
-    """Yields a line about each thing that it did."""
+    """Fix what can be fixed, and yield a line about each thing done."""
     for path in doctor.exposed_paths(settings):
         path.chmod(0o700 if path.is_dir() else 0o600)
         yield f"Made {path} private."
@@ -34,27 +33,23 @@ def apply(settings: Settings) -> Iterator[str]:
 
 
 def _repair_store(settings: Settings) -> Iterator[str]:
-    if _is_damaged(settings.db_path):
+    if _is_damaged(settings):
         kept = settings.paths.damaged_copy(time.strftime("%Y%m%d-%H%M%S"))
         saved = repair.salvage(settings.db_path, kept)
         yield f"Memories recovered: {saved:,}. The damaged file is kept as {kept}."
         yield "`memlite import` restores any lost turn whose transcript still exists."
-    with closing(writable.open_writer(settings.db_path)) as db, connection.Transaction(db):
-        indexing.rebuild(db, indexing.load_model(settings.model))
-        count = statistics.memories(db)
-    with closing(writable.open_writer(settings.db_path)) as db:
+    with access.writing(settings) as db:
+        with connection.Transaction(db):
+            indexing.rebuild(db, indexing.load_model(settings.model))
+            count = statistics.memories(db)
         naming.refresh(db, settings)
     yield f"Rebuilt the search index. Memories: {count:,}."
 
 
-def _is_damaged(path: str) -> bool:
+def _is_damaged(settings: Settings) -> bool:
     try:
-        with closing(writable.open_writer(path)) as db:
+        with access.Access(settings, None).writing() as db:
             repair.index_agrees(db)  # raises if a table is gone
             return not repair.is_sound(db)
     except DamagedStoreError:
         return True
-    except sqlite3.Error as error:
-        if isinstance(explained := connection.explain(error, path), DamagedStoreError):
-            return True
-        raise explained from error

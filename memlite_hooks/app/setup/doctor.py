@@ -3,14 +3,13 @@
 import os
 import shlex
 import shutil
-import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
 
 from memlite_hooks.agents import registry
 from memlite_hooks.agents.adapter import Finding
+from memlite_hooks.app import access
 from memlite_hooks.app.setup import roundtrip
 from memlite_hooks.base import files, log
 from memlite_hooks.base.errors import MemliteError, StoreError
@@ -18,11 +17,12 @@ from memlite_hooks.base.paths import HomePaths
 from memlite_hooks.base.project import Project
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.memory import indexing
-from memlite_hooks.store import connection, repair, statistics, writable
+from memlite_hooks.store import repair, statistics
 from memlite_hooks.store.sidecars import spool, switches
 
 FIX = "memlite doctor --fix"
 BACKLOG_SECONDS = 120
+SWITCHES = ("enabled", "capture", "recall", "filter_sensitive")
 NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "9p", "afs", "ceph", "fuse.sshfs", "fuse.rclone")
 SYNCED_FOLDERS = ("Dropbox", "OneDrive", "Google Drive", "Mobile Documents", "CloudStorage")
 
@@ -33,7 +33,8 @@ def examine(settings: Settings, project: Project) -> Iterator[Finding]:
     if not settings.privacy_unknown:  # until then, the hooks store nothing
         yield _round_trip(settings)
     yield _store(settings)
-    yield from _folder(settings)
+    problems = list(_folder_problems(settings))
+    yield from problems or [Finding("folder", "Private, local and writable.")]
     yield from _backlog(settings)
     yield _errors(settings)
 
@@ -45,13 +46,12 @@ def _settings(settings: Settings, project: Project) -> Iterator[Finding]:
         yield Finding("settings", problem, f"unset {variable}" if variable in os.environ else edit)
     if settings.privacy_unknown:
         yield Finding("settings", "Nothing is stored until the config file is corrected.")
+    off = [name for name in SWITCHES if not getattr(settings, name)]
     if switches.paused_since(switches.open_pauses(settings), project) is not None:
         yield Finding("settings", "Paused here. `memlite resume` ends the pause.")
     elif switches.is_excluded(settings, project, os.getcwd()):
         yield Finding("settings", "This folder is in exclude_paths.")
-    elif off := [
-        n for n in ("enabled", "capture", "recall", "filter_sensitive") if not getattr(settings, n)
-    ]:
+    elif off:
         yield Finding("settings", f"Switched off: {', '.join(off)}.")
     elif not settings.problems:
         yield Finding("settings", "Valid.")
@@ -66,9 +66,8 @@ def _round_trip(settings: Settings) -> Finding:
         timing = roundtrip.prove(settings)
     except MemliteError as error:
         return Finding("round trip", str(error), "memlite install")
-    return Finding(
-        "round trip", f"Prompt hook {timing.prompt_ms} ms, Stop hook {timing.stop_ms} ms."
-    )
+    text = f"Prompt hook {timing.prompt_ms} ms, Stop hook {timing.stop_ms} ms."
+    return Finding("round trip", text)
 
 
 def _store(settings: Settings) -> Finding:
@@ -76,21 +75,17 @@ def _store(settings: Settings) -> Finding:
     if not os.path.exists(path):
         return Finding("store", f"None yet. The first turn makes {path}.")
     try:
-        with closing(writable.open_writer(path)) as db:
-            try:
-                if not repair.is_sound(db):
-                    return Finding(
-                        "store", f"{path} is damaged: it fails SQLite's integrity check.", FIX
-                    )
-                if not repair.index_agrees(db):
-                    return Finding("store", "The search index does not match the memories.", FIX)
-                count = statistics.memories(db)
-                hint = "" if count else " `memlite import` reads past sessions."
-                return Finding("store", f"{path} is sound. Memories: {count:,}.{hint}")
-            except sqlite3.Error as error:
-                raise connection.explain(error, path) from error
+        with access.Access(settings, None).writing() as db:
+            if not repair.is_sound(db):
+                text = f"{path} is damaged: it fails SQLite's integrity check."
+                return Finding("store", text, FIX)
+            if not repair.index_agrees(db):
+                return Finding("store", "The search index does not match the memories.", FIX)
+            count = statistics.memories(db)
     except StoreError as error:
         return Finding("store", str(error), error.fix)
+    hint = "" if count else " `memlite import` reads past sessions."
+    return Finding("store", f"{path} is sound. Memories: {count:,}.{hint}")
 
 
 def exposed_paths(settings: Settings) -> list[Path]:
@@ -101,44 +96,32 @@ def exposed_paths(settings: Settings) -> list[Path]:
     return [path for path in ours if path.exists() and path.stat().st_mode & 0o077]
 
 
-def _folder(settings: Settings) -> Iterator[Finding]:
+def _folder_problems(settings: Settings) -> Iterator[Finding]:
     folder = Path(settings.db_path).parent
     existing = next(path for path in (folder, *folder.parents) if path.exists())
-    found = []
+    quoted = shlex.quote(str(existing))
     if not existing.is_dir():
-        found.append(
-            Finding(
-                "folder",
-                f"{existing} is not a folder.",
-                f"mv {shlex.quote(str(existing))}{{,.old}}",
-            )
-        )
+        yield Finding("folder", f"{existing} is not a folder.", f"mv {quoted}{{,.old}}")
     elif not os.access(existing, os.W_OK):
-        found.append(
-            Finding(
-                "folder",
-                f"{existing} is not writable.",
-                f"chmod u+rwx {shlex.quote(str(existing))}",
-            )
-        )
+        yield Finding("folder", f"{existing} is not writable.", f"chmod u+rwx {quoted}")
     elif shutil.disk_usage(existing).free < 20_000_000:
-        found.append(Finding("folder", "The disk is full. Free some space.", FIX))
+        yield Finding("folder", "The disk is full. Free some space.", FIX)
     if exposed := exposed_paths(settings):
-        found.append(Finding("folder", f"Other users can read {exposed[0]}.", FIX))
-    mounts = Path("/proc/mounts")
-    if kind := shared_storage(
-        existing.resolve(), mounts.read_text(errors="replace") if mounts.exists() else ""
-    ):
+        yield Finding("folder", f"Other users can read {exposed[0]}.", FIX)
+    table = Path("/proc/mounts")
+    mounts = table.read_text(errors="replace") if table.exists() else ""
+    if kind := shared_storage(existing.resolve(), mounts):
         text = f"The store is on {kind}, where SQLite's locks can fail. Move it to a local disk."
-        found.append(Finding("folder", text, "export MEMLITE_DB_PATH=/a/local/folder/memories.db"))
-    yield from found or [Finding("folder", "Private, local and writable.")]
+        yield Finding("folder", text, "export MEMLITE_DB_PATH=/a/local/folder/memories.db")
 
 
 def shared_storage(folder: Path, mounts: str) -> str | None:
-    if synced := [name for name in SYNCED_FOLDERS if any(p.startswith(name) for p in folder.parts)]:
-        return synced[0]
-    rows = [line.split() for line in mounts.splitlines()]
-    kinds = {Path(row[1].replace("\\040", " ")): row[2] for row in rows if len(row) > 2}
+    """Name the synced folder or network file system that holds `folder`, if one does."""
+    for name in SYNCED_FOLDERS:
+        if any(part.startswith(name) for part in folder.parts):
+            return name
+    rows = [row for row in map(str.split, mounts.splitlines()) if len(row) > 2]
+    kinds = {Path(place.replace("\\040", " ")): kind for _, place, kind, *_ in rows}
     kind = next((kinds[path] for path in (folder, *folder.parents) if path in kinds), "")
     if kind.startswith(NETWORK_FILE_SYSTEMS) or str(folder).startswith("\\\\"):
         return f"a network file system ({kind or 'a share'})"
@@ -146,23 +129,22 @@ def shared_storage(folder: Path, mounts: str) -> str | None:
 
 
 def _backlog(settings: Settings) -> Iterator[Finding]:
-    items, aside = spool.items(settings), spool.set_aside_items(settings)
+    items = spool.items(settings)
+    aside = spool.set_aside_items(settings)
     oldest = min((files.modified_at(path) or time.time() for path in items), default=time.time())
     if abs(time.time() - oldest) > BACKLOG_SECONDS:
         since = time.strftime("%Y-%m-%d %H:%M", time.localtime(oldest))
         yield Finding("backlog", f"Events waiting to be stored: {len(items)}, since {since}.", FIX)
     elif not aside:
-        yield Finding(
-            "backlog", f"Events being stored: {len(items)}." if items else "Nothing is waiting."
-        )
+        text = f"Events being stored: {len(items)}." if items else "Nothing is waiting."
+        yield Finding("backlog", text)
     if aside:
         yield Finding("backlog", f"Events that kept failing and were set aside: {len(aside)}.", FIX)
 
 
 def _errors(settings: Settings) -> Finding:
-    path, recent = settings.paths.log, log.recent(settings.paths.log)
+    recent = log.recent(settings.paths.log)
     if not recent:
         return Finding("log", "No errors this week.")
-    return Finding(
-        "log", "\n".join([f"Errors this week in {path}: {len(recent)}. The last:", *recent[-3:]])
-    )
+    heading = f"Errors this week in {settings.paths.log}: {len(recent)}. The last:"
+    return Finding("log", "\n".join([heading, *recent[-3:]]))

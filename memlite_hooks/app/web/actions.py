@@ -10,26 +10,29 @@ from memlite_hooks.memory.curation import editing, forgetting
 
 
 def pin(page: Page) -> Response:
-    memory, wanted = memory_views.named(page), bool(page.form.get("on"))
+    memory = memory_views.named(page)
+    wanted = bool(page.form.get("on"))
     with page.writing() as db:
-        editing.pin(db, page.access.settings, [memory.id], wanted, page.now)
+        editing.pin(db, page.settings, [memory.id], wanted, page.now)
     return page.redirect(f"/memory/{memory.id}", done="pinned" if wanted else "unpinned")
 
 
 def mute(page: Page) -> Response:
-    memory, wanted = memory_views.named(page), bool(page.form.get("on"))
+    memory = memory_views.named(page)
+    wanted = bool(page.form.get("on"))
     with page.writing() as db:
         editing.mute(db, [memory.id], wanted, page.now)
     return page.redirect(f"/memory/{memory.id}", done="muted" if wanted else "unmuted")
 
 
 def edit(page: Page) -> Response:
-    old, form, settings = memory_views.named(page), page.form, page.access.settings
+    old = memory_views.named(page)
+    form = page.form
     try:
         with page.writing() as db:
             new = editing.edit(
                 db,
-                settings,
+                page.settings,
                 old.id,
                 page.now,
                 # An exchange that has no answer can still be given another importance.
@@ -39,7 +42,7 @@ def edit(page: Page) -> Response:
                 importance=_number(form.get("importance", "")),
             )
             if new.texts != old.texts:
-                purging.purge(db, settings)
+                purging.purge(db, page.settings)
     except InputError as error:
         return memory_views.edit_form(page, str(error))
     return page.redirect(f"/memory/{old.id}", done="saved")
@@ -48,7 +51,7 @@ def edit(page: Page) -> Response:
 def forget(page: Page) -> Response:
     memory = memory_views.named(page)
     with page.writing() as db:
-        forgetting.by_id(db, page.access.settings, [memory.id], page.now)
+        forgetting.by_id(db, page.settings, [memory.id], page.now)
     return page.redirect("/", done="forgotten")
 
 

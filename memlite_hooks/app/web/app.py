@@ -63,25 +63,18 @@ def build(access: Access, token: str, port: int) -> ASGIApp:
             with page.reading():
                 return view(page)
         except MemliteError as error:
-            status = (
-                404
-                if isinstance(error, NotFound)
-                else 400
-                if isinstance(error, InputError)
-                else 503
-            )
-            return page.render("error", status, message=str(error))
+            return page.render("error", _status(error), message=str(error))
         except Exception as error:
             log.failure(access.settings.paths.log, "browser", error)
-            return page.render(
-                "error", 500, message=f"Unexpected {log.describe(error)}. Run `memlite doctor`."
-            )
+            message = f"Unexpected {log.describe(error)}. Run `memlite doctor`."
+            return page.render("error", 500, message=message)
 
     def endpoint(view: View) -> Callable[..., Awaitable[Response]]:
         async def handle(request: Request, *_: object) -> Response:
             body = b""
             async for part in request.stream():
-                if len(body := body + part) > limits.REQUEST_BYTES:
+                body += part
+                if len(body) > limits.REQUEST_BYTES:
                     return PlainTextResponse("That is too long. Shorten the text.", 413)
             form = dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
             return await run_in_threadpool(respond, view, request, form)
@@ -93,9 +86,14 @@ def build(access: Access, token: str, port: int) -> ASGIApp:
         *(Route(path, endpoint(view), methods=["POST"]) for path, view in ACTIONS.items()),
         Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
     ]
-    return _guarded(
-        Starlette(routes=routes, exception_handlers={404: endpoint(_no_such_page)}), token, port
-    )
+    inner = Starlette(routes=routes, exception_handlers={404: endpoint(_no_such_page)})
+    return _guarded(inner, token, port)
+
+
+def _status(error: MemliteError) -> int:
+    if isinstance(error, NotFound):
+        return 404
+    return 400 if isinstance(error, InputError) else 503
 
 
 def _no_such_page(_: Page) -> Response:
@@ -103,12 +101,10 @@ def _no_such_page(_: Page) -> Response:
 
 
 def _guarded(inner: ASGIApp, token: str, port: int) -> ASGIApp:
-    """The token travels in each address. A cookie would go to every other port of this host."""
-    hosts = [
-        name + suffix
-        for name in ("127.0.0.1", "localhost")
-        for suffix in (f":{port}", *[""] * (port == 80))
-    ]
+    """Require our own host, and the token in each address: a cookie would go to every port."""
+    hosts = [f"127.0.0.1:{port}", f"localhost:{port}"]
+    if port == 80:
+        hosts += ["127.0.0.1", "localhost"]
 
     def refusal(request: Request) -> str:
         host = request.headers.get("host", "").lower()
@@ -127,6 +123,7 @@ def _guarded(inner: ASGIApp, token: str, port: int) -> ASGIApp:
             await send(message)
 
         refused = scope["type"] != "lifespan" and refusal(Request(scope))
-        await (PlainTextResponse(refused, 403) if refused else inner)(scope, receive, with_headers)
+        answer = PlainTextResponse(refused, 403) if refused else inner
+        await answer(scope, receive, with_headers)
 
     return guarded

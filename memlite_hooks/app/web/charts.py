@@ -41,7 +41,7 @@ class Edge:
 
 
 def forgetting_curve(memory: MemoryRecord, now: int) -> Curve:
-    """From its last use on, if it is never used again."""
+    """Plot a memory's strength from its last use on, as if it were never used again."""
     start = min(now, max(memory.timestamp, memory.last_accessed or 0))
     span = max(SHORTEST_SPAN_DAYS * strength.DAY_MS, (now - start) * 5 // 4)
 
@@ -51,20 +51,14 @@ def forgetting_curve(memory: MemoryRecord, now: int) -> Curve:
 
     path = (point(start + span * step // CURVE_STEPS) for step in range(CURVE_STEPS + 1))
     points = " ".join(f"{x},{y}" for x, y in path)
-    return Curve(
-        points,
-        point(now),
-        CURVE_HEIGHT * (1 - strength.FADED),
-        start,
-        start + span,
-        strength.of(memory, now),
-    )
+    faded_y = CURVE_HEIGHT * (1 - strength.FADED)
+    return Curve(points, point(now), faded_y, start, start + span, strength.of(memory, now))
 
 
 def graph(
     entities: Sequence[Entity], pairs: Mapping[tuple[int, int], int]
 ) -> tuple[dict[int, Node], list[Edge]]:
-    """On a circle, where no two labels can meet, each next to the one that it shares most with."""
+    """Place entities on a circle, where no labels meet, each beside the one it shares most with."""
 
     def affinity(one: int, other: int) -> float:
         shared = pairs.get((min(one, other), max(one, other)), 0)
@@ -80,24 +74,13 @@ def graph(
     for turn, place in enumerate(order):
         angle = 2 * pi * (turn + 0.5) / len(order) - pi / 2
         size = round(3 + 8 * sqrt(entities[place].mentions / most), 1)
-        nodes[place] = Node(
-            entities[place],
-            round(RADIUS * cos(angle), 1),
-            round(RADIUS * sin(angle), 1),
-            size,
-            round(degrees(angle), 1),
-        )
+        x, y = round(RADIUS * cos(angle), 1), round(RADIUS * sin(angle), 1)
+        nodes[place] = Node(entities[place], x, y, size, round(degrees(angle), 1))
     ranked = sorted(pairs, key=lambda pair: -affinity(*pair))
-    strongest = dict.fromkeys(
-        p for place in nodes for p in [p for p in ranked if place in p][:EDGES_EACH]
-    )
-    edges = [
-        Edge(
-            (nodes[a], nodes[b]),
-            (a, b),
-            pairs[a, b],
-            round(0.7 + 5 * min(1, affinity(a, b)) ** 2, 1),
-        )
-        for a, b in strongest
-    ]
-    return nodes, edges
+    edges = {}
+    for place in nodes:
+        touching = [pair for pair in ranked if place in pair]
+        for a, b in touching[:EDGES_EACH]:
+            width = round(0.7 + 5 * min(1, affinity(a, b)) ** 2, 1)
+            edges[a, b] = Edge((nodes[a], nodes[b]), (a, b), pairs[a, b], width)
+    return nodes, list(edges.values())

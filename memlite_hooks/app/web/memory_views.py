@@ -1,7 +1,5 @@
 """The pages that list memories, and those about one."""
 
-from itertools import islice
-
 from starlette.background import BackgroundTask
 from starlette.responses import Response
 
@@ -19,28 +17,20 @@ from memlite_hooks.store.selection import Filter
 
 PAGE_SIZE = 25
 KINDS = {"": "Any kind", "episode": "Exchanges", "fact": "Facts", "note": "Notes"}
+SEARCH_FIELDS = ("q", "kind", "tag", "entity", "since", "until")
 NEIGHBOURS, SUGGESTED_TAGS = 3, 30
 
 
 def listing(page: Page) -> Response:
-    given = {
-        name: page.given.get(name, "") for name in ("q", "kind", "tag", "entity", "since", "until")
-    }
-    hits, problem = [], ""
+    given = {name: page.given.get(name, "") for name in SEARCH_FIELDS}
+    hits = []
+    problem = ""
     try:
         since, until = moments.period(given["since"], given["until"])
-        optional = {name: given[name] or None for name in ("kind", "tag", "entity")}
-        wanted = Filter(
-            page.scope,
-            kind=optional["kind"],
-            tag=optional["tag"],
-            entity=optional["entity"],
-            since=since,
-            until=until,
-        )
-        hits = search.search(
-            page.db, given["q"], wanted, PAGE_SIZE + 1, page.access.settings, page.offset(PAGE_SIZE)
-        )
+        kind, tag, entity = (given[name] or None for name in ("kind", "tag", "entity"))
+        wanted = Filter(page.scope, kind=kind, tag=tag, entity=entity, since=since, until=until)
+        start = page.offset(PAGE_SIZE)
+        hits = search.search(page.db, given["q"], wanted, PAGE_SIZE + 1, page.settings, start)
     except InputError as error:
         problem = str(error)
     tags = statistics.tally(page.db, "tag", page.scope, SUGGESTED_TAGS)
@@ -50,7 +40,8 @@ def listing(page: Page) -> Response:
 
 
 def facts(page: Page) -> Response:
-    chosen, with_history = page.given.get("type", ""), bool(page.given.get("history"))
+    chosen = page.given.get("type", "")
+    with_history = bool(page.given.get("history"))
     wanted = Filter(
         page.scope,
         kind="fact",
@@ -58,21 +49,18 @@ def facts(page: Page) -> Response:
         without_duplicates=True,
         without_superseded=not with_history,
     )
-    start = page.offset(PAGE_SIZE)
-    found = islice(selection.newest_first(page.db, wanted), start, start + PAGE_SIZE + 1)
+    found = page.window(selection.newest_first(page.db, wanted), PAGE_SIZE)
+    items = [knowledge.with_sources(page.db, fact) for fact in found]
     counts = statistics.tally(page.db, "fact", page.scope)
+    types = {name: plural for name, plural in FACT_TYPES.items() if name in counts}
     return page.paged(
-        "facts",
-        [knowledge.with_sources(page.db, fact) for fact in found],
-        PAGE_SIZE,
-        types={name: plural for name, plural in FACT_TYPES.items() if name in counts},
-        chosen=chosen,
-        with_history=with_history,
+        "facts", items, PAGE_SIZE, types=types, chosen=chosen, with_history=with_history
     )
 
 
 def one(page: Page) -> Response:
-    db, memory = page.db, named(page)
+    db = page.db
+    memory = named(page)
     response = page.render(
         "memory",
         memory=memory,
@@ -86,9 +74,8 @@ def one(page: Page) -> Response:
     # Once in a run, as every pin or edit comes back to this page.
     if memory.id not in page.opened:
         page.opened.add(memory.id)
-        response.background = BackgroundTask(
-            finding.record_opened, page.access.settings, [memory], page.now
-        )
+        task = BackgroundTask(finding.record_opened, page.settings, [memory], page.now)
+        response.background = task
     return response
 
 
@@ -99,20 +86,17 @@ def edit_form(page: Page, problem: str = "") -> Response:
         "text": memory.response,
         "importance": memory.importance_score,
         "type": memory.fact_type,
+        **page.form,
     }
+    status = 400 if problem else 200
     return page.render(
-        "edit",
-        400 if problem else 200,
-        memory=memory,
-        values=values | page.form,
-        types=FACT_TYPES,
-        problem=problem,
+        "edit", status, memory=memory, values=values, types=FACT_TYPES, problem=problem
     )
 
 
 def forget_form(page: Page) -> Response:
     memory = named(page)
-    plan = forgetting.plan(page.db, page.access.settings, Filter(ids=[memory.id]))
+    plan = forgetting.plan(page.db, page.settings, Filter(ids=[memory.id]))
     return page.render("forget", memory=memory, plan=plan)
 
 

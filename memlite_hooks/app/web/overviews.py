@@ -1,7 +1,7 @@
 """The pages that sum memories up."""
 
 from datetime import date
-from itertools import islice
+from itertools import chain
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup
@@ -28,9 +28,8 @@ MARKDOWN = MarkdownIt("zero").enable(["backticks", "escape"])
 
 
 def sessions(page: Page) -> Response:
-    ids = stored_sessions.latest(
-        page.db, page.scope, 0, moments.NO_END, SESSIONS + 1, page.offset(SESSIONS)
-    )
+    start = page.offset(SESSIONS)
+    ids = stored_sessions.latest(page.db, page.scope, 0, moments.NO_END, SESSIONS + 1, start)
     found = list(filter(None, (session_reports.with_id(page.db, one, GLANCED) for one in ids)))
     return page.paged("sessions", found, SESSIONS)
 
@@ -45,39 +44,30 @@ def session(page: Page) -> Response:
 
 def journal(page: Page) -> Response:
     def nearest(since: int | None = None, until: int | None = None) -> str:
+        """Return the first day of work from `since` on, or else the last one before `until`."""
         order = selection.newest_first if since is None else selection.oldest_first
-        found = next(
-            order(page.db, Filter(page.scope, kind="episode", since=since, until=until)), None
-        )
+        wanted = Filter(page.scope, kind="episode", since=since, until=until)
+        found = next(order(page.db, wanted), None)
         return clock.local(found.timestamp) if found else ""
 
     start, end = moments.span(page.given.get("day") or nearest() or date.today())
     start, end = moments.span(clock.local(start))
-    groups = (
-        group
-        for session_id, *_ in stored_sessions.spans(page.db, page.scope, start, end)
-        for group in journal_reports.worked_sessions(
-            selection.oldest_first(page.db, Filter(session_id=session_id, since=start, until=end))
-        )
-    )
-    first = page.offset(JOURNAL_SESSIONS)
-    shown = islice(groups, first, first + JOURNAL_SESSIONS + 1)
+    spans = stored_sessions.spans(page.db, page.scope, start, end)
+    filters = (Filter(session_id=session_id, since=start, until=end) for session_id, *_ in spans)
+    work = (selection.oldest_first(page.db, wanted) for wanted in filters)
+    groups = chain.from_iterable(map(journal_reports.worked_sessions, work))
+    shown = page.window(groups, JOURNAL_SESSIONS)
     described = (session_reports.describe(group, READ_FOR_JOURNAL) for group in shown)
     items = [(one, _points(one)) for one in described]
-    return page.paged(
-        "journal",
-        items,
-        JOURNAL_SESSIONS,
-        start=start,
-        before=nearest(until=start),
-        after=nearest(since=end),
-    )
+    before, after = nearest(until=start), nearest(since=end)
+    return page.paged("journal", items, JOURNAL_SESSIONS, start=start, before=before, after=after)
 
 
 def entities(page: Page) -> Response:
-    chosen, start = page.given.get("type", ""), page.offset(CARDS)
+    chosen = page.given.get("type", "")
+    start = page.offset(CARDS)
     found = entity_reports.listed(page.db, page.scope, chosen or None, start + CARDS + 1)[start:]
-    types = [*page.access.settings.entity_types, *TYPES]
+    types = [*page.settings.entity_types, *TYPES]
     return page.paged("entities", found, CARDS, types=types, chosen=chosen)
 
 
@@ -85,28 +75,23 @@ def graph(page: Page) -> Response:
     chosen = page.given.get("type", "")
     found = entity_reports.listed(page.db, page.scope, chosen or None, NODES)
     pairs = entity_reports.pairs(page.db, page.scope, [entity.name for entity in found])
-    types = [*page.access.settings.entity_types, *TYPES]
+    types = [*page.settings.entity_types, *TYPES]
     return page.render("graph", graph=charts.graph(found, pairs), types=types, chosen=chosen)
 
 
 def injections(page: Page) -> Response:
-    every, start = bool(page.given.get("every")), page.offset(ENTRIES)
-    entries = (
-        e
-        for e in injection_log.newest_first(page.access.settings, _keys(page))
-        if every or e.tokens
-    )
-    found = [why.explain(page.db, entry) for entry in islice(entries, start, start + ENTRIES + 1)]
+    every = bool(page.given.get("every"))
+    logged = injection_log.newest_first(page.settings, _keys(page))
+    entries = (entry for entry in logged if every or entry.tokens)
+    found = [why.explain(page.db, entry) for entry in page.window(entries, ENTRIES)]
     return page.paged("injections", found, ENTRIES, every=every, evidence=why.EVIDENCE)
 
 
 def stats(page: Page) -> Response:
-    keys, settings = _keys(page), page.access.settings
-    logged = [
-        entry for entry in injection_log.counts(settings) if keys is None or entry.project in keys
-    ]
+    keys = _keys(page)
+    logged = [e for e in injection_log.counts(page.settings) if keys is None or e.project in keys]
     figures = review.of(page.db, page.scope if keys is None else page.scope[:1], logged, page.now)
-    return page.render("stats", review=figures, errors=len(log.recent(settings.paths.log)))
+    return page.render("stats", review=figures, errors=len(log.recent(page.settings.paths.log)))
 
 
 def _keys(page: Page) -> set[str] | None:

@@ -1,10 +1,11 @@
 """One request: its project, its parameters, and the links and templates that answer it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from sqlite3 import Connection
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 import jinja2
@@ -22,6 +23,7 @@ from memlite_hooks.store import projects, statistics
 
 ALL = "all"
 LAST_PAGE = 10_000
+Item = TypeVar("Item")
 
 
 class NotFound(InputError):
@@ -29,11 +31,8 @@ class NotFound(InputError):
 
 
 def with_code(text: str) -> Markup:
-    """Escaped, with `code` set apart. No other markup of a memory's is ever followed."""
-    pieces = enumerate(re.split(r"`([^`\n]+)`", text))
-    return Markup().join(
-        Markup("<code>{}</code>").format(p) if n % 2 else escape(p) for n, p in pieces
-    )
+    """Escape text, and set its `code` apart. No other markup of a memory's is ever followed."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 TEMPLATES = jinja2.Environment(
@@ -54,10 +53,10 @@ class Page:
     def __init__(
         self, access: Access, request: Request, token: str, form: dict[str, str], opened: set[str]
     ) -> None:
-        """`opened` are the memories that already count as used in this run."""
         self.access = access
+        self.settings = access.settings
         self.form = form
-        self.opened = opened
+        self.opened = opened  # the memories that already count as used in this run
         self.now = clock.now()
         self.token = token
         self.path = request.url.path
@@ -90,17 +89,14 @@ class Page:
         return f"{path}?{urlencode({**given, 'project': self.project, 'token': self.token})}"
 
     def again(self, /, **changes: object) -> str:
-        """This page, with some parameters changed."""
+        """Link to this page, with some parameters changed."""
         kept = {name: value for name, value in self.given.items() if name != "done"}
         return self.link(self.path, **kept | changes)
 
     def in_project(self, project: str, section: str) -> str:
-        """A section's page as it is filtered now, for another project."""
-        kept = {
-            k: v
-            for k, v in self.given.items()
-            if self.path == section and k not in ("page", "done")
-        }
+        """Link to a section's page for another project, filtered as it is now."""
+        filters = self.given if self.path == section else {}
+        kept = {name: value for name, value in filters.items() if name not in ("page", "done")}
         return f"{section}?{urlencode({**kept, 'project': project, 'token': self.token})}"
 
     @property
@@ -111,14 +107,17 @@ class Page:
     def offset(self, size: int) -> int:
         return (self.number - 1) * size
 
+    def window(self, items: Iterable[Item], size: int) -> Iterator[Item]:
+        """Take this page's items, and one more to tell whether there is a next page."""
+        return islice(items, self.offset(size), self.offset(size) + size + 1)
+
     def paged(self, template: str, items: Sequence[Any], size: int, **values: Any) -> Response:
-        """`items` has one more than `size` if there is a next page."""
+        """Render one page of a list. `items` has one more than `size` if there is a next page."""
         return self.render(template, items=items[:size], has_more=len(items) > size, **values)
 
     def render(self, template: str, status: int = 200, **values: Any) -> Response:
-        return HTMLResponse(
-            TEMPLATES.get_template(f"{template}.html").render(page=self, **values), status
-        )
+        html = TEMPLATES.get_template(f"{template}.html").render(page=self, **values)
+        return HTMLResponse(html, status)
 
     def redirect(self, path: str, **parameters: object) -> Response:
         return RedirectResponse(self.link(path, **parameters), 303)
