@@ -9,23 +9,22 @@ from typing import TYPE_CHECKING
 from memlite_hooks.base.records import IndexEntry, MemoryRecord
 from memlite_hooks.base.text import layout, words
 from memlite_hooks.distill import cues, passages
+from memlite_hooks.distill.passages import Passage
 from memlite_hooks.models.embedding import identity
 from memlite_hooks.store import connection, index, memories, statistics
 
 if TYPE_CHECKING:
     from memlite_hooks.models.embedding.model import Model
 
-Split = tuple[MemoryRecord, Sequence[passages.Passage]]
-
 
 def load_model(name: str) -> Model:
-    """Imports numpy and model2vec, which a run with nothing new does without."""
+    """Load a model. Only this imports numpy and model2vec, which an idle run does without."""
     from memlite_hooks.models.embedding import model
 
     return model.load(name)
 
 
-def analyse(model: Model, items: Sequence[Split]) -> list[IndexEntry]:
+def analyse(model: Model, items: Sequence[tuple[MemoryRecord, list[Passage]]]) -> list[IndexEntry]:
     analysed = [_words_and_terms(memory, parts) for memory, parts in items]
     vectors = model.embed_as_int8([spoken for spoken, _ in analysed])
     return [
@@ -48,7 +47,7 @@ def refresh(db: Connection, model_name: str) -> None:
 
 
 def rebuild(db: Connection, model: Model) -> None:
-    """Call this inside a transaction: until it commits, hooks go on reading the old index."""
+    """Index everything again. Call it in a transaction, so hooks keep reading the old index."""
     from memlite_hooks.models.embedding import calibration
 
     index.clear(db)
@@ -65,7 +64,8 @@ def rebuild(db: Connection, model: Model) -> None:
     for batch in memories.in_batches(db):
         items = [(m, passages.split(*m.texts)) for m in batch if m.duplicate_of is None]
         statistics.count(db, batch)
-        index.add(db, analyse(model, items) if items else [])
+        if items:
+            index.add(db, analyse(model, items))
 
 
 def _versions(model_name: str) -> dict[str, str]:
@@ -76,14 +76,14 @@ def _versions(model_name: str) -> dict[str, str]:
     }
 
 
-def _words_and_terms(
-    memory: MemoryRecord, parts: Sequence[passages.Passage]
-) -> tuple[list[str], str]:
+def _words_and_terms(memory: MemoryRecord, parts: Sequence[Passage]) -> tuple[list[str], str]:
     spoken = [word for part in parts for word in part.words]
-    spoken += memory.thematic_tags if memory.card_only else []
+    labels = []
+    if memory.card_only:
+        spoken += memory.thematic_tags
+        labels = [*memory.thematic_tags, *memory.entities_extracted]
     lines = [part.terms if part.worth else [] for part in parts]
     # Narration and edited files stay searchable, but each of their terms counts only once.
-    labels = [*memory.thematic_tags, *memory.entities_extracted] if memory.card_only else []
     extra = [term for part in parts for term in part.terms]
     extra += words.terms_of(" ".join([*memory.files, *labels]))
     counted = {term for line in lines for term in line}
@@ -91,12 +91,13 @@ def _words_and_terms(
     return spoken, " ".join(token for line in lines for token in (*line, layout.BREAK))
 
 
-def _pack(part: passages.Passage) -> bytes:
-    flags = (
-        layout.IN_PROMPT * part.in_prompt
-        | layout.CODE * (part.form == "code")
-        | layout.HEADING * (part.form == "heading")
-        | layout.NAMES_CODE * ("`" in part.text)
-        | layout.REVISES * (part.in_prompt and cues.REVISION in part.cues)
-    )
+def _pack(part: Passage) -> bytes:
+    applies = {
+        layout.IN_PROMPT: part.in_prompt,
+        layout.CODE: part.form == "code",
+        layout.HEADING: part.form == "heading",
+        layout.NAMES_CODE: "`" in part.text,
+        layout.REVISES: part.in_prompt and cues.REVISION in part.cues,
+    }
+    flags = sum(flag for flag, is_set in applies.items() if is_set)
     return layout.PASSAGE.pack(part.start, part.end - part.start, round(part.worth * 100), flags)

@@ -35,7 +35,8 @@ class Masker:
             return self.label(text)
 
         fields["branch"] = label(memory.branch)
-        for name in ("files", *CARD_LISTS) if memory.card_only else ("files",):
+        lists = ["files", *CARD_LISTS] if memory.card_only else ["files"]
+        for name in lists:
             fields[name] = list(map(label, getattr(memory, name)))
         return memory.model_copy(update=fields)
 

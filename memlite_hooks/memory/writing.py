@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from math import inf
 from sqlite3 import Connection
-from types import TracebackType
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.settings import Settings
@@ -14,18 +14,28 @@ from memlite_hooks.distill import drafts
 from memlite_hooks.distill.drafts import Draft
 from memlite_hooks.distill.entities import OwnTypes
 from memlite_hooks.memory import indexing
-from memlite_hooks.store import (
-    connection,
-    entities,
-    index,
-    memories,
-    projects,
-    sessions,
-    statistics,
-)
+from memlite_hooks.store import entities, index, memories, projects, sessions, statistics
+from memlite_hooks.store.connection import Transaction, get_meta
 
 if TYPE_CHECKING:
     from memlite_hooks.models.embedding.model import Model
+
+T = TypeVar("T")
+
+
+def batched(
+    items: Iterable[T], size: int, size_of: Callable[[T], int] = lambda _: 1, count: float = inf
+) -> Iterator[list[T]]:
+    """Group items to be written together. A batch ends once it reaches `size`, or `count` items."""
+    batch, total = [], 0
+    for item in items:
+        batch.append(item)
+        total += size_of(item)
+        if len(batch) >= count or total >= size:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
 
 
 class Writer:
@@ -37,7 +47,7 @@ class Writer:
         self.settings = settings
         self.own_types = OwnTypes(settings.entity_types)
         self._model_name = model_name
-        self._transaction = connection.Transaction(db)
+        self._transaction = Transaction(db)
         self._unindexed: dict[int, Draft] = {}
         self._added: list[MemoryRecord] = []
         self._removed: list[MemoryRecord] = []
@@ -45,7 +55,7 @@ class Writer:
 
     @cached_property
     def _meta(self) -> dict[str, str]:
-        return connection.get_meta(self.db)
+        return get_meta(self.db)
 
     @property
     def author(self) -> str:
@@ -73,12 +83,7 @@ class Writer:
         self._unindexed, self._added, self._removed, self._touched = {}, [], [], False
         return self
 
-    def __exit__(
-        self,
-        failure: type[BaseException] | None,
-        error: BaseException | None,
-        trace: TracebackType | None,
-    ) -> None:
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         try:
             if failure is None:
                 self.finish()
@@ -91,10 +96,8 @@ class Writer:
         self._before_change()
         memory = draft.memory
         memory.slot = memories.free_slot(self.db, shelf)
-        memory.device, memory.author = (
-            memory.device or self._meta["device"],
-            memory.author or self.author,
-        )
+        memory.device = memory.device or self._meta["device"]
+        memory.author = memory.author or self.author
         memories.insert(self.db, memory)
         if memory.kind == "episode":
             project = projects.project_of(memory.slot)
@@ -106,7 +109,8 @@ class Writer:
         """Store the draft in place of the memory with its id, on another shelf if one is given."""
         memory = draft.memory
         old = self._detach(memory.id)
-        memory.slot, memory.author = old.slot, memory.author or old.author
+        memory.slot = old.slot
+        memory.author = memory.author or old.author
         memory.device = memory.device or old.device
         if shelf is not None and shelf != projects.shelf_of(memory.slot):
             memory.slot = memories.free_slot(self.db, shelf)
@@ -123,14 +127,15 @@ class Writer:
 
         A change that only follows from another gives no `now`, and so yields to any real edit.
         """
-        memory.revision, memory.device = max(now, memory.revision + 1), self._meta["device"]
+        memory.revision = max(now, memory.revision + 1)
+        memory.device = self._meta["device"]
 
     def delete(self, memory_id: str) -> None:
         self._detach(memory_id)
         memories.delete(self.db, memory_id)
 
     def unindex(self, memory: MemoryRecord) -> None:
-        """For a folded duplicate, which search must not find a second time."""
+        """Take a memory out of the index, as for a duplicate that search must not find twice."""
         if self._unindexed.pop(memory.slot, None) is None:
             index.remove(self.db, memory.slot)
 

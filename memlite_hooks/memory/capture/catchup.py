@@ -40,11 +40,12 @@ def process(db: Connection, item: SpoolItem, settings: Settings) -> None:
         # A turn that failed stays ahead of the bookmark, for the session's next event.
         bookmarks.save(db, old._replace(size=mark.size) if failures else mark)
     if failures:
-        raise TurnFailed(failures[0][0]) from failures[0][1]
+        memory_id, error = failures[0]
+        raise TurnFailed(memory_id) from error
 
 
 def _ingest(ingester: Ingester, batch: list[Exchange]) -> list[tuple[str, Exception]]:
-    """Returns the exchanges that failed. One bad turn must not hold back its neighbours."""
+    """Store a batch, and list the ids that failed. One bad turn must not hold back the others."""
     try:
         ingester.ingest(batch)
     except Exception as error:
@@ -87,7 +88,8 @@ class CatchUp:
         item, path = self.item, self.item.transcript
         if not os.path.isfile(path) or not os.access(path, os.R_OK):
             return
-        history, size = AGENTS[item.agent].history, os.path.getsize(path)
+        history = AGENTS[item.agent].history
+        size = os.path.getsize(path)
         turns = history.transcript(path, mark.offset if mark else 0, item.cwd).turns()
         turn = next(turns, None)
         if mark and mark.offset and (turn is None or short_id(turn.key) != mark.turn):
@@ -112,9 +114,8 @@ class CatchUp:
             return is_last and turn.timestamp <= item.timestamp
         prompt = item.prompts[-1]
         timely = is_last or abs(turn.timestamp - prompt.timestamp) < SAME_MOMENT_MS
-        return timely and any(
-            _is_source(text, prompt.text, prompt.size) for text in turn.said_by("user")
-        )
+        typed = turn.said_by("user")
+        return timely and any(_is_source(text, prompt.text, prompt.size) for text in typed)
 
     def _with_hook_text(self, turn: Turn) -> Exchange:
         """Add what the transcript does not have yet: in a terminal, Stop usually comes first."""
@@ -139,7 +140,7 @@ class CatchUp:
             return self._with_hook_text(turn)
         # Another hook blocked the first Stop, and the model went on under the same id.
         memory = memories.at_slot(self.db, stored.slot)
-        answer = redactor.redact_together([memory.prompt, item.answer], self.settings)[1]
+        _, answer = redactor.redact_together([memory.prompt, item.answer], self.settings)
         turn.say("user", memory.prompt)
         turn.say("assistant", memory.response, answer)
         turn.parts += [Part("edit", "assistant", path) for path in memory.files]
@@ -160,18 +161,20 @@ def _masked_away(masked: str, size: int) -> int:
 
 def _is_source(original: str, masked: str, size: int) -> bool:
     """Whether a hook's copy, which was `size` long before masking, was made from this text."""
-    if clean(original) == masked:
+    text = clean(original)
+    if text == masked:
         return True
-    return len(original) == size and (
-        masked.startswith(masks.OMITTED) or _fits(clean(original), masked)
-    )
+    return len(original) == size and (masked.startswith(masks.OMITTED) or _fits(text, masked))
 
 
 def _fits(text: str, masked: str) -> bool:
     """Whether the text has all that lies around the masks, in order."""
     first, *rest = re.split(masks.MASK, masked)
-    position = len(first) if rest and text.startswith(first) and text.endswith(rest[-1]) else -1
+    if not (rest and text.startswith(first) and text.endswith(rest[-1])):
+        return False
+    position = len(first)
     for piece in rest:
-        if position >= 0 and (position := text.find(piece, position)) >= 0:
-            position += len(piece)
-    return position >= 0
+        if (found := text.find(piece, position)) < 0:
+            return False
+        position = found + len(piece)
+    return True

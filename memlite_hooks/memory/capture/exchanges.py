@@ -14,6 +14,7 @@ from memlite_hooks.distill.drafts import Draft
 from memlite_hooks.memory.capture import pausing
 from memlite_hooks.memory.ingest import Pipeline
 from memlite_hooks.memory.outcomes import Outcome
+from memlite_hooks.memory.writing import batched
 from memlite_hooks.privacy import fast, masks, redactor
 from memlite_hooks.store import exclusions, memories, projects
 
@@ -21,7 +22,7 @@ BATCH_EXCHANGES, BATCH_CHARS = 400, 2_000_000
 
 
 class Ingester:
-    """Holds what a run of exchanges shares. `masked` counts those that had something masked."""
+    """Stores a run of exchanges. `masked` counts those that had something masked."""
 
     def __init__(self, db: Connection, settings: Settings) -> None:
         self.db = db
@@ -73,9 +74,8 @@ class Ingester:
                     self._complete(episode, memories.at_slot(self.db, stored.slot))
                     outcomes[Outcome.COMPLETED] += 1
                 else:
-                    pipeline.store(
-                        episode, projects.front_shelf(number_of(self._project(exchange)))
-                    )
+                    number = number_of(self._project(exchange))
+                    pipeline.store(episode, projects.front_shelf(number))
                     outcomes[Outcome.STORED] += 1
         return outcomes
 
@@ -86,7 +86,8 @@ class Ingester:
         return Outcome.TRIVIAL if is_trivial else None
 
     def _prepare(self, exchange: Exchange, last: MemoryRecord | None) -> Draft:
-        project, secrets = self._project(exchange), self._secrets_so_far(exchange)
+        project = self._project(exchange)
+        secrets = self._secrets_so_far(exchange)
         edited = [path for path in exchange.files if not self.settings.excludes(path)]
         memory = MemoryRecord(
             id=exchange.id,
@@ -119,15 +120,14 @@ class Ingester:
         self._pipeline.store(episode, projects.shelf_of(old.slot))
 
     def _secrets_so_far(self, exchange: Exchange) -> dict[str, str]:
-        """Values masked earlier in this session, as far as this run has seen it. Never saved."""
+        """Collect the values masked earlier in this session and run. They are never saved."""
         if exchange.session_id != self._session:
             self._session, self._secrets = exchange.session_id, {}
         # A hook's run begins with the previous turn, which is stored and so was not redacted again.
         if before := self._known.pop(exchange.follows, None):
+            built_in_rules = Settings(filter_sensitive=self.settings.filter_sensitive)
             for text in (before.prompt, before.response):
-                fast.mask(
-                    text, Settings(filter_sensitive=self.settings.filter_sensitive), self._secrets
-                )
+                fast.mask(text, built_in_rules, self._secrets)
         return self._secrets
 
     def _project(self, exchange: Exchange) -> Project:
@@ -137,31 +137,18 @@ class Ingester:
 def _turn_before(
     db: Connection, exchange: Exchange, last: MemoryRecord | None
 ) -> MemoryRecord | None:
-    """Only a stored turn is quoted, so nothing paused or forgotten comes in this way."""
-    same_session = last and last.session_id == exchange.session_id
-    for memory in (
-        last if same_session else None,
-        memories.before(db, exchange.session_id, exchange.timestamp),
-    ):
-        if memory and exchange.follows in ("", memory.id):
-            return memory
-    return None
+    """Find the stored turn before it. Nothing paused or forgotten can be quoted this way."""
+    if last and last.session_id == exchange.session_id and exchange.follows in ("", last.id):
+        return last
+    stored = memories.before(db, exchange.session_id, exchange.timestamp)
+    return stored if stored and exchange.follows in ("", stored.id) else None
 
 
 def _is_as_complete(stored: memories.Version | None, exchange: Exchange) -> bool:
-    """A memory that its user has edited is never replaced."""
+    """Whether the stored copy stays: it is at least as long, or its user has edited it."""
     return bool(stored and (stored.edited or stored.source_size >= exchange.source_size))
 
 
 def in_batches(exchanges: Iterable[Exchange]) -> Iterator[list[Exchange]]:
-    """Batches that share a commit, yet hold the write lock and memory only briefly."""
-    batch: list[Exchange] = []
-    size = 0
-    for exchange in exchanges:
-        batch.append(exchange)
-        size += exchange.source_size
-        if len(batch) >= BATCH_EXCHANGES or size >= BATCH_CHARS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+    """Group exchanges so that they share a commit, yet hold the lock and memory only briefly."""
+    return batched(exchanges, BATCH_CHARS, lambda e: e.source_size, count=BATCH_EXCHANGES)

@@ -20,7 +20,7 @@ TEMPORARY_SECONDS = 60
 
 
 def settings_of(item: SpoolItem, settings: Settings) -> Settings:
-    """The item's own settings, plus any privacy rule that has been added since."""
+    """Combine the item's own settings with any privacy rule that has been added since."""
     carried = {name: item.settings[name] for name in CAPTURE_SETTINGS if name in item.settings}
     current = config.load_leniently()
     for name in ("exclude_paths", "redact_patterns"):
@@ -31,21 +31,19 @@ def settings_of(item: SpoolItem, settings: Settings) -> Settings:
 
 
 def missed_events(db: Connection, settings: Settings) -> Iterator[SpoolItem]:
-    """Stand-ins for the events that a session which died never sent."""
-    current, now = config.load_leniently(), time.time()
+    """Yield stand-ins for the events that a session which died never sent."""
+    now = time.time()
     # The session's own settings may be gone or out of date, so take the careful ones.
     model = connection.get_meta(db).get("model", "")
-    careful = current.for_capture() | {"model": model, "filter_sensitive": True}
+    careful = config.load_leniently().for_capture() | {"model": model, "filter_sensitive": True}
 
-    def stand_in(
-        kind: EventKind, transcript: str, session_id: str, launch_folder: str
-    ) -> SpoolItem:
+    def stand_in(kind: EventKind, transcript: str, session_id: str, folder: str) -> SpoolItem:
         return SpoolItem(
             kind=kind,
             session_id=session_id,
             timestamp=int(now * 1000),
-            cwd=launch_folder,
-            launch_folder=launch_folder,
+            cwd=folder,
+            launch_folder=folder,
             transcript=transcript,
             settings=careful,
         )
@@ -73,29 +71,22 @@ def tidy(settings: Settings) -> None:
     for path, item in read_items([*waiting.every(settings), *spool.items(settings)]):
         if not item.scrubbed:
             safer = scrubbed(item, settings_of(item, settings))
-            if os.path.exists(path) and (safer.prompts, safer.answer) != (
-                item.prompts,
-                item.answer,
-            ):
+            is_changed = safer.prompts != item.prompts or safer.answer != item.answer
+            if is_changed and os.path.exists(path):
                 files.write_json(path, safer.model_dump(), durable=True)
     now = time.time()
-    sessions = settings.paths.sessions
-    for folder in (settings.paths.spool, settings.paths.prompts, sessions):
+    for folder in (settings.paths.spool, settings.paths.prompts, settings.paths.sessions):
         for path in files.list_files(folder):
-            unfinished = path.endswith(files.TEMPORARY_SUFFIX)
-            if (
-                unfinished
-                and (_age(path, now) > TEMPORARY_SECONDS or not _is_running(_writer(path)))
-            ) or (folder != settings.paths.spool and _age(path, now) > SESSION_SECONDS):
+            is_expired = folder != settings.paths.spool and _age(path, now) > SESSION_SECONDS
+            if is_expired or _is_abandoned_write(path, now):
                 files.remove(path)
 
 
 def scrubbed(item: SpoolItem, settings: Settings) -> SpoolItem:
-    """The item fully redacted, or without its text if a layer fails. The transcript has it."""
+    """Redact an item fully. If a layer fails, drop its text, which the transcript still has."""
+    given = [prompt.text for prompt in item.prompts]
     try:
-        *texts, answer = redactor.redact_together(
-            [*(p.text for p in item.prompts), item.answer], settings
-        )
+        *texts, answer = redactor.redact_together([*given, item.answer], settings)
     except RedactionError:
         return item.without_text()
     prompts = [p.model_copy(update={"text": t}) for p, t in zip(item.prompts, texts, strict=True)]
@@ -122,9 +113,11 @@ def _age(path: str, now: float) -> float:
     return now - (files.modified_at(path) or now)
 
 
-def _writer(temporary: str) -> int:
-    pid = temporary.removesuffix(files.TEMPORARY_SUFFIX).rpartition(".")[2]
-    return int(pid) if pid.isdecimal() else 0
+def _is_abandoned_write(path: str, now: float) -> bool:
+    if not path.endswith(files.TEMPORARY_SUFFIX):
+        return False
+    pid = path.removesuffix(files.TEMPORARY_SUFFIX).rpartition(".")[2]
+    return _age(path, now) > TEMPORARY_SECONDS or (pid.isdecimal() and not _is_running(int(pid)))
 
 
 def _is_running(pid: int) -> bool:

@@ -33,9 +33,8 @@ def purge(db: Connection, settings: Settings) -> Report:
         files.remove(path)
     # Nobody can tell whether the text is in an item that cannot be read.
     set_aside = spool.set_aside_items(settings)
-    for path in (
-        set(filter(os.path.isfile, set_aside)) - dict(leftovers.read_items(set_aside)).keys()
-    ):
+    readable = {path for path, _ in leftovers.read_items(set_aside)}
+    for path in set(filter(os.path.isfile, set_aside)) - readable:
         files.remove(path)
     return report
 

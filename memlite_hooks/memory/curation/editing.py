@@ -22,7 +22,7 @@ from memlite_hooks.memory.ingest import Pipeline
 from memlite_hooks.memory.lifecycle import facts as lifecycle
 from memlite_hooks.memory.writing import Writer
 from memlite_hooks.privacy import masks
-from memlite_hooks.store import connection, exclusions, lookup, memories, projects
+from memlite_hooks.store import connection, lookup, memories, projects
 from memlite_hooks.store.sidecars import switches
 
 IMPORTANCE = 0.8
@@ -44,7 +44,7 @@ def add(
     session_id: str = "",
     said_by: Speaker = "user",
 ) -> MemoryRecord:
-    """With no `project`, the fact is global. A number names a project that is stored."""
+    """Store a fact. With no `project` it is global, and a number names a stored project."""
     _check(fact_type, importance)
     here = project if isinstance(project, Project) else None
     if here and switches.is_excluded(settings, here, here.root):
@@ -69,7 +69,8 @@ def add(
     )
     fact.response = dates.pin_down(fact.response, drafts.day_of(fact))
     pipeline = Pipeline(db, settings, settings.model)
-    pipeline.embed([draft := _prepare(pipeline, fact)])
+    draft = _prepare(pipeline, fact)
+    pipeline.embed([draft])
     with pipeline:
         old = None if replaces is None else _replaceable(db, replaces)
         number = project if isinstance(project, int) else pipeline.masker.project_number(db, here)
@@ -92,7 +93,7 @@ def edit(
     move_to: Project | Literal["global"] | None = None,
     restore: bool = False,
 ) -> MemoryRecord:
-    """`text` is a fact's statement, or an exchange's answer. `move_to` is a project or "global".
+    """Change a memory. `text` is a fact's statement, or an exchange's answer.
 
     `restore` makes a superseded memory current again, beside the one that had replaced it.
     """
@@ -140,7 +141,7 @@ def edit(
 def pin(
     db: Connection, settings: Settings, typed_ids: Sequence[str], pinned: bool, now: int
 ) -> list[MemoryRecord]:
-    """A pinned memory stands for itself: it is recalled on its own, and is nobody's duplicate."""
+    """Pin or unpin memories. A pinned one is recalled on its own, and is nobody's duplicate."""
     with Writer(db, settings) as writer:
         found = finding.every(db, typed_ids)
         for memory in (memory for memory in found if memory.pinned != pinned):
@@ -151,16 +152,15 @@ def pin(
 
 
 def mute(db: Connection, typed_ids: Sequence[str], muted: bool, now: int) -> list[MemoryRecord]:
-    """A fact takes along an exchange that says nothing else."""
+    """Mute or unmute memories. A fact takes along an exchange that says nothing else."""
     with connection.Transaction(db):
         found = finding.every(db, typed_ids)
         for memory in found:
             head = memories.with_id(db, memory.duplicate_of) or memory
             for copy in (head, *memories.pointing_at(db, "duplicate_of", head.id)):
                 source = memories.with_id(db, copy.source)
-                if source and claims.says_only(
-                    " ".join(source.texts), f"{copy.prompt} {copy.response}"
-                ):
+                said = f"{copy.prompt} {copy.response}"
+                if source and claims.says_only(" ".join(source.texts), said):
                     memories.set_muted(db, source.id, muted, now)
             memories.set_muted(db, head.id, muted, now)
     return found
@@ -171,7 +171,7 @@ def history_id(fact_id: str) -> str:
 
 
 def _replaceable(db: Connection, typed: str) -> MemoryRecord:
-    """The last word on it, as the id may be that of a duplicate or an older version."""
+    """Find the current version, as the id may be that of a duplicate or an older one."""
     named = finding.memory(db, typed, "A search")
     if named.kind == "note":
         raise InputError(f"{named.id} is part of {named.files[0]}. Change that file instead.")
@@ -186,27 +186,21 @@ def _supersede_by_hand(db: Connection, old: MemoryRecord, new_id: str, now: int)
 
 def _restore_source(writer: Writer, fact: MemoryRecord) -> None:
     if (source := memories.with_id(writer.db, fact.source)) and source.superseded_by:
-        source.state_revision += bool(source.replaced_by)
+        if source.replaced_by:
+            source.state_revision += 1
         source.superseded_by = source.replaced_by = None
         writer.save(source)
 
 
 def _keep_as_history(writer: Writer, fact: MemoryRecord, now: int) -> None:
-    """Its exchange still has the first wording, which must not be injected as current."""
+    """Keep the first wording as superseded: its exchange has it, and must not pass as current."""
     source = memories.with_id(writer.db, fact.source)
-    if source is None or memories.version(writer.db, history_id(fact.id)):
-        return
-    changes = {
-        "id": history_id(fact.id),
-        "superseded_by": fact.id,
-        "replaced_by": fact.id,
-        "edited": True,
-        "pinned": False,
-        "state_revision": now,
-    }
-    copy = drafts.Draft(fact.model_copy(update=changes), passages.split(*fact.texts), {})
-    if not exclusions.tombstone_reason(writer.db, copy.memory.id):
-        writer.insert(copy, projects.back_shelf(projects.project_of(source.slot)))
+    if source and lifecycle.is_unused(writer.db, history_id(fact.id)):
+        old = fact.model_copy(update={"id": history_id(fact.id), "edited": True, "pinned": False})
+        old.superseded_by = old.replaced_by = fact.id
+        old.state_revision = now
+        draft = drafts.Draft(old, passages.split(*fact.texts), {})
+        writer.insert(draft, projects.back_shelf(projects.project_of(source.slot)))
 
 
 def _reword(memory: MemoryRecord, author: str, now: int) -> None:
@@ -244,10 +238,9 @@ def _check(fact_type: str | None, importance: float | None) -> None:
 
 
 def _checked(text: str) -> str:
-    if len(text) > limits.STORED_RESPONSE_CHARS:
-        raise InputError(
-            f"The text is over the limit of {limits.STORED_RESPONSE_CHARS:,} characters. Split it."
-        )
+    limit = limits.STORED_RESPONSE_CHARS
+    if len(text) > limit:
+        raise InputError(f"The text is over the limit of {limit:,} characters. Split it.")
     if not (text := clean(text).strip()):
         raise InputError(
             "The text is empty. Give some, or use `memlite forget` to remove a memory."

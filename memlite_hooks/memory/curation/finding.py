@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from sqlite3 import Connection
 
 from memlite_hooks.base.errors import InputError, StoreError
@@ -21,7 +21,7 @@ def memory(db: Connection | None, typed: str, lister: str = SEARCH) -> MemoryRec
 
 
 def every(db: Connection | None, typed: Sequence[str], lister: str = SEARCH) -> list[MemoryRecord]:
-    """All of them, or an error that names each one that is wrong, and the `lister` of ids."""
+    """Find each memory, or raise an error that names every wrong id and the `lister` of ids."""
     found, problems = {}, []
     for prefix in (clean(text).strip("[], ").lower() for text in typed):
         matches = memories.with_id_prefix(db, prefix) if db and prefix else []
@@ -49,7 +49,7 @@ def session(db: Connection | None, typed: str, lister: str = "`memlite sessions`
 
 
 def memory_or_session(db: Connection | None, typed: str) -> MemoryRecord | str:
-    """A memory, or the id of a session."""
+    """Find the memory, or else the id of the session, that starts with what was typed."""
     prefix = clean(typed).strip("[] ")
     in_sessions = sessions.with_id_prefix(db, prefix) if db and prefix else []
     in_memories = memories.with_id_prefix(db, prefix.lower()) if db and prefix else []
@@ -64,11 +64,10 @@ def memory_or_session(db: Connection | None, typed: str) -> MemoryRecord | str:
 
 
 def record_opened(settings: Settings, opened: Sequence[MemoryRecord], now: int) -> None:
-    """Reading must work on a store that is locked or cannot be written."""
+    """Count a use of each memory. Failure is ignored, as reading must work on a locked store."""
     # A fact is recalled through its exchange, so that is used too.
     ids = [i for one in opened for i in (one.id, one.source) if i]
-    try:
-        with closing(writable.open_writer(settings.db_path, USE_WAIT_SECONDS)) as db:
+    with suppress(StoreError, sqlite3.Error):
+        db = writable.open_writer(settings.db_path, USE_WAIT_SECONDS)
+        with closing(db):
             usage.record_opened(db, ids, now)
-    except (StoreError, sqlite3.Error):
-        pass

@@ -19,16 +19,8 @@ from memlite_hooks.memory.curation import editing, finding, quotations
 from memlite_hooks.memory.lifecycle import facts
 from memlite_hooks.memory.notes import chunks
 from memlite_hooks.memory.writing import Writer
-from memlite_hooks.store import (
-    exclusions,
-    memories,
-    note_files,
-    projects,
-    selection,
-    sessions,
-    usage,
-)
-from memlite_hooks.store.exclusions import DISMISSED, FORGOTTEN, WITHDRAWN
+from memlite_hooks.store import memories, note_files, projects, selection, sessions, usage
+from memlite_hooks.store.exclusions import DISMISSED, FORGOTTEN, WITHDRAWN, add_tombstone
 from memlite_hooks.store.selection import Filter
 from memlite_hooks.store.sidecars import spool
 
@@ -61,7 +53,8 @@ def plan(db: Connection, settings: Settings, wanted: Filter) -> Plan:
     for memory in selection.oldest_first(db, replace(wanted, thorough=True)):
         for one in _with_copies(db, memory, by_name=wanted.ids is not None):
             _take(db, made, one)
-            quoting += [one] if one.source else []
+            if one.source:
+                quoting.append(one)
     for fact in (fact for fact in quoting if fact.source not in made.gone):
         others_too = _also_saying(db, fact) if wanted.ids else ()
         for source_id in {str(fact.source), *others_too} - made.gone.keys():
@@ -87,7 +80,7 @@ def carry_out(db: Connection, settings: Settings, made: Plan, now: int) -> purgi
             _delete_and_trim(writer, made, now)
             for _, item in waiting:
                 if item.turn and not memories.version(db, short_id(item.turn)):
-                    exclusions.add_tombstone(db, short_id(item.turn), FORGOTTEN, now)
+                    add_tombstone(db, short_id(item.turn), FORGOTTEN, now)
         for path, _ in waiting:
             files.remove(path)
         report = purging.purge(db, settings)
@@ -100,10 +93,9 @@ def carry_out(db: Connection, settings: Settings, made: Plan, now: int) -> purgi
 def by_id(
     db: Connection, settings: Settings, typed: Sequence[str], now: int, lister: str = finding.SEARCH
 ) -> Plan:
-    """Without asking, for a program."""
-    made = plan(
-        db, settings, Filter(ids=[memory.id for memory in finding.every(db, typed, lister)])
-    )
+    """Forget these memories without asking, for a program."""
+    ids = [memory.id for memory in finding.every(db, typed, lister)]
+    made = plan(db, settings, Filter(ids=ids))
     if made and not carry_out(db, settings, made, now).complete:
         raise StoreError(
             "It is forgotten, but another program is reading the store, so the text may linger in "
@@ -113,7 +105,7 @@ def by_id(
 
 
 def delete(writer: Writer, ids: Iterable[str], now: int, reason: str = FORGOTTEN) -> None:
-    """Just these, with what points at them put right. The caller purges the files."""
+    """Delete just these, and put right what points at them. The caller purges the files."""
     db, touched, freed = writer.db, set(), []
     for memory_id in dict.fromkeys(ids):
         if not (memory := memories.with_id(db, memory_id)):
@@ -121,16 +113,16 @@ def delete(writer: Writer, ids: Iterable[str], now: int, reason: str = FORGOTTEN
         freed += facts.release(writer, memory, for_good=True)
         quotations.clear(writer, memory.id)
         writer.delete(memory.id)
-        project, marks = projects.project_of(memory.slot), [memory.id]
+        project = projects.project_of(memory.slot)
+        marks = [memory.id]
         if memory.kind == "note":
             # A note's id names a place in its file, where other text may stand tomorrow.
             marks = list(chunks.fingerprints(memory.files[0], memory.response))
             note_files.mark_changed(db)  # a neighbouring chunk may share some of its lines
-        own = DISMISSED if memory.from_team else FORGOTTEN
+        by_user = DISMISSED if memory.from_team else FORGOTTEN
+        why = WITHDRAWN if reason == WITHDRAWN else by_user
         for mark in marks:
-            exclusions.add_tombstone(
-                db, mark, reason if reason == WITHDRAWN else own, now, project, memory.kind
-            )
+            add_tombstone(db, mark, why, now, project, memory.kind)
         touched.add((project, memory.session_id))
     facts.settle(writer, freed)
     for project, session_id in touched:
@@ -149,7 +141,7 @@ def _delete_and_trim(writer: Writer, made: Plan, now: int) -> None:
 
 
 def _with_copies(db: Connection, memory: MemoryRecord, *, by_name: bool) -> list[MemoryRecord]:
-    """Whoever names a memory means what it says, and so its duplicates too."""
+    """List a memory with its first wording and, if it was named, the duplicates that say it too."""
     history = memories.with_id(db, editing.history_id(memory.id)) if memory.source else None
     head = memories.with_id(db, memory.duplicate_of) or memory
     copies = [head, *memories.pointing_at(db, "duplicate_of", head.id)] if by_name else []
@@ -157,7 +149,7 @@ def _with_copies(db: Connection, memory: MemoryRecord, *, by_name: bool) -> list
 
 
 def _also_saying(db: Connection, fact: MemoryRecord) -> Iterator[str]:
-    """The project's other exchanges that have one of the fact's sentences word for word."""
+    """Yield the project's exchanges that have one of the fact's sentences word for word."""
     for sentence in quotations.without_title(fact):
         if len(terms_of(sentence)) >= FEWEST_TELLING_TERMS:
             wanted = Filter([projects.project_of(fact.slot)], kind="episode", text=sentence)
@@ -166,21 +158,15 @@ def _also_saying(db: Connection, fact: MemoryRecord) -> Iterator[str]:
 
 def _take(db: Connection, made: Plan, memory: MemoryRecord) -> None:
     for one in (memory, *memories.pointing_at(db, "source", memory.id)):
-        made.gone[one.id] = Entry(
-            one.id,
-            one.fact_type or one.kind.replace("episode", "exchange"),
-            one.timestamp,
-            one.exchange_core,
-        )
+        kind = one.fact_type or one.kind.replace("episode", "exchange")
+        made.gone[one.id] = Entry(one.id, kind, one.timestamp, one.exchange_core)
 
 
 def _waiting(db: Connection, settings: Settings, made: Plan) -> Iterator[tuple[str, SpoolItem]]:
     for path, item in leftovers.read_items(purging.waiting_files(settings)):
         turn = short_id(item.turn)
-        holds_text = item.prompts or item.answer
-        if holds_text and (
-            turn in made.gone or turn in made.trimmed or _matches(db, item, made.wanted)
-        ):
+        is_planned = turn in made.gone or turn in made.trimmed
+        if (item.prompts or item.answer) and (is_planned or _matches(db, item, made.wanted)):
             yield path, item
 
 

@@ -23,27 +23,28 @@ def rename(db: Connection, settings: Settings, number: int, name: str, now: int)
     if not 0 < len(name) <= LONGEST_NAME or name.lower() == "global":
         raise InputError(f"Give a name of 1 to {LONGEST_NAME} characters, other than 'global'.")
     with connection.Transaction(db):
-        aliases.rename(db, number, name, max(now, aliases.revision_of(db, number)[0] + 1))
+        revision, _ = aliases.revision_of(db, number)
+        aliases.rename(db, number, name, max(now, revision + 1))
     return name
 
 
 def merge(db: Connection, settings: Settings, old: int, new: int, now: int) -> int:
-    """Returns how many memories moved. The name is revised, so that other devices take it too."""
+    """Merge two projects, and count what moved. The name is revised, so other devices take it."""
     if any(target.project in (old, new) for target in targets.every(db)):
         raise InputError(
             "One of them is shared with a team, which would get the other's facts. Run `memlite "
             "sync --team --stop` in it first."
         )
-    name = aliases.revision_of(db, new)[1]
-    revision = max(now, *(aliases.revision_of(db, number)[0] + 1 for number in (old, new)))
+    new_revision, name = aliases.revision_of(db, new)
+    old_revision, _ = aliases.revision_of(db, old)
     with Writer(db, settings) as writer:
         moved = absorb(writer, old, new)
-        aliases.rename(db, new, name, revision)
+        aliases.rename(db, new, name, max(now, old_revision + 1, new_revision + 1))
     return moved
 
 
 def reunite(db: Connection, settings: Settings) -> None:
-    """A repository that has gained a remote is the same project as that remote's other clones."""
+    """Merge each repository that has gained a remote with that remote's other clones."""
     for number, _, _, shared, paths in list(aliases.every(db)):
         if any(alias.startswith("remote:") for alias in shared.values()):
             continue
@@ -56,18 +57,20 @@ def reunite(db: Connection, settings: Settings) -> None:
 
 
 def absorb(writer: Writer, old: int, new: int) -> int:
-    """Sharing with a team stops, as its colleagues were meant to get only one side's facts."""
+    """Move a project into another. Team sharing stops, as it was meant for one side's facts."""
     for target in (one for one in targets.every(writer.db) if one.project in (old, new)):
         targets.drop(writer.db, target)
     revision, name = aliases.revision_of(writer.db, old)
     if revision:
         aliases.rename(writer.db, new, name, revision)
-    slots, moved_facts = sorted(selection.slots(writer.db, Filter([old]))), []
+    slots = sorted(selection.slots(writer.db, Filter([old])))
+    moved_facts = []
     for count, slot in enumerate(slots, 1):
         memory = memories.at_slot(writer.db, slot)
         is_in_front = projects.shelf_of(slot) == projects.front_shelf(old)
-        writer.save(memory, (projects.front_shelf if is_in_front else projects.back_shelf)(new))
-        moved_facts += [memory.id] * (memory.kind == "fact")
+        writer.save(memory, projects.front_shelf(new) if is_in_front else projects.back_shelf(new))
+        if memory.kind == "fact":
+            moved_facts.append(memory.id)
         if count % FLUSH_EVERY == 0:
             writer.flush()
     aliases.hand_over(writer.db, old, new)

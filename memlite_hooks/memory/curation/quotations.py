@@ -7,6 +7,7 @@ from memlite_hooks.base.text import claims, ids
 from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.distill import drafts, passages
 from memlite_hooks.distill.facts import wording
+from memlite_hooks.memory.masking import CARD_LISTS, CARD_TEXTS, TEXTS
 from memlite_hooks.memory.writing import Writer
 from memlite_hooks.store import exclusions, memories
 
@@ -18,7 +19,7 @@ ECHO_SHARE = 0.7
 
 
 def clear(writer: Writer, memory_id: str) -> None:
-    """A reply such as "yes" quotes the turn before it, which may quote the one before that."""
+    """Take a memory's words out of the replies, such as "yes", that quote it or one another."""
     waiting = [memory_id]
     while waiting:
         for reply in memories.pointing_at(writer.db, "quotes", waiting.pop()):
@@ -31,7 +32,7 @@ def clear(writer: Writer, memory_id: str) -> None:
 
 
 def statements(fact: MemoryRecord) -> list[str]:
-    """Its sentences, as its exchange has them."""
+    """List a fact's sentences as its exchange has them."""
     lines = [fact.prompt.rstrip("…"), *claims.without_dates(fact.response).split("\n")]
     quoted = "\n".join(line.removeprefix("Cause: ").removeprefix("Fix: ") for line in lines)
     return [passage.text.strip() for passage in passages.split("", "", quoted)]
@@ -43,7 +44,7 @@ def says(text: str, said: Sequence[str]) -> bool:
 
 
 def cut(writer: Writer, episode: MemoryRecord, said: Sequence[str], now: int) -> None:
-    """Marked as edited, so that no import brings the sentences back.
+    """Cut sentences out of an exchange, and mark it edited so that no import brings them back.
 
     Each also leaves a tombstone, since another device's later edit may still have it.
     """
@@ -51,20 +52,16 @@ def cut(writer: Writer, episode: MemoryRecord, said: Sequence[str], now: int) ->
     for sentence in filter(terms_of, gone):
         mark = _mark(episode.id, sentence)
         exclusions.add_tombstone(writer.db, mark, exclusions.FORGOTTEN, now, None, SENTENCE)
-    episode.in_reply_to, episode.prompt, episode.response = (
-        _without(text, said) for text in (episode.in_reply_to, episode.prompt, episode.response)
-    )
+    for field in TEXTS:
+        setattr(episode, field, _without(getattr(episode, field), said))
     if episode.card_only:
         terms = set(terms_of(" ".join(said)))
-        for field in ("exchange_core", "specific_context"):
+        for field in CARD_TEXTS:
             if len(terms.intersection(terms_of(getattr(episode, field)))) > 1:
                 setattr(episode, field, CUT)
-        for field in ("thematic_tags", "entities_extracted"):
-            setattr(
-                episode,
-                field,
-                [n for n in getattr(episode, field) if terms.isdisjoint(terms_of(n))],
-            )
+        for field in CARD_LISTS:
+            kept = [name for name in getattr(episode, field) if terms.isdisjoint(terms_of(name))]
+            setattr(episode, field, kept)
     episode.edited = True
     writer.revise(episode, now)
     writer.replace(drafts.distil(episode, writer.own_types))
@@ -72,7 +69,7 @@ def cut(writer: Writer, episode: MemoryRecord, said: Sequence[str], now: int) ->
 
 
 def cut_again(writer: Writer, episode_id: str) -> tuple[bool, list[str]]:
-    """After a merge. Returns whether it cut any, and the facts that say a forgotten sentence."""
+    """Repeat the cuts after a merge. Returns whether it cut any, and the facts that say one."""
     if not (marks := exclusions.tombstones_under(writer.db, episode_id)):
         return False, []
 
@@ -96,7 +93,7 @@ def _mark(episode_id: str, sentence: str) -> str:
 
 
 def without_title(fact: MemoryRecord) -> list[str]:
-    """Its sentences but the title, which other facts of the exchange may share."""
+    """List a fact's sentences but its title, which other facts of the exchange may share."""
     return statements(fact.model_copy(update={"prompt": ""}))
 
 
@@ -108,6 +105,6 @@ def _sentences(episode: MemoryRecord) -> list[str]:
 def _without(text: str, said: Sequence[str]) -> str:
     for passage in reversed(passages.split("", "", text)):
         if says(passage.text, said):
-            gap = " " * passage.text.endswith(" ")
+            gap = " " if passage.text.endswith(" ") else ""
             text = text[: passage.start] + CUT + gap + text[passage.end :]
     return text

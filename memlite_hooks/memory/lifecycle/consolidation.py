@@ -2,30 +2,19 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from sqlite3 import Connection
 from typing import TypeVar
 
-from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text import claims
 from memlite_hooks.distill import drafts
 from memlite_hooks.memory import indexing
 from memlite_hooks.memory.lifecycle import facts, naming, recurrence
 from memlite_hooks.memory.reports import injections
-from memlite_hooks.memory.writing import Writer
+from memlite_hooks.memory.writing import Writer, batched
 from memlite_hooks.recall import strength
 from memlite_hooks.recall.strength import DAY_MS
-from memlite_hooks.store import (
-    connection,
-    exclusions,
-    lookup,
-    memories,
-    projects,
-    repair,
-    upkeep,
-    usage,
-)
+from memlite_hooks.store import connection, lookup, memories, projects, repair, upkeep, usage
 
 T = TypeVar("T")
 # A session cannot be resumed after this long, so its injections cannot be counted twice.
@@ -43,7 +32,7 @@ class Report:
 
 
 def is_due(db: Connection, now: int) -> bool:
-    """Also if the clock has been set back."""
+    """Whether the last run was a day ago, or lies a day ahead of a clock that was set back."""
     return abs(now - int(connection.get_meta(db).get("consolidated_at", 0))) >= DAY_MS
 
 
@@ -51,11 +40,10 @@ def run(db: Connection, settings: Settings, now: int, *, dry_run: bool = False) 
     writer, report = Writer(db, settings), Report()
 
     def apply(items: Iterable[T], change: Callable[[Writer, T], bool]) -> int:
-        waiting, changed = iter(list(items)), 0
-        while batch := list(islice(waiting, BATCH)):
-            if dry_run:
-                changed += len(batch)
-                continue
+        waiting, changed = list(items), 0
+        if dry_run:
+            return len(waiting)
+        for batch in batched(waiting, BATCH):
             with writer:
                 changed += sum(change(writer, item) for item in batch)
         return changed
@@ -68,9 +56,12 @@ def run(db: Connection, settings: Settings, now: int, *, dry_run: bool = False) 
         usage.drop_injections(db, now - INJECTION_DAYS * DAY_MS)
     for project in projects.scope(db, None):
         new_facts = recurrence.recurring_facts(db, project)
-        report.promoted += apply((d for d in new_facts if _is_new(db, d.memory.id)), _promote)
+        report.promoted += apply(
+            (d for d in new_facts if facts.is_unused(db, d.memory.id)), _promote
+        )
         groups = recurrence.duplicate_exchanges(db, project)
-        report.folded += apply(((m.id, g[-1].id) for g in groups for m in g[:-1]), _fold)
+        pairs = ((old.id, newest.id) for *older, newest in groups for old in older)
+        report.folded += apply(pairs, _fold)
     report.retired = apply(_outdated(db), _retire)
     if settings.retention_days:
         report.reduced = apply(_expired(db, settings.retention_days, now), _reduce)
@@ -80,13 +71,9 @@ def run(db: Connection, settings: Settings, now: int, *, dry_run: bool = False) 
     return report
 
 
-def _is_new(db: Connection, fact_id: str) -> bool:
-    return not (memories.version(db, fact_id) or exclusions.tombstone_reason(db, fact_id))
-
-
 def _promote(writer: Writer, draft: drafts.Draft) -> bool:
     source = memories.with_id(writer.db, draft.memory.source)
-    if source is None or not _is_new(writer.db, draft.memory.id):
+    if source is None or not facts.is_unused(writer.db, draft.memory.id):
         return False
     writer.insert(draft, projects.back_shelf(projects.project_of(source.slot)))
     facts.settle(writer, [draft.memory.id])
@@ -101,7 +88,7 @@ def _fold(writer: Writer, ids: tuple[str, str]) -> bool:
 
 
 def _outdated(db: Connection) -> Iterator[tuple[str, str]]:
-    """Each exchange that is about nothing but superseded facts, with what replaced the first."""
+    """Yield each exchange that says only superseded facts, with what replaced the first."""
     for slot in upkeep.sources_of_superseded(db):
         episode = memories.at_slot(db, slot)
         stale = memories.pointing_at(db, "source", episode.id)
@@ -128,10 +115,8 @@ def _reduce(writer: Writer, memory_id: str) -> bool:
         return False
     facts.bring_forward(writer, episode)
     writer.revise(episode)  # so that the text leaves a sync target too
-    writer.save(_card_of(episode))
+    episode.in_reply_to = episode.prompt = episode.response = ""
+    episode.quotes = None
+    episode.card_only = True
+    writer.save(episode)
     return True
-
-
-def _card_of(episode: MemoryRecord) -> MemoryRecord:
-    emptied = dict.fromkeys(("in_reply_to", "prompt", "response"), "")
-    return episode.model_copy(update={**emptied, "quotes": None, "card_only": True})

@@ -11,6 +11,11 @@ from memlite_hooks.distill.drafts import Draft
 from memlite_hooks.memory.lifecycle import matters, replay
 from memlite_hooks.memory.writing import Writer
 from memlite_hooks.store import connection, exclusions, memories, projects, upkeep, usage
+from memlite_hooks.store.exclusions import WITHDRAWN
+
+
+def is_unused(db: Connection, fact_id: str) -> bool:
+    return not (memories.version(db, fact_id) or exclusions.tombstone_reason(db, fact_id))
 
 
 def store(
@@ -23,7 +28,7 @@ def store(
     for draft in drafts:
         fact = draft.memory
         # An id is never used twice, though an edit that is undone gives the same fact again.
-        while not is_new and exclusions.tombstone_reason(db, fact.id) == exclusions.WITHDRAWN:
+        while not is_new and exclusions.tombstone_reason(db, fact.id) == WITHDRAWN:
             fact.id = short_id(f"{fact.id}/again")
         before = old.pop(fact.id, None)
         fact.timestamp, fact.session_id = source.timestamp, source.session_id
@@ -46,14 +51,12 @@ def store(
         if is_theirs and fact.response not in source.prompt + source.response:
             unsettled += release(writer, fact, for_good=True)
             writer.delete(fact.id)
-            exclusions.add_tombstone(
-                db, fact.id, exclusions.WITHDRAWN, fact.timestamp, None, "fact"
-            )
+            exclusions.add_tombstone(db, fact.id, WITHDRAWN, fact.timestamp, kind="fact")
     return unsettled
 
 
 def bring_forward(writer: Writer, episode: MemoryRecord) -> None:
-    """Once an exchange is only its card, its facts can no longer be recalled through it."""
+    """Let an exchange's facts be recalled by themselves, once it is only its card."""
     project = projects.project_of(episode.slot)
     for fact in memories.pointing_at(writer.db, "source", episode.id):
         if projects.shelf_of(fact.slot) == projects.back_shelf(project):
@@ -105,7 +108,8 @@ def settle_all(writer: Writer) -> None:
     db = writer.db
     settled = json.loads(connection.get_meta(db).get("replayed", "{}"))
     for project in projects.scope(db, None):
-        if settled.get(str(project), "") == (digest := upkeep.digest_of_facts(db, project)):
+        digest = upkeep.digest_of_facts(db, project)
+        if settled.get(str(project), "") == digest:
             continue
         stored = {fact.id: fact for fact in upkeep.facts(db, project)}
         replayed = replay.run(stored.values(), stored.keys())
@@ -119,7 +123,7 @@ def settle_all(writer: Writer) -> None:
 
 
 def fold(writer: Writer, duplicate: MemoryRecord, head: MemoryRecord) -> None:
-    """The duplicate stays as a record of when it was said, and is never found or injected."""
+    """Fold a duplicate into its head. It stays as a record, and is never found or injected."""
     if duplicate.muted and not head.edited:
         memories.set_muted(writer.db, head.id, True)
     usage.inherit(writer.db, head.id, duplicate.id)

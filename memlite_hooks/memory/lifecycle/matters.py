@@ -6,20 +6,19 @@ from typing import NamedTuple
 from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.text import claims, kinds, relations
 
-FOLDED, SUPERSEDED = "folded", "superseded"
 # Only a brief statement can be replaced by one that shares a single term with it.
 BRIEF_CLAIM = 10
 MOST_PER_TERM = 40
 
 
 class Verdict(NamedTuple):
-    outcome: str
     loser: MemoryRecord
     winner: MemoryRecord
+    is_duplicate: bool  # otherwise the loser is superseded
 
 
 def order(fact: MemoryRecord) -> tuple[int, str]:
-    """The same on every device."""
+    """Give the key that sorts facts by age, the same on every device."""
     return fact.timestamp, fact.id
 
 
@@ -28,7 +27,7 @@ def related_terms(fact: MemoryRecord) -> frozenset[str]:
 
 
 def leads(fact: MemoryRecord, holders: Callable[[str], int]) -> frozenset[str]:
-    """The related terms that are worth looking up. `holders` counts the facts with a term."""
+    """Pick the related terms that are worth looking up. `holders` counts the facts with a term."""
     claim = _claim(fact)
     if len(claim.terms) > BRIEF_CLAIM or fact.fact_type in kinds.EVENTS:
         return claim.rejected | {min(sorted(claim.terms), key=holders, default="")}
@@ -40,18 +39,17 @@ def judge(one: MemoryRecord, other: MemoryRecord) -> Verdict | None:
     relation = relations.between(_claim(newer), _claim(older))
     if relation == relations.REPEATS and not (older.pinned and newer.pinned):
         duplicate, head = sorted((older, newer), key=_standing)
-        return Verdict(FOLDED, duplicate, head)
+        return Verdict(duplicate, head, is_duplicate=True)
     if relation == relations.REPLACES and _may_replace(newer, older):
-        return Verdict(SUPERSEDED, older, newer)
+        return Verdict(older, newer, is_duplicate=False)
     return None
 
 
 def _claim(fact: MemoryRecord) -> claims.Claim:
-    """A cause and its fix, or any other event, say little without their title."""
-    with_title = fact.fact_type in kinds.EVENTS
-    return claims.read(
-        f"{fact.prompt} {fact.response}" if with_title else fact.response, whole=with_title
-    )
+    """Read what a fact claims. An event, such as a cause and its fix, needs its title for that."""
+    if fact.fact_type in kinds.EVENTS:
+        return claims.read(f"{fact.prompt} {fact.response}", whole=True)
+    return claims.read(fact.response, whole=False)
 
 
 def _standing(fact: MemoryRecord) -> tuple[object, ...]:
@@ -59,10 +57,9 @@ def _standing(fact: MemoryRecord) -> tuple[object, ...]:
 
 
 def _may_replace(newer: MemoryRecord, older: MemoryRecord) -> bool:
-    """The assistant cannot overrule the user, and two bugs can have like causes."""
+    """Whether it may supersede. The assistant cannot overrule the user, nor one bug another."""
     same_breath = newer.source is not None and newer.source == older.source
     outranked = older.said_by == "user" and newer.said_by != "user"
     restored = older.state_revision > newer.timestamp
-    return not (
-        same_breath or restored or outranked or kinds.EVENTS & {newer.fact_type, older.fact_type}
-    )
+    is_event = newer.fact_type in kinds.EVENTS or older.fact_type in kinds.EVENTS
+    return not (same_breath or restored or outranked or is_event)

@@ -27,6 +27,5 @@ def refresh(db: Connection, settings: Settings) -> None:
 
 
 def _version(settings: Settings) -> str:
-    return (
-        short_id(json.dumps(settings.entity_types, sort_keys=True)) if settings.entity_types else ""
-    )
+    types = settings.entity_types
+    return short_id(json.dumps(types, sort_keys=True)) if types else ""

@@ -29,7 +29,7 @@ INSTRUCTION = re.compile(
 
 
 def duplicate_exchanges(db: Connection, project: int) -> Iterator[list[MemoryRecord]]:
-    """Groups with the same words in the same order, oldest first. So opposites never meet."""
+    """Group exchanges, oldest first, by their words in order, so that opposites never meet."""
     by_terms = defaultdict(list)
     for slot, terms in upkeep.exchange_terms(db, project):
         by_terms[hash(tuple(terms.split()))].append(slot)
@@ -48,31 +48,30 @@ def _wording(memory: MemoryRecord) -> tuple[str, ...]:
 
 
 def recurring_facts(db: Connection, project: int) -> Iterator[drafts.Draft]:
-    """Each from the latest exchange that says it, unless some such exchange has it as a fact."""
+    """Draw each recurring sentence from its latest exchange, unless one has it as a fact."""
     by_exchanges = defaultdict(list)
     for sightings in _recurring_sentences(db, project):
         by_exchanges[tuple(slot for slot, _ in sightings)].append(sightings)
     for group in (group for group in by_exchanges.values() if len(group) <= MOST_SHARED_SENTENCES):
         for sightings in group:
-            source = memories.at_slot(db, sightings[0][0])
-            found = _as_fact(source, sightings[0][1])
+            newest_slot, place = sightings[0]
+            source = memories.at_slot(db, newest_slot)
+            found = _as_fact(source, place)
             if found and not any(_is_settled(db, slot, found.text) for slot, _ in sightings):
                 yield drafts.fact_from(source, found)
 
 
 def _recurring_sentences(db: Connection, project: int) -> Iterator[list[tuple[int, int]]]:
-    """For each, the slot and the place of its sightings, one a session and the newest first."""
+    """Yield each one's sightings as slot and place, one a session and the newest first."""
     seen: dict[int, dict[str, tuple[int, int]]] = defaultdict(dict)
     for slot, session, packed, terms in upkeep.recent_passages(db, project, RECENT_EXCHANGES):
         lines = zip(layout.PASSAGE.iter_unpack(packed), terms.split(layout.BREAK), strict=False)
         for place, ((*_, flags), line) in enumerate(lines):
             words = line.split()
-            if FEWEST_TERMS <= len(words) <= MOST_TERMS and not flags & (
-                layout.CODE | layout.HEADING
-            ):
-                seen[hash((flags & layout.IN_PROMPT, *sorted(words)))].setdefault(
-                    session, (slot, place)
-                )
+            is_prose = not flags & (layout.CODE | layout.HEADING)
+            if is_prose and FEWEST_TERMS <= len(words) <= MOST_TERMS:
+                sentence = hash((flags & layout.IN_PROMPT, *sorted(words)))
+                seen[sentence].setdefault(session, (slot, place))
     return (list(by.values()) for by in seen.values() if len(by) >= FEWEST_SESSIONS)
 
 
@@ -87,11 +86,8 @@ def _as_fact(source: MemoryRecord, place: int) -> wording.Found | None:
     if parts[place].in_prompt:
         spoken = len(source.prompt) <= stated.SPOKEN_CHARS and not stated.PASTE.match(source.prompt)
         telling = INSTRUCTION.search(plain) and wording.substance(text) >= 1
-        return (
-            wording.Found(f"asked/recurring/{place}", "pattern", text)
-            if spoken and telling
-            else None
-        )
+        found = wording.Found(f"asked/recurring/{place}", "pattern", text)
+        return found if spoken and telling else None
     passing = REPORT.search(plain) or UNSETTLED.search(plain.replace("needs", ""))
     if passing or wording.substance(text) < FEWEST_ANSWERED_TERMS:
         return None
@@ -106,6 +102,5 @@ def _is_settled(db: Connection, slot: int, text: str) -> bool:
         return True
     claim = claims.read(text)
     twins = (p.text for p in passages.split(*memory.texts) if wording.repeats(p.text, text, 1))
-    return not any(
-        relations.between(claims.read(wording.tidy(t)), claim) == relations.REPEATS for t in twins
-    )
+    said = (claims.read(wording.tidy(twin)) for twin in twins)
+    return all(relations.between(one, claim) != relations.REPEATS for one in said)

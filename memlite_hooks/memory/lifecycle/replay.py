@@ -39,8 +39,9 @@ class _Replay:
                     return
                 for term in _terms(other):
                     del self._holders[term][other.id]
-        for term in () if fact.superseded_by else _terms(fact):
-            self._holders[term][fact.id] = fact
+        if not fact.superseded_by:
+            for term in _terms(fact):
+                self._holders[term][fact.id] = fact
 
     def _neighbours(self, fact: MemoryRecord) -> list[MemoryRecord]:
         found = {
@@ -52,19 +53,17 @@ class _Replay:
         return sorted(found.values(), key=matters.order)
 
     def _carry_out(self, verdict: matters.Verdict) -> None:
-        outcome, loser, winner = verdict
-        losers = [loser, *self._duplicates.pop(loser.id, [])]
-        for fact in losers:
-            if outcome == matters.FOLDED:
-                fact.duplicate_of = winner.id
-            successor = winner.superseded_by if outcome == matters.FOLDED else winner.id
+        loser, winner, is_duplicate = verdict
+        successor = winner.superseded_by if is_duplicate else winner.id
+        for fact in (loser, *self._duplicates.pop(loser.id, [])):
             fact.superseded_by = fact.superseded_by or successor
-        if outcome == matters.FOLDED:
-            self._duplicates[winner.id] += losers
+            if is_duplicate:
+                fact.duplicate_of = winner.id
+                self._duplicates[winner.id].append(fact)
 
 
 def _as_said(fact: MemoryRecord) -> MemoryRecord:
-    """Only what the user had supersede it stays."""
+    """Copy a fact with nothing folded or superseded, except by the user's own word."""
     return fact.model_copy(update={"superseded_by": fact.replaced_by, "duplicate_of": None})
 
 

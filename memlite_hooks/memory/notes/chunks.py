@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise, takewhile
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from memlite_hooks.base.text.ids import short_id
@@ -26,7 +26,7 @@ class Line(NamedTuple):
 
 
 class Chunk(NamedTuple):
-    """`place` names it by its headings, so that an edit elsewhere in the file leaves it alone."""
+    """A part of a note. `place` names it by its headings, so an edit elsewhere leaves it alone."""
 
     place: str
     headings: str
@@ -46,67 +46,64 @@ def split(
     for headings, lines in _sections(kept):
         for window in _windows([piece for line in lines for piece in _pieces(line)]):
             seen[headings] += 1
-            text = window[0].text + "".join(
-                "\n" * (line.number != before.number) + line.text
-                for before, line in pairwise(window)
-            )
-            yield Chunk(
-                f"{headings}/{seen[headings]}", headings, text, window[0].number, window[-1].number
-            )
+            by_line = groupby(window, lambda piece: piece.number)
+            text = "\n".join("".join(piece.text for piece in pieces) for _, pieces in by_line)
+            place = f"{headings}/{seen[headings]}"
+            yield Chunk(place, headings, text, window[0].number, window[-1].number)
 
 
 def fingerprints(path: str, text: str) -> Iterator[str]:
-    """What keeps a forgotten chunk's lines out, wherever they move. Its outer headings stay."""
+    """Yield the marks that keep a forgotten chunk's lines out anywhere. Its outer headings stay."""
     lines = text.split("\n")
     opening = list(takewhile(lambda line: not line.strip() or HEADING.match(line), lines))
-    for line in [*list(filter(str.strip, opening))[-1:], *lines[len(opening) :]]:
+    headings = [line for line in opening if line.strip()]
+    for line in headings[-1:] + lines[len(opening) :]:
         if not FENCE.match(line):
-            yield from filter(
-                None, (fingerprint(path, piece.text) for piece in _pieces(Line(0, line)))
-            )
+            marks = (fingerprint(path, piece.text) for piece in _pieces(Line(0, line)))
+            yield from filter(None, marks)
 
 
 def fingerprint(path: str, piece: str) -> str:
-    """A short line, which other files may have too, counts only in its own."""
+    """Hash a piece of a line. A short one, which other files may share, counts only in its own."""
     terms = terms_of(piece)
     place = path if len(terms) < TELLING_TERMS else ""
     return short_id(f"line/{place}/{piece.strip()}") if terms else ""
 
 
 def _numbered(redacted: list[str], original: list[str]) -> Iterator[Line]:
-    """With the file's own line numbers, though a mask may stand for several lines."""
+    """Give redacted lines the file's own numbers, though a mask may stand for several lines."""
     swallowed, offset = max(0, len(original) - len(redacted)), 0
     for place, text in enumerate(redacted):
         yield Line(place + offset + 1, text)
         if offset < swallowed and OPENING in text:
             following = redacted[place + 1 : place + 1 + LOOKAHEAD_LINES]
-            known = list(
-                enumerate(takewhile(lambda line: OPENING not in line, following), place + 1)
-            )
-            fitting = (
-                shift
-                for shift in range(offset, swallowed + 1)
-                if all(original[n + shift] == line for n, line in known)
-            )
-            offset = next(fitting, offset)
+            unmasked = list(takewhile(lambda line: OPENING not in line, following))
+            for shift in range(offset, swallowed + 1):
+                start = place + 1 + shift
+                if original[start : start + len(unmasked)] == unmasked:
+                    offset = shift
+                    break
 
 
 def _sections(lines: Iterator[Line]) -> Iterator[tuple[str, list[Line]]]:
-    """A heading with no text of its own stays with the one below it."""
+    """Group lines under their trail of headings. One with no text stays with the one below it."""
     trail: dict[int, str] = {}
     section: list[Line] = []
     fence, has_text = "", False
     every = list(lines)
     for line, below in zip(every, [*every[1:], Line(0, "")], strict=True):
-        if marks := FENCE.match(line.text):
-            fence = "" if fence and marks[1].startswith(fence) else fence or marks[1]
+        marks = FENCE.match(line.text)
+        if marks and not fence:
+            fence = marks[1]
+        elif marks and marks[1].startswith(fence):
+            fence = ""
         heading = None if fence or marks else _heading(line.text, below.text)
         if heading:
             if has_text:
                 yield " > ".join(trail.values()), section
                 section, has_text = [], False
-            trail = {level: title for level, title in trail.items() if level < heading[0]}
-            trail[heading[0]] = heading[1]
+            level, title = heading
+            trail = {outer: trail[outer] for outer in trail if outer < level} | {level: title}
         has_text |= not heading and any(map(str.isalnum, line.text))
         section.append(line)
     if has_text or trail:
@@ -114,19 +111,22 @@ def _sections(lines: Iterator[Line]) -> Iterator[tuple[str, list[Line]]]:
 
 
 def _heading(text: str, below: str) -> tuple[int, str] | None:
-    match = HEADING.match(text)
-    if not match and not (text.strip() and UNDERLINE.fullmatch(below)):
-        return None
-    title = (match[2] if match else text).strip("# \t")
-    return len(match[1]) if match else 1, shorten(title, HEADING_TOKENS)
+    if match := HEADING.match(text):
+        hashes, title = match.groups()
+        return len(hashes), shorten(title.strip("# \t"), HEADING_TOKENS)
+    if text.strip() and UNDERLINE.fullmatch(below):
+        return 1, shorten(text.strip("# \t"), HEADING_TOKENS)
+    return None
 
 
 def _pieces(line: Line) -> Iterator[Line]:
-    """A paragraph on one line is cut small enough for the overlap."""
+    """Cut a long line into pieces that are small enough for the overlap."""
     start = 0
-    while len(
-        kept := shorten(rest := line.text[start : start + 4 * TOKENS], OVERLAP_TOKENS / 2)
-    ) != len(rest):
+    while True:
+        rest = line.text[start : start + 4 * TOKENS]
+        kept = shorten(rest, OVERLAP_TOKENS / 2)
+        if len(kept) == len(rest):
+            break
         size = max(1, len(kept) - 1)
         yield Line(line.number, rest[:size])
         start += size
@@ -142,10 +142,7 @@ def _windows(lines: Sequence[Line]) -> Iterator[list[Line]]:
             end, total = end + 1, total + sizes[end]
         if written := [n for n in range(start, end) if lines[n].text.strip()]:
             yield list(lines[written[0] : written[-1] + 1])
-        if (
-            not any(line.text.strip() for line in lines[end : end + 4 * TOKENS])
-            and len(lines) - end <= 4 * TOKENS
-        ):
+        if len(lines) - end <= 4 * TOKENS and not any(line.text.strip() for line in lines[end:]):
             return
         start, total = end, 0.0
         while total + sizes[start - 1] <= OVERLAP_TOKENS:

@@ -4,8 +4,9 @@ from itertools import groupby
 from pathlib import Path
 from sqlite3 import Connection
 
-from memlite_hooks.base import files, limits
+from memlite_hooks.base import files
 from memlite_hooks.base.errors import InputError
+from memlite_hooks.base.limits import TEXT_CHARS
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.unicode import clean
 from memlite_hooks.memory.capture import purging
@@ -26,10 +27,8 @@ def store(
 ) -> bool:
     """Create or replace the file, with new lines redacted. Returns whether any was masked."""
     file = workspace.locate(path)
-    if len(content) > limits.TEXT_CHARS:
-        raise InputError(
-            f"content is over the limit of {limits.TEXT_CHARS:,} characters. Split it."
-        )
+    if len(content) > TEXT_CHARS:
+        raise InputError(f"content is over the limit of {TEXT_CHARS:,} characters. Split it.")
     old = set(lines_of(workspace, path)) if file.is_file() else set()
     text = _redact_new_lines(clean(content), old, settings)
     try:
@@ -57,11 +56,7 @@ def _existing(workspace: Workspace, path: str) -> Path:
 
 
 def _redact_new_lines(content: str, old: set[str], settings: Settings) -> str:
-    """What the user wrote in the file is theirs, and must survive being read and written back."""
-    runs = (
-        (is_old, "\n".join(run))
-        for is_old, run in groupby(
-            content.split("\n"), lambda line: bool(line.strip()) and line in old
-        )
-    )
+    """Redact only the lines that the file lacks: the user's own must survive being written back."""
+    groups = groupby(content.split("\n"), lambda line: bool(line.strip()) and line in old)
+    runs = ((is_old, "\n".join(lines)) for is_old, lines in groups)
     return "\n".join(run if is_old else redactor.redact(run, settings) for is_old, run in runs)

@@ -38,31 +38,29 @@ class Report:
 def sync(
     db: Connection, settings: Settings, workspace: Workspace, *, read_all: bool = False
 ) -> Report:
-    """Unless it is to `read_all`, it skips a file whose size and times are as they were."""
-    syncer, found = Syncer(db, settings, workspace), dict(workspace.notes())
+    """Index the notes. Unless it is to `read_all`, skip files whose size and times are the same."""
+    syncer = Syncer(db, settings, workspace)
+    found = dict(workspace.notes())
     for is_shared in (False, True):
-        project = None if is_shared else workspace.project
-        number = projects.find(db, project) if project else projects.GLOBAL
+        number = syncer.project_number(is_shared)
         known = {} if number is None else note_files.of_project(db, number)
         for path in (path for path in found if path.startswith(SHARED) == is_shared):
             syncer.update(path, found[path], known.pop(note_files.key_of(path), None), read_all)
         for key, old in known.items():
             # Another clone or worktree of the project answers for its own files.
-            is_ours = old.root == str(workspace.root) or not (
-                old.root == IMPORTED or os.path.isdir(old.root)
-            )
-            if number is not None and (not old.root if is_shared else old.root and is_ours):
+            is_orphan = old.root != IMPORTED and not os.path.isdir(old.root)
+            is_ours = old.root and (old.root == str(workspace.root) or is_orphan)
+            if number is not None and (not old.root if is_shared else is_ours):
                 syncer.remove(number, key, old)
     return syncer.report
 
 
 def read(file: Path) -> str:
+    limit = limits.TEXT_CHARS
     with file.open("rb") as opened:
-        data = opened.read(4 * limits.TEXT_CHARS + 4)
-    if len(data) > 4 * limits.TEXT_CHARS or len(text := decode(data)) > limits.TEXT_CHARS:
-        raise InputError(
-            f"It is over the limit of {limits.TEXT_CHARS:,} characters for a note. Split it."
-        )
+        data = opened.read(4 * limit + 4)
+    if len(data) > 4 * limit or len(text := decode(data)) > limit:
+        raise InputError(f"It is over the limit of {limit:,} characters for a note. Split it.")
     return clean(text)
 
 
@@ -77,10 +75,14 @@ class Syncer:
         self._settings = settings
         self._workspace = workspace
 
+    def project_number(self, is_shared: bool) -> int | None:
+        project = None if is_shared else self._workspace.project
+        return projects.find(self.db, project) if project else projects.GLOBAL
+
     def update(
         self, path: str, file: Path, old: NoteFile | None, read_all: bool, root: str = ""
     ) -> None:
-        """A file that cannot be read keeps the chunks that it had."""
+        """Index a file if it has changed. One that cannot be read keeps the chunks that it had."""
         self.report.files += 1
         try:
             status = file.stat()
@@ -90,12 +92,8 @@ class Syncer:
             text = read(file)
             digest = _digest(text)
             if not old or old.digest != digest:
-                new = NoteFile(
-                    stamp,
-                    digest,
-                    old.ids if old else {},
-                    "" if path.startswith(SHARED) else root or str(self._workspace.root),
-                )
+                checkout = "" if path.startswith(SHARED) else root or str(self._workspace.root)
+                new = NoteFile(stamp, digest, old.ids if old else {}, checkout)
                 self._index(path, text, new, max(0, int(status.st_mtime * 1000)))
         except (OSError, InputError, RedactionError) as error:
             self.report.problems.append(f"{file}: {cause_of(error)}")
@@ -104,13 +102,9 @@ class Syncer:
         """Import any Markdown file. Returns whether it is new or has changed."""
         own = {found: path for path, found in self._workspace.notes()}.get(file)
         home = Path.home()
-        path = own or (
-            f"~/{file.relative_to(home).as_posix()}"
-            if file.is_relative_to(home)
-            else file.as_posix()
-        )
-        project = None if path.startswith(SHARED) else self._workspace.project
-        number = projects.find(self.db, project) if project else projects.GLOBAL
+        shown = "~" / file.relative_to(home) if file.is_relative_to(home) else file
+        path = own or shown.as_posix()
+        number = self.project_number(path.startswith(SHARED))
         old = None if number is None else note_files.get(self.db, number, note_files.key_of(path))
         if dry_run:
             return not old or old.digest != _digest(read(file))
@@ -120,7 +114,7 @@ class Syncer:
     def remove(self, project: int, key: str, old: NoteFile) -> None:
         self.report.removed += 1
         with Writer(self.db, self._settings) as writer:
-            self._delete(writer, old.ids.values())
+            _delete(writer, old.ids.values())
             note_files.drop(self.db, project, key)
 
     def _index(self, path: str, text: str, file: NoteFile, modified: int) -> None:
@@ -138,15 +132,17 @@ class Syncer:
             fresh = short_id(f"note/{project.aliases[0] if project else ''}/{path}/{chunk.place}")
             place = short_id(chunk.place)
             ids[place] = file.ids.get(place, fresh)
-            records.append(record := self._record(ids[place], label, chunk, modified))
+            record = _record(ids[place], label, chunk, modified)
+            records.append(record)
             old = memories.with_id(self.db, record.id)
             if not old or old.texts != record.texts:
                 changed.append(pipeline.prepare(record))
         pipeline.embed(changed)
         with pipeline:
-            number, key = pipeline.masker.project_number(self.db, project), note_files.key_of(path)
+            number = pipeline.masker.project_number(self.db, project)
+            key = note_files.key_of(path)
             if before := note_files.get(self.db, number, key):
-                self._delete(pipeline, set(before.ids.values()) - set(ids.values()))
+                _delete(pipeline, set(before.ids.values()) - set(ids.values()))
             for draft in changed:
                 pipeline.store(draft, projects.front_shelf(number))
             memories.set_lines(self.db, records)
@@ -154,25 +150,25 @@ class Syncer:
         self.report.changed += 1
         self.report.embedded += len(changed)
 
-    def _record(
-        self, memory_id: str, path: str, chunk: chunks.Chunk, modified: int
-    ) -> MemoryRecord:
-        return MemoryRecord(
-            id=memory_id,
-            kind="note",
-            timestamp=modified,
-            session_id="",
-            project="",
-            importance_score=IMPORTANCE,
-            decay_rate=0,
-            prompt=chunk.headings,
-            response=chunk.text,
-            files=[path],
-            first_line=chunk.first_line,
-            last_line=chunk.last_line,
-        )
 
-    def _delete(self, writer: Writer, ids: Iterable[str]) -> None:
-        for memory_id in ids:
-            if memories.version(self.db, memory_id):
-                writer.delete(memory_id)
+def _record(memory_id: str, path: str, chunk: chunks.Chunk, modified: int) -> MemoryRecord:
+    return MemoryRecord(
+        id=memory_id,
+        kind="note",
+        timestamp=modified,
+        session_id="",
+        project="",
+        importance_score=IMPORTANCE,
+        decay_rate=0,
+        prompt=chunk.headings,
+        response=chunk.text,
+        files=[path],
+        first_line=chunk.first_line,
+        last_line=chunk.last_line,
+    )
+
+
+def _delete(writer: Writer, ids: Iterable[str]) -> None:
+    for memory_id in ids:
+        if memories.version(writer.db, memory_id):
+            writer.delete(memory_id)

@@ -17,7 +17,7 @@ LONGEST_PATH, LONGEST_NAME_BYTES = 500, 200
 
 
 class Workspace:
-    """`project` owns its notes. With none they are global, like those of shared folders."""
+    """The note files under a root. With no `project` they are global, like shared folders'."""
 
     def __init__(self, root: str, project: Project | None, settings: Settings) -> None:
         self.root = Path(root)
@@ -34,7 +34,7 @@ class Workspace:
 
     @classmethod
     def of(cls, project: Project, settings: Settings) -> "Workspace":
-        """A worktree with no notes of its own has those of the main checkout."""
+        """Make a project's workspace. A worktree with no notes has those of the main checkout."""
         return cls(project.root if has_notes(project.root) else project.home, project, settings)
 
     def notes(self) -> Iterator[tuple[str, Path]]:
@@ -46,18 +46,19 @@ class Workspace:
                 continue
 
     def locate(self, path: str) -> Path:
-        """The file for a note's path, which need not exist yet."""
-        parts = path.split("/")
-        name = next((name for name in self._folders if path.startswith(f"{name}/")), None)
+        """Find the file for a note's path. It need not exist yet."""
+        name = next((name for name in self._folders if path.startswith(f"{name}/")), "")
         if not _is_plain(path) or not (name or path == INDEX):
             folders = ", ".join(f"{name}/NAME.md" for name in self._folders)
             raise InputError(
                 f"{path[:80]!r} is not a note. Pass {INDEX} or {folders}, with no `..`."
             )
-        shared = name is not None and name.startswith(SHARED)
-        file = self._folders[str(name)] if shared else self.root
-        for part in parts[shared:]:
-            if (file := file / part).is_symlink():
+        file, parts = self.root, path.split("/")
+        if name.startswith(SHARED):
+            file, parts = self._folders[name], parts[1:]
+        for part in parts:
+            file /= part
+            if file.is_symlink():
                 raise InputError(
                     f"{path!r} goes through a link, so it is not a note. Pass another path."
                 )
@@ -80,7 +81,7 @@ def has_notes(root: str) -> bool:
 
 
 def _is_plain(path: str) -> bool:
-    """With no drive, and no hidden or empty part."""
+    """Whether it is a Markdown path with no drive, and no hidden or empty part."""
     parts = path.split("/")
     return (
         len(path) <= LONGEST_PATH
@@ -88,10 +89,6 @@ def _is_plain(path: str) -> bool:
         and path == clean(path)
         and not any(mark in path for mark in "\\\n\t")
         and not (os.name == "nt" and ":" in path)
-        and all(
-            part[:1] not in ("", ".")
-            and part not in SKIPPED_FOLDERS
-            and len(part.encode()) <= LONGEST_NAME_BYTES
-            for part in parts
-        )
+        and all(part[:1] not in ("", ".") and part not in SKIPPED_FOLDERS for part in parts)
+        and all(len(part.encode()) <= LONGEST_NAME_BYTES for part in parts)
     )

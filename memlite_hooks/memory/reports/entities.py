@@ -30,12 +30,12 @@ class Details(BaseModel):
 
 
 def listed(db: Connection, scope: Sequence[int], kind: str | None, limit: int) -> list[Entity]:
-    """The most mentioned first."""
+    """List the entities, the most mentioned first."""
     return sorted(islice(_real(db, scope, kind, limit), limit), key=lambda entity: -entity.mentions)
 
 
 def details(db: Connection, scope: Sequence[int], name: str, limit: int) -> Details:
-    """Any word will do, listed or not. Superseded facts come last."""
+    """Gather what is known of any word, listed or not. Superseded facts come last."""
     entity = entities.named(db, scope, name)
     wanted = Filter(scope, entity=name, without_duplicates=True)
     facts = selection.newest_first(db, replace(wanted, kind="fact"))
@@ -48,41 +48,32 @@ def details(db: Connection, scope: Sequence[int], name: str, limit: int) -> Deta
 
 
 def pairs(db: Connection, scope: Sequence[int], names: Sequence[str]) -> Counter[tuple[int, int]]:
-    """How often two of the names, given by their places, occur in one memory."""
+    """Count how often two of the names, given by their places, occur in one memory."""
     places = {name.lower(): place for place, name in enumerate(names)}
-    groups = (
-        g for project in scope for g in entities.together(db, project, names, RECENT_MEMORIES)
-    )
-    return Counter(
-        pair
-        for g in groups
-        for pair in combinations(sorted({places[name.lower()] for name in g}), 2)
-    )
+    counts: Counter[tuple[int, int]] = Counter()
+    for project in scope:
+        for group in entities.together(db, project, names, RECENT_MEMORIES):
+            counts.update(combinations(sorted({places[name.lower()] for name in group}), 2))
+    return counts
 
 
 def _real(db: Connection, scope: Sequence[int], kind: str | None, limit: int) -> Iterator[Entity]:
-    shelves = [projects.front_shelf(project) for project in scope]
     for entity in entities.most_mentioned(db, scope, kind, SPARE_ROWS + 5 * limit):
         if entity.type != NAME:
             yield entity
-        elif mentions := _times_a_name(db, scope, shelves, entity):
+        elif mentions := _times_a_name(db, scope, entity):
             yield entity._replace(mentions=mentions)
 
 
-def _times_a_name(
-    db: Connection, scope: Sequence[int], shelves: Sequence[int], entity: Entity
-) -> int:
-    """Zero for a word that does not recur, mostly has no capital, or is part of a longer name."""
+def _times_a_name(db: Connection, scope: Sequence[int], entity: Entity) -> int:
+    """Count a name's uses: 0 if it does not recur, is mostly lower case or is part of another."""
     terms = terms_of(entity.name)
-    counts = lookup.term_counts(db, shelves, terms)
+    counts = lookup.term_counts(db, [projects.front_shelf(project) for project in scope], terms)
     holders = min((counts.get(term, 0) for term in terms), default=0)
-    if len(terms) == 1 and entity.name.isascii():
+    is_ascii = entity.name.isascii()
+    if len(terms) == 1 and is_ascii:
         # At the start of a sentence a capital proves nothing, so such uses were not counted.
         return holders if 1 < holders <= entity.mentions / CAPITALISED_SHARE else 0
-    if entity.mentions < 2:
+    if entity.mentions < 2 or (not is_ascii and entities.has_longer(db, scope, entity)):
         return 0
-    return (
-        0
-        if not entity.name.isascii() and entities.has_longer(db, scope, entity)
-        else entity.mentions
-    )
+    return entity.mentions

@@ -12,7 +12,7 @@ EXPORT_MARK = "<!-- Exported by memlite, for reading. -->"
 
 
 def write(folder: Path, pages: Mapping[str, str], emptied: Iterable[str] = ()) -> list[Path]:
-    """`emptied` are pages that have nothing now. An older file of ours for one is removed."""
+    """Write the pages, and remove our older files for the pages that are now `emptied`."""
     paths = {folder / f"{name}.md": text for name, text in pages.items()}
     if foreign := [str(path) for path in paths if path.exists() and not _is_ours(path)]:
         raise InputError(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from sqlite3 import Connection
+from typing import TypeVar
 
 from pydantic import BaseModel
 
@@ -11,6 +12,8 @@ from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.recall import recording
 from memlite_hooks.store import exclusions, memories, projects
+
+Model = TypeVar("Model", bound=BaseModel)
 
 
 class Weighed(BaseModel):
@@ -33,7 +36,7 @@ class Counts(BaseModel):
 
 
 class Entry(Counts):
-    """`turn` is the id that the prompt's own exchange has, once it is stored."""
+    """A line of the log. `turn` is the id of the prompt's own exchange, once that is stored."""
 
     turn: str = ""
     lines: dict[str, str] = {}
@@ -43,30 +46,25 @@ class Entry(Counts):
 
 
 def keys_of(db: Connection | None, number: int | None, project: Project | None = None) -> set[str]:
-    """The names under which a project's entries were written."""
+    """Collect the names under which a project's entries were written."""
     stored = projects.alias_keys(db, number) if db and number is not None else []
     return {*stored, *map(short_id, project.aliases if project else ())}
 
 
 def counts(settings: Settings) -> list[Counts]:
-    found = []
-    for line in (line for path in recording.paths(settings) for line in _lines(path)):
-        try:
-            found.append(Counts.model_validate_json(line))
-        except ValueError:
-            continue
-    return found
+    return [one for path in recording.paths(settings) for one in _parsed(Counts, _lines(path))]
 
 
 def newest_first(settings: Settings, keys: set[str] | None) -> Iterator[Entry]:
     for path in reversed(recording.paths(settings)):
-        yield from (e for e in _entries(_lines(path)[::-1]) if keys is None or e.project in keys)
+        entries = _parsed(Entry, _lines(path)[::-1])
+        yield from (entry for entry in entries if keys is None or entry.project in keys)
 
 
 def purge(db: Connection, settings: Settings) -> None:
-    """The counts stay. What was taken from a memory goes if that has since changed or gone."""
+    """Drop from the log what came from memories that have since changed or gone. Counts stay."""
     for path in recording.paths(settings):
-        if entries := list(_entries(_lines(path))):
+        if entries := list(_parsed(Entry, _lines(path))):
             ids = {i for entry in entries for i in _ids_of(entry)}
             changed = memories.times_of_change(db, ids)
             for entry in entries:
@@ -93,9 +91,9 @@ def _lines(path: str) -> list[bytes]:
         return []
 
 
-def _entries(lines: list[bytes]) -> Iterator[Entry]:
+def _parsed(model: type[Model], lines: list[bytes]) -> Iterator[Model]:
     for line in lines:
         try:
-            yield Entry.model_validate_json(line)
+            yield model.model_validate_json(line)
         except ValueError:
             continue

@@ -8,7 +8,6 @@ from sqlite3 import Connection
 
 from memlite_hooks.base import clock
 from memlite_hooks.base.records import MemoryRecord
-from memlite_hooks.distill import importance
 from memlite_hooks.distill.facts import wording
 from memlite_hooks.memory.reports import markdown, sessions
 from memlite_hooks.store import selection
@@ -27,10 +26,9 @@ FACT_LABELS = {
 def days(
     db: Connection, wanted: Filter, *, name_projects: bool = False
 ) -> Iterator[tuple[str, str]]:
-    """The date and the page of each day with work, oldest first. One day is in memory at a time."""
-    for day, group in groupby(
-        selection.oldest_first(db, wanted), lambda m: clock.local(m.timestamp)
-    ):
+    """Yield the date and page of each day with work, oldest first. Only one is held in memory."""
+    in_order = selection.oldest_first(db, wanted)
+    for day, group in groupby(in_order, lambda memory: clock.local(memory.timestamp)):
         memories = list(group)
         worked = worked_sessions(memories)
         sections = [_section(sessions.describe(one), name_projects) for one in worked]
@@ -46,55 +44,33 @@ def days(
 
 
 def worked_sessions(memories: Iterable[MemoryRecord]) -> list[list[MemoryRecord]]:
-    """The memories by session, for each that did more than chores."""
+    """Group the memories by session, and keep the sessions that did more than chores."""
     by_session = defaultdict(list)
     for memory in memories:
         by_session[memory.session_id].append(memory)
-    return [
-        group
-        for group in by_session.values()
-        if any(m.kind == "episode" and m.importance_score > importance.CHORE for m in group)
-    ]
+    return [group for group in by_session.values() if any(map(sessions.is_work, group))]
 
 
 def _section(session: sessions.Session, name_project: bool) -> str:
     times = dict.fromkeys(clock.local(t, "%H:%M") for t in (session.started_at, session.ended_at))
-    places = [session.project * name_project, session.branch]
+    places = [session.project, session.branch] if name_project else [session.branch]
     where = ", ".join(["–".join(times), *(markdown.code(p) for p in places if p and p != "HEAD")])
-    return "\n".join(
-        [
-            f"## {markdown.inline(session.title)}",
-            "",
-            where,
-            "",
-            *(points(session) or [markdown.inline(session.summary)]),
-        ]
-    ).rstrip()
+    body = "\n".join(points(session)) or markdown.inline(session.summary)
+    return f"## {markdown.inline(session.title)}\n\n{where}\n\n{body}".rstrip()
 
 
 def points(session: sessions.Session, most_facts: int = MOST_FACTS) -> list[str]:
-    """The bullets for one session."""
-    told = [
-        f
-        for f in session.facts
-        if (f.fact_type in FACT_LABELS or not f.source) and not f.superseded_by
-    ]
-    rules = sum(fact.fact_type == "rule" for fact in told)
-    told = sorted(
-        sorted(
-            told,
-            key=lambda f: (f.importance_score, "\nFix: " in f.response, f.timestamp),
-            reverse=True,
-        )[: most_facts + rules],
-        key=lambda f: f.timestamp,
-    )
+    """Write the bullets for one session."""
+    current = [fact for fact in session.facts if not fact.superseded_by]
+    notable = [fact for fact in current if fact.fact_type in FACT_LABELS or not fact.source]
+    notable.sort(key=_weight, reverse=True)
+    rules = sum(fact.fact_type == "rule" for fact in notable)
+    told = sorted(notable[: most_facts + rules], key=lambda fact: fact.timestamp)
     lines = [_fact_line(fact, session.title) for fact in told]
-    new = [
-        step.text
-        for step in session.done
-        if not any(wording.repeats(f"{f.prompt} {f.response}", step.text, SAID_SHARE) for f in told)
-    ]
-    lines += [f"- {markdown.inline(text)}" for text in new]
+    said = [f"{fact.prompt} {fact.response}" for fact in told]
+    for step in session.done:
+        if not any(wording.repeats(text, step.text, SAID_SHARE) for text in said):
+            lines.append(f"- {markdown.inline(step.text)}")
     if session.open:
         lines.append(f"- Left open: {markdown.inline(session.open)}")
     if session.files:
@@ -104,13 +80,16 @@ def points(session: sessions.Session, most_facts: int = MOST_FACTS) -> list[str]
     return lines
 
 
+def _weight(fact: MemoryRecord) -> tuple[float, bool, int]:
+    return fact.importance_score, "\nFix: " in fact.response, fact.timestamp
+
+
 def _fact_line(fact: MemoryRecord, heading: str = "") -> str:
-    """Its title is left out where the heading says it, or where it says little."""
-    titled = wording.substance(fact.prompt) > 2 and not wording.repeats(
-        heading, fact.prompt, SAID_SHARE
-    )
+    """Write a fact's bullet, without its title if the heading says it or it says little."""
+    title, kind = fact.prompt, str(fact.fact_type)
+    is_telling = wording.substance(title) > 2 and not wording.repeats(heading, title, SAID_SHARE)
     text = fact.response.removeprefix("Cause: ").removeprefix("Goal: ")
     text = re.sub(r"(?<![.!。])\nFix: ", ". Fix: ", text)
-    text = f"{fact.prompt} — {text}" if titled or (fact.prompt and not fact.source) else text
-    label = FACT_LABELS.get(kind := str(fact.fact_type), kind.capitalize())
-    return f"- {label}: {markdown.inline(text)}"
+    if is_telling or (title and not fact.source):
+        text = f"{title} — {text}"
+    return f"- {FACT_LABELS.get(kind, kind.capitalize())}: {markdown.inline(text)}"

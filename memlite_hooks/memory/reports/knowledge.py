@@ -32,7 +32,7 @@ class Fact(MemoryRecord):
 
 
 def facts(db: Connection, wanted: Filter, now: int, limit: int | None = None) -> list[Fact]:
-    """The weightiest first."""
+    """List the facts that match, the weightiest first."""
     current = replace(wanted, kind="fact", without_duplicates=True)
     found = [with_sources(db, memory) for memory in selection.newest_first(db, current)]
     return sorted(found, key=lambda fact: _weight(fact, now), reverse=True)[:limit]
@@ -41,13 +41,10 @@ def facts(db: Connection, wanted: Filter, now: int, limit: int | None = None) ->
 def pages(
     found: Sequence[Fact], *, name_projects: bool = False, name_authors: bool = False
 ) -> Iterator[tuple[str, str]]:
-    """The name and the Markdown of each type that has facts."""
+    """Yield the name and the Markdown of each type that has facts."""
     for fact_type, name in FACT_TYPES.items():
-        if items := [
-            _item(fact, name_projects, name_authors)
-            for fact in found
-            if fact.fact_type == fact_type
-        ]:
+        of_type = [fact for fact in found if fact.fact_type == fact_type]
+        if items := [_item(fact, name_projects, name_authors) for fact in of_type]:
             yield name, "\n".join([f"# {name.capitalize()}", "", *items]) + "\n"
 
 
@@ -63,10 +60,11 @@ def with_sources(db: Connection, fact: MemoryRecord) -> Fact:
 
 
 def history(db: Connection, memory: MemoryRecord) -> list[MemoryRecord]:
-    """All versions of its matter, oldest first. Empty if it has only ever had one."""
+    """List all versions of its matter, oldest first, or none if it has only ever had one."""
     versions, waiting = {}, [memory]
     while waiting:
-        if (one := waiting.pop()).id not in versions:
+        one = waiting.pop()
+        if one.id not in versions:
             versions[one.id] = one
             earlier = memories.pointing_at(db, "superseded_by", one.id)
             waiting += [old for old in earlier if old.kind == one.kind and not old.duplicate_of]
@@ -77,26 +75,27 @@ def history(db: Connection, memory: MemoryRecord) -> list[MemoryRecord]:
 
 def _weight(fact: Fact, now: int) -> tuple[bool, bool, float]:
     repeats = min(MOST_REPEATS, len(fact.sources[1:]))
-    solved = "\nFix: " in fact.response
-    bonus = REPEAT_BONUS * repeats + SOLVED_BONUS * solved + STRENGTH_BONUS * strength.of(fact, now)
+    solved = SOLVED_BONUS if "\nFix: " in fact.response else 0
+    bonus = REPEAT_BONUS * repeats + solved + STRENGTH_BONUS * strength.of(fact, now)
     return not fact.superseded_by, fact.pinned, fact.importance_score + bonus
 
 
 def _item(fact: Fact, name_project: bool, name_authors: bool) -> str:
     lines = [markdown.sentence(fact)]
     if fact.fact_type == "troubleshooting" and fact.response.startswith("Cause: "):
-        parts = [*([f"Problem: {fact.prompt}"] if fact.prompt else []), *fact.response.split("\n")]
-        lines = list(map(markdown.inline, parts))
+        problem = [f"Problem: {fact.prompt}"] if fact.prompt else []
+        lines = list(map(markdown.inline, problem + fact.response.split("\n")))
     origin = ", ".join(f"[{source.id}]" for source in fact.sources[-MOST_REPEATS:])
     more = len(fact.sources) - MOST_REPEATS
-    notes = [
-        f"[{fact.id}] {clock.local(fact.timestamp)}",
-        markdown.inline(fact.project) if name_project or fact.project == "global" else "",
-        f"from {origin}{f' and {more} more' if more > 0 else ''}"
-        if origin
-        else f"by {markdown.inline(fact.author)}",
-        f"by {markdown.inline(fact.author)}" if origin and name_authors else "",
-        "pinned" * fact.pinned,
-        f"superseded by [{fact.superseded_by}]" if fact.superseded_by else "",
-    ]
+    notes = [f"[{fact.id}] {clock.local(fact.timestamp)}"]
+    if name_project or fact.project == "global":
+        notes.append(markdown.inline(fact.project))
+    if origin:
+        notes.append(f"from {origin} and {more} more" if more > 0 else f"from {origin}")
+    if name_authors or not origin:
+        notes.append(f"by {markdown.inline(fact.author)}")
+    if fact.pinned:
+        notes.append("pinned")
+    if fact.superseded_by:
+        notes.append(f"superseded by [{fact.superseded_by}]")
     return "- " + "  \n  ".join([*lines, f"*{', '.join(filter(None, notes))}*"])

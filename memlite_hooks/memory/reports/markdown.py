@@ -12,7 +12,7 @@ DECORATION = (
 
 
 def inline(text: str) -> str:
-    """One line that can hold code spans, but no HTML, link, image, emphasis or heading."""
+    """Escape text as one line, with code spans but no HTML, link, image, emphasis or heading."""
     pieces = re.split(r"((?<![`\\])`[^`]+`(?!`))", one_line(text))
     pieces[::2] = [re.sub(DECORATION, r"\1\2", piece) for piece in pieces[::2]]
     special = r"[\\`*<]|\](?=[(\[:])|(?<!\w)_|_(?!\w)|&(?=#?\w+;)|~(?=~)"
@@ -31,6 +31,6 @@ def fenced(text: str) -> str:
 
 
 def sentence(fact: MemoryRecord) -> str:
-    """A fact on one line."""
+    """Write a fact on one line."""
     text = inline(fact.response)
     return f"{inline(fact.prompt)} — {text}" if fact.prompt else text

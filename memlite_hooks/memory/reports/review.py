@@ -24,7 +24,7 @@ class Recalled(BaseModel):
 
 
 class Prompts(BaseModel):
-    """Of those in the injection log. `tokens` counts the briefs too."""
+    """Figures for the prompts in the injection log. `tokens` counts the briefs too."""
 
     since: int | None
     seen: int
@@ -56,8 +56,10 @@ def of(db: Connection, scope: Sequence[int], logged: Sequence[Counts], now: int)
     kinds = dict.fromkeys(("episode", "fact", "note"), 0) | statistics.tally(db, "kind", scope)
     bounds = [strength.as_sql(now, bound) for bound in (strength.FRESH, strength.FADED)]
     oldest, newest, importance, fresh, not_faded = statistics.spread(db, scope, bounds)
-    tokens, total = statistics.tally(db, "tokens", scope), sum(kinds.values())
+    tokens = statistics.tally(db, "tokens", scope)
+    total = sum(kinds.values())
     recalled = statistics.most_recalled(db, scope, TOP_RECALLED)
+    compression = round(tokens.get("text", 0) / tokens["cards"], 1) if "cards" in tokens else None
     return Review(
         memories=total,
         kinds=kinds,
@@ -65,9 +67,7 @@ def of(db: Connection, scope: Sequence[int], logged: Sequence[Counts], now: int)
         oldest=oldest,
         newest=newest,
         mean_importance=importance and round(importance, 2),
-        compression=round(tokens.get("text", 0) / tokens["cards"], 1)
-        if "cards" in tokens
-        else None,
+        compression=compression,
         strength={"fresh": fresh, "fading": not_faded - fresh, "faded": total - not_faded},
         weeks=_weeks(db, scope, date.fromtimestamp(now // 1000)),
         entities={entity.name: entity.mentions for entity in entities.listed(db, scope, None, TOP)},
@@ -79,14 +79,11 @@ def of(db: Connection, scope: Sequence[int], logged: Sequence[Counts], now: int)
 
 
 def _weeks(db: Connection, scope: Sequence[int], today: date) -> dict[str, int]:
-    """Exchanges by the Monday of their week."""
+    """Count the exchanges by the Monday of their week."""
     mondays = [today + timedelta(7 * n - today.weekday()) for n in range(1 - WEEKS, 2)]
-    return {
-        str(monday): statistics.exchanges_between(
-            db, scope, moments.span(monday)[0], moments.span(after)[0]
-        )
-        for monday, after in pairwise(mondays)
-    }
+    starts = [moments.span(monday)[0] for monday in mondays]
+    counts = (statistics.exchanges_between(db, scope, *week) for week in pairwise(starts))
+    return dict(zip(map(str, mondays[:-1]), counts, strict=True))
 
 
 def _prompts(logged: Sequence[Counts]) -> Prompts:

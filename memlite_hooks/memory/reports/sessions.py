@@ -58,11 +58,12 @@ def latest(
 
 def with_id(db: Connection, session_id: str, most_read: int = MOST_READ) -> Session | None:
     memories = list(selection.oldest_first(db, Filter(session_id=session_id)))
-    return (
-        describe(memories, most_read)
-        if any(memory.kind == "episode" for memory in memories)
-        else None
-    )
+    has_exchanges = any(memory.kind == "episode" for memory in memories)
+    return describe(memories, most_read) if has_exchanges else None
+
+
+def is_work(memory: MemoryRecord) -> bool:
+    return memory.kind == "episode" and memory.importance_score > importance.CHORE
 
 
 # A goal or summary that a program gives is an exchange, to be found and forgotten like any other.
@@ -75,26 +76,28 @@ def summary_id(session_id: str) -> str:
 
 
 def describe(memories: Sequence[MemoryRecord], most_read: int = MOST_READ) -> Session:
-    """`memories` are exchanges of one session, at least one, and their facts, oldest first."""
+    """Sum up one session from its exchanges, at least one, and their facts, oldest first."""
     episodes = [memory for memory in memories if memory.kind == "episode"]
     facts = [memory for memory in memories if memory.kind == "fact"]
-    by_id, last = {episode.id: episode for episode in episodes}, episodes[-1]
-    goal, given = (by_id.pop(derive(last.session_id), None) for derive in (goal_id, summary_id))
-    work = [e for e in by_id.values() if e.importance_score > importance.CHORE] or episodes
+    by_id = {episode.id: episode for episode in episodes}
+    last = episodes[-1]
+    goal = by_id.pop(goal_id(last.session_id), None)
+    given = by_id.pop(summary_id(last.session_id), None)
+    work = list(filter(is_work, by_id.values())) or episodes
     ranked = sorted(
         work, key=lambda e: (bool(e.files), e.importance_score, e.timestamp), reverse=True
     )
-    title = shorten(one_line(goal.texts[1]), outcomes.LONGEST_TOKENS) if goal else _title(work)
+    title = shorten(one_line(_asked(goal)), outcomes.LONGEST_TOKENS) if goal else _title(work)
     steps = _steps([e for e in ranked[:most_read] if e.id in by_id], title)
     if given:
-        steps = {shorten(given.texts[2], GIVEN_TOKENS): given, **steps}
+        _, _, given_summary = given.texts
+        steps = {shorten(given_summary, GIVEN_TOKENS): given, **steps}
     if not (steps or facts) and (text := outcomes.answered(passages.split(*ranked[0].texts))):
         steps[text] = ranked[0]
 
     def in_order(texts: list[str]) -> list[Step]:
-        return [
-            Step(id=steps[t].id, text=t) for t in sorted(texts, key=lambda t: steps[t].timestamp)
-        ]
+        oldest_first = sorted(texts, key=lambda text: steps[text].timestamp)
+        return [Step(id=steps[text].id, text=text) for text in oldest_first]
 
     summary = " ".join(_ended(step.text) for step in in_order(list(steps)[:SUMMARY_STEPS]))
     edits = Counter(path for episode in episodes for path in episode.files)
@@ -106,7 +109,7 @@ def describe(memories: Sequence[MemoryRecord], most_read: int = MOST_READ) -> Se
         started_at=episodes[0].timestamp,
         ended_at=last.timestamp,
         exchanges=len(by_id),
-        summary=given.texts[2] if given else summary or ranked[0].specific_context,
+        summary=given_summary if given else summary or ranked[0].specific_context,
         done=in_order(list(steps)),
         facts=facts,
         open="" if last is goal else _left_open(last),
@@ -120,7 +123,8 @@ def _steps(ranked: Sequence[MemoryRecord], title: str) -> dict[str, MemoryRecord
     for episode in (e for e in ranked if e.files or not ranked[0].files):
         parts = passages.split(*episode.texts)
         plan = outcomes.plan_title(parts, PLAN_OPENINGS)
-        if (text := plan if plan not in ("", title) else outcomes.done(parts)) not in ("", title):
+        text = outcomes.done(parts) if plan in ("", title) else plan
+        if text not in ("", title):
             steps.setdefault(text, episode)
         if len(steps) == MOST_STEPS:
             break
@@ -128,18 +132,22 @@ def _steps(ranked: Sequence[MemoryRecord], title: str) -> dict[str, MemoryRecord
 
 
 def _title(work: Sequence[MemoryRecord]) -> str:
-    """The request near the start that says most about what the session went on to do."""
+    """Pick the request near the start that says most about what the session went on to do."""
     tags = Counter(stem(tag) for episode in work for tag in episode.thematic_tags)
     topic = [term for term, _ in tags.most_common(TOPIC_TERMS)]
     options = []
     for place, episode in enumerate(work[:TITLE_EXCHANGES]):
-        parts = passages.split("", episode.texts[1][:OPENING_CHARS], "")
+        parts = passages.split("", _asked(episode)[:OPENING_CHARS], "")
         if plan := outcomes.plan_title(parts, PLAN_OPENINGS):
             return plan
         requests = outcomes.requests(parts, topic)
         options += [(merit - LATER_PENALTY * place, text) for merit, text in requests]
     fallback = (0.0, work[0].exchange_core or work[0].specific_context)
     return max(options, key=lambda option: option[0], default=fallback)[1]
+
+
+def _asked(episode: MemoryRecord) -> str:
+    return episode.exchange_core if episode.card_only else episode.prompt
 
 
 def _left_open(last: MemoryRecord) -> str:

@@ -1,6 +1,7 @@
 """Exchanges and saved facts, in the order in which they happened."""
 
 from dataclasses import replace
+from math import inf
 from sqlite3 import Connection
 
 from memlite_hooks.base.records import MemoryRecord
@@ -17,14 +18,10 @@ def latest(db: Connection, wanted: Filter, limit: int | None) -> list[MemoryReco
 def around(
     db: Connection, anchor: MemoryRecord, before: int, after: int, period: Filter | None = None
 ) -> list[MemoryRecord]:
-    """In the anchor's project, and between the period's dates. A fact's place is its exchange's."""
+    """List the project's events around the anchor, in the period. A fact stands at its exchange."""
     centre = memories.with_id(db, anchor.source) or anchor
-    found = [
-        *selection.beside(db, centre, -before)[::-1],
-        centre,
-        *selection.beside(db, centre, after),
-    ]
-    since, until = (period.since, period.until) if period else (None, None)
-    return [
-        m for m in found if (since or 0) <= m.timestamp and (until is None or m.timestamp < until)
-    ]
+    earlier = selection.beside(db, centre, -before)
+    found = [*reversed(earlier), centre, *selection.beside(db, centre, after)]
+    period = period or Filter()
+    until = inf if period.until is None else period.until
+    return [memory for memory in found if (period.since or 0) <= memory.timestamp < until]

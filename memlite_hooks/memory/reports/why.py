@@ -68,7 +68,7 @@ class Candidate(Weighed):
 
 
 class Explanation(BaseModel):
-    """As `why --json` prints it. `prompt` is empty until its exchange is stored."""
+    """What `why --json` prints. `prompt` is empty until its exchange is stored."""
 
     timestamp: int
     prompt: str
@@ -84,16 +84,17 @@ class Explanation(BaseModel):
 def trial(
     db: Connection, prompt: str, project: Project, settings: Settings, now: int
 ) -> Explanation:
-    """As in a new session. Nothing is recorded."""
+    """Explain what a prompt would be given in a new session. Nothing is recorded."""
     decision = injection.decide(db, prompt, project, settings, registry.DEFAULT)
     entry = Entry(**recording.entry(project, now, decision.lines), **recording.reasoning(decision))
     return explain(db, entry, prompt)
 
 
 def explain(db: Connection, entry: Entry, prompt: str = "") -> Explanation:
-    turn = memories.with_id(db, entry.turn)
-    prompt = prompt or (turn.texts[1] if turn else "")
-    spellings = {stem(word): word for word in analyse(prompt[:4_000])[0]}
+    if not prompt and (turn := memories.with_id(db, entry.turn)):
+        _, prompt, _ = turn.texts
+    words, _ = analyse(prompt[:4_000])
+    spellings = {stem(word): word for word in words}
     weighed = entry.candidates or [Weighed(id=memory_id) for memory_id in entry.lines]
     candidates = [
         Candidate(
@@ -106,20 +107,17 @@ def explain(db: Connection, entry: Entry, prompt: str = "") -> Explanation:
         for one in weighed
         if (memory := memories.with_id(db, one.id))
     ]
-    gone = " What it was given has since been changed or forgotten." * bool(
-        entry.tokens and not entry.lines
-    )
-    telling = {
-        name: value for name, value in entry.evidence.items() if abs(value) >= SLIGHTEST_EVIDENCE
-    }
+    explanation = VERDICTS.get(entry.verdict, entry.verdict)
+    if entry.tokens and not entry.lines:
+        explanation += " What it was given has since been changed or forgotten."
+    block = "\n".join([lines.OPENING, *entry.lines.values(), lines.CLOSING])
+    telling = {name: n for name, n in entry.evidence.items() if abs(n) >= SLIGHTEST_EVIDENCE}
     return Explanation(
         timestamp=entry.timestamp,
         prompt=shorten(one_line(prompt), PROMPT_TOKENS),
         verdict=entry.verdict,
-        explanation=VERDICTS.get(entry.verdict, entry.verdict) + gone,
-        text="\n".join([lines.OPENING, *entry.lines.values(), lines.CLOSING])
-        if entry.lines
-        else "",
+        explanation=explanation,
+        text=block if entry.lines else "",
         tokens=entry.tokens,
         confidence=entry.confidence,
         evidence=dict(sorted(telling.items(), key=lambda item: -item[1])),
