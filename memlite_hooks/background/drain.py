@@ -59,7 +59,7 @@ def _run_queued(db: sqlite3.Connection, settings: Settings, lane: dict[str, jobs
 def _try(
     db: sqlite3.Connection, name: str, job: jobs.Job, item: SpoolItem, settings: Settings
 ) -> Exception | None:
-    """Apply the one retry rule, and return the last error if every try failed.
+    """Run a job, with retries. Returns the last error if every try failed.
 
     A store that cannot be written stops all jobs, and counts against none.
     """

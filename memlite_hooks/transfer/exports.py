@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,7 @@ LISTS = {
 
 
 def as_jsonl(records: Iterable[Record]) -> Iterator[str]:
-    return (f"{portable.line(record)}\n" for group in ([Header()], records) for record in group)
+    return (f"{portable.line(record)}\n" for record in chain([Header()], records))
 
 
 def as_json(records: Iterable[Record]) -> Iterator[str]:
@@ -33,29 +33,22 @@ def as_json(records: Iterable[Record]) -> Iterator[str]:
     for wanted, name in LISTS.items():
         yield f',\n"{name}": ['
         if kind == wanted:
-            yield from (
-                f"{',' * bool(n)}\n{portable.line(record)}" for n, record in enumerate(group)
-            )
+            for place, record in enumerate(group):
+                yield f"{',' if place else ''}\n{portable.line(record)}"
             kind, group = next(groups, ("", iter(())))
         yield "\n]"
     yield "}\n"
 
 
 def as_markdown(records: Iterable[Record]) -> Iterator[str]:
-    """For reading. It cannot be imported again."""
+    """Write the memories for a person to read. This form cannot be imported again."""
     yield f"{folder.EXPORT_MARK}\n\n# Memories\n"
     for memory in (record for record in records if isinstance(record, PortableMemory)):
-        states = {
-            "pinned": memory.pinned,
-            "muted": memory.muted,
-            "superseded": memory.superseded_by,
-        }
-        about = [
-            clock.local(memory.timestamp, "%Y-%m-%d %H:%M"),
-            memory.project,
-            memory.fact_type or memory.location or "exchange",
-        ]
-        about += [f"[{memory.id}]", *(name for name, is_so in states.items() if is_so)]
+        when = clock.local(memory.timestamp, "%Y-%m-%d %H:%M")
+        what = memory.fact_type or memory.location or "exchange"
+        flags = {"pinned": memory.pinned, "muted": memory.muted, "superseded": memory.superseded_by}
+        about = [when, memory.project, what, f"[{memory.id}]"]
+        about += [name for name, is_set in flags.items() if is_set]
         yield f"\n## {markdown.inline(memory.exchange_core)}\n"
         yield f"\n{markdown.inline(', '.join(about))}\n"
         for label, text in memory.labelled_texts(registry.DEFAULT.speaker):
@@ -71,7 +64,7 @@ def read_jsonl(path: Path) -> Iterator[tuple[str, Any]]:
 
 
 def read_json(path: Path) -> Iterator[tuple[str, Any]]:
-    """Do the same for one object, or for a bare list of memories. A torn file is refused whole."""
+    """Yield the places and fields in an object or a bare list. A torn file is refused whole."""
     try:
         content = json.loads(decode_leniently(path.read_bytes()), strict=False)
     except json.JSONDecodeError as error:

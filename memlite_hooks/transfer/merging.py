@@ -6,7 +6,6 @@ go to the later revision on their own, so an edit here and a pin there both surv
 
 from collections import Counter
 from collections.abc import Iterable
-from itertools import islice
 from sqlite3 import Connection
 
 from memlite_hooks.base import limits
@@ -17,14 +16,10 @@ from memlite_hooks.memory.curation import forgetting, quotations
 from memlite_hooks.memory.ingest import Pipeline
 from memlite_hooks.memory.lifecycle import facts
 from memlite_hooks.memory.outcomes import Outcome
+from memlite_hooks.memory.writing import batched
 from memlite_hooks.store import exclusions, memories, projects, upkeep
 from memlite_hooks.transfer.placing import Places
-from memlite_hooks.transfer.portable import (
-    Deletion,
-    PortableMemory,
-    PortableProject,
-    Record,
-)
+from memlite_hooks.transfer.portable import Deletion, PortableMemory, PortableProject, Record
 
 BATCH = 200
 PROVENANCE = ("from_team", "source", "origin", "session_id", "branch")
@@ -32,17 +27,19 @@ REGISTERS = {"pin_revision": "pinned", "mute_revision": "muted", "state_revision
 
 
 def text_version(memory: MemoryRecord) -> tuple[int, int, str]:
-    """A fuller capture of a turn beats a shorter one, and any edit beats both."""
+    """Rank a memory's text: a fuller capture beats a shorter one, and any edit beats both."""
     return memory.revision, memory.source_size, memory.device if memory.revision else ""
 
 
 def provenance(memory: MemoryRecord) -> int:
-    """A team's copy of a fact knows neither whose it is nor its exchange. A fuller one tells."""
-    return 0 if memory.from_team else 2 if memory.source else 1
+    """Rank what a copy knows of its origin. A team's knows neither whose it is nor its exchange."""
+    if memory.from_team:
+        return 0
+    return 2 if memory.source else 1
 
 
 def outcome(db: Connection, record: PortableMemory) -> Outcome:
-    """What merging it would do."""
+    """Tell what merging a record would do."""
     if any(exclusions.tombstone_reason(db, one or "") for one in (record.id, record.source)):
         return Outcome.FORGOTTEN
     if not (old := memories.with_id(db, record.id)):
@@ -52,7 +49,7 @@ def outcome(db: Connection, record: PortableMemory) -> Outcome:
 
 
 class Merger:
-    """With `team`, only the facts of that project can be added, changed or deleted.
+    """Merges records. With `team`, only that project's facts can be added, changed or deleted.
 
     If it `trusts_pointers`, the records alone say which facts supersede or repeat others.
     """
@@ -76,8 +73,7 @@ class Merger:
         self._places = Places(self._pipeline)
 
     def take(self, records: Iterable[Record]) -> None:
-        waiting = iter(records)
-        while batch := list(islice(waiting, BATCH)):
+        for batch in batched(records, BATCH):
             with self._pipeline:
                 for record in batch:
                     if isinstance(record, PortableMemory):
@@ -90,28 +86,21 @@ class Merger:
                     self._pipeline.unsettled.clear()
 
     def finish(self) -> None:
-        """Part of a store can point at memories that did not come along."""
+        """Drop pointers to memories that did not come along, as with part of a store."""
         with self._pipeline as writer:
             for memory in upkeep.with_loose_ends(self.db):
                 if not memories.version(self.db, memory.duplicate_of or memory.id):
                     memory.duplicate_of = None
-                if not memory.replaced_by and not memories.version(
-                    self.db, memory.superseded_by or memory.id
-                ):
+                has_successor = memories.version(self.db, memory.superseded_by or memory.id)
+                if not (memory.replaced_by or has_successor):
                     memory.superseded_by = None
                 has_source = memory.source and memories.version(self.db, memory.source)
-                writer.save(
-                    memory,
-                    None if has_source else projects.front_shelf(projects.project_of(memory.slot)),
-                )
+                front = projects.front_shelf(projects.project_of(memory.slot))
+                writer.save(memory, None if has_source else front)
 
     def _memory(self, record: PortableMemory) -> Outcome:
         old = memories.with_id(self.db, record.id)
-        if (
-            record.project_id in self._places.excluded
-            or not self._may_touch(old)
-            or (self._team and record.kind != "fact")
-        ):
+        if record.project_id in self._places.excluded or not self._may_touch(record.kind, old):
             return Outcome.EXCLUDED
         if self._team:
             record = record.model_copy(update={"from_team": True, "source": None})
@@ -170,14 +159,14 @@ class Merger:
             memory = memory.model_copy(update=changes)
             if "replaced_by" in changes:
                 memory.superseded_by = memory.replaced_by
-            # As `pin` does.
-            memory.duplicate_of = None if memory.pinned else memory.duplicate_of
+            if memory.pinned:
+                memory.duplicate_of = None  # as `pin` does
             front = projects.front_shelf(projects.project_of(memory.slot))
             self._pipeline.save(memory, front if memory.pinned else None)
 
     def _deletion(self, record: Deletion) -> None:
         old = memories.with_id(self.db, record.id)
-        if not self._may_touch(old) or (self._team and record.kind != "fact"):
+        if not self._may_touch(record.kind, old):
             return
         drawn = [] if self._team else memories.pointing_at(self.db, "source", record.id)
         doomed = [memory.id for memory in (old, *drawn) if memory]
@@ -190,12 +179,11 @@ class Merger:
         if record.kind == quotations.SENTENCE:
             self._cut_again(quotations.episode_of(record.id))
 
-    def _may_touch(self, old: MemoryRecord | None) -> bool:
-        return (
-            not self._team
-            or not old
-            or (old.kind == "fact" and projects.project_of(old.slot) == self._team)
-        )
+    def _may_touch(self, kind: str | None, old: MemoryRecord | None) -> bool:
+        if not self._team:
+            return True
+        is_teams = not old or (old.kind == "fact" and projects.project_of(old.slot) == self._team)
+        return kind == "fact" and is_teams
 
 
 def _later_fields(record: PortableMemory, old: MemoryRecord) -> dict[str, object]:
@@ -203,6 +191,6 @@ def _later_fields(record: PortableMemory, old: MemoryRecord) -> dict[str, object
     changes: dict[str, object] = {name: getattr(record, name) for name in PROVENANCE if is_fuller}
     for revision, value in REGISTERS.items():
         theirs, ours = ((getattr(m, revision), str(getattr(m, value))) for m in (record, old))
-        if theirs[0] and theirs > ours:
-            changes |= {revision: theirs[0], value: getattr(record, value)}
+        if getattr(record, revision) and theirs > ours:
+            changes |= {name: getattr(record, name) for name in (revision, value)}
     return changes

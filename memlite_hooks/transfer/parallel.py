@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from memlite_hooks.base.errors import MemliteError
+from memlite_hooks.memory.writing import batched
 
 T = TypeVar("T")
 # A helper takes a second or two to start, and about 200 MB.
@@ -27,8 +28,9 @@ def helpers_for(paths: Sequence[Path]) -> int:
 def run(
     work: Callable[[list[Path]], T], paths: Sequence[Path], helpers: int
 ) -> Iterator[tuple[T, int]]:
-    """Each share's result, with its size in bytes. A file is never split."""
-    shares = list(_shares(paths, sum(map(size_of, paths)) // (helpers * SHARES_PER_HELPER)))
+    """Yield each share's result, with its size in bytes. A file is never split."""
+    share_bytes = sum(map(size_of, paths)) // (helpers * SHARES_PER_HELPER)
+    shares = list(batched(paths, share_bytes, size_of))
     # The project in the current folder must not shadow a helper's imports.
     os.environ["PYTHONSAFEPATH"] = "1"
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -52,20 +54,8 @@ def size_of(path: Path) -> int:
         return 0
 
 
-def _shares(paths: Sequence[Path], size: int) -> Iterator[list[Path]]:
-    share: list[Path] = []
-    left = size
-    for path in paths:
-        share.append(path)
-        if (left := left - size_of(path)) <= 0:
-            yield share
-            share, left = [], size
-    if share:
-        yield share
-
-
 def _end_with_parent() -> None:
-    """Otherwise a helper of a killed import would wait for work for ever."""
+    """Make a helper exit when the import is killed, or it would wait for work for ever."""
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():

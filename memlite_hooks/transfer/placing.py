@@ -8,7 +8,7 @@ from memlite_hooks.transfer.portable import GLOBAL, PortableProject
 
 
 class Places:
-    """`excluded` has the keys of the projects that must stay out."""
+    """Maps arriving projects to stored ones. `excluded` has the keys of those that stay out."""
 
     def __init__(self, pipeline: Pipeline) -> None:
         self.excluded: set[str] = set()
@@ -34,7 +34,7 @@ class Places:
             aliases.rename(db, number, name, record.revision)
 
     def number(self, key: str, name: str) -> int:
-        """An export may have been cut down to its memories."""
+        """Find or add a project by its key, as an export may be cut down to its memories."""
         if key == GLOBAL:
             return projects.GLOBAL
         if not aliases.owners(self._db, [key], portable=True):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from sqlite3 import Connection
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError, model_validator
 
@@ -27,7 +27,7 @@ class Header(BaseModel):
 
 
 class PortableProject(BaseModel):
-    """`aliases` name it on any machine, and `paths` only say where it lay. Both are by key."""
+    """A project. By key, `aliases` name it on any machine, and `paths` only say where it lay."""
 
     type: Literal["project"] = "project"
     name: Label
@@ -37,7 +37,7 @@ class PortableProject(BaseModel):
 
 
 class PortableSession(BaseModel):
-    """For other programs. An import makes sessions from their memories."""
+    """A session, for other programs only: an import makes sessions from their memories."""
 
     type: Literal["session"] = "session"
     id: str
@@ -55,7 +55,7 @@ class Deletion(BaseModel):
 
 
 class PortableMemory(MemoryRecord):
-    """With all that a memory otherwise keeps to itself."""
+    """A memory, with the fields that its public form leaves out."""
 
     type: Literal["memory"] = "memory"
     id: Id
@@ -90,9 +90,8 @@ class PortableMemory(MemoryRecord):
     def _is_whole(self) -> Self:
         if self.fact_type not in (FACT_TYPES if self.kind == "fact" else [None]):
             raise ValueError("fact_type does not fit its kind")
-        if (self.kind == "note") != bool(self.first_line) or (
-            self.first_line and len(self.files) != 1
-        ):
+        is_note = self.kind == "note"
+        if is_note != bool(self.first_line) or (is_note and len(self.files) != 1):
             raise ValueError("only a note, and every note, has lines and one file")
         return self
 
@@ -110,7 +109,7 @@ class UnknownType(InputError):
 
 
 def parse(fields: Any) -> Record:
-    """Raises InputError with the first thing that is wrong."""
+    """Validate a record, or raise InputError with the first thing that is wrong."""
     if isinstance(fields, dict) and "exchange_core" in fields:
         fields = {"type": "memory", **fields}
     try:
@@ -133,14 +132,18 @@ def line(record: Record) -> str:
     return record.model_dump_json().replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
 
 
-class Projects:
+class Projects(NamedTuple):
     """A store's projects as records, by number."""
 
-    def __init__(self, db: Connection) -> None:
-        self.records = {
+    records: dict[int, PortableProject]
+
+    @classmethod
+    def of(cls, db: Connection) -> Self:
+        records = {
             number: PortableProject(name=name, revision=revision, aliases=shared, paths=paths)
             for number, name, revision, shared, paths in aliases.every(db)
         }
+        return cls(records)
 
     def id_of(self, number: int) -> str:
         return min(self.records[number].aliases) if number in self.records else GLOBAL
@@ -154,14 +157,13 @@ class Projects:
 
 
 def of_store(db: Connection, wanted: Filter) -> Iterator[Record]:
-    """Every deletion goes along, whatever the filter: it is only an id."""
-    known = Projects(db)
+    """Yield the wanted records, and every deletion whatever the filter: it is only an id."""
+    known = Projects.of(db)
     scope = projects.scope(db, None) if wanted.scope is None else wanted.scope
     yield from (record for number, record in known.records.items() if number in scope)
     for session_id, number, first, last in sessions.spans(db, scope, wanted.since, wanted.until):
-        yield PortableSession(
-            id=session_id, project_id=known.id_of(number), started_at=first, ended_at=last
-        )
+        project_id = known.id_of(number)
+        yield PortableSession(id=session_id, project_id=project_id, started_at=first, ended_at=last)
     yield from map(known.portable, selection.oldest_first(db, wanted))
     yield from deletions(db)
 

@@ -3,19 +3,23 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from enum import StrEnum, auto
 from pathlib import Path
 
 from memlite_hooks.base.text.unicode import decode_leniently
 from memlite_hooks.memory.reports import folder
 
-TRANSCRIPT, JSONL, JSON, DATABASE, MARKDOWN, OUR_PAGE = (
-    "transcript",
-    "jsonl",
-    "json",
-    "database",
-    "markdown",
-    "page",
-)
+
+class Kind(StrEnum):
+    TRANSCRIPT = auto()
+    JSONL = auto()
+    JSON = auto()
+    DATABASE = auto()
+    MARKDOWN = auto()
+    OUR_PAGE = "page"
+
+
+TRANSCRIPT = Kind.TRANSCRIPT
 SUFFIXES = (".jsonl", ".json", ".md", ".markdown", ".db", ".sqlite")
 # Subagents' results come back through the main transcript.
 SKIPPED_FOLDERS = frozenset(("subagents", "tool-results", "node_modules", ".git"))
@@ -33,35 +37,35 @@ OUR_OBJECT = re.compile(
 
 
 def find(paths: Sequence[Path]) -> dict[str, list[Path]]:
-    """By kind. In a folder, what is of no kind that we read is passed over."""
-    found = defaultdict(list)
+    """Group the files by kind. In a folder, what is of no kind that we read is passed over."""
+    found: dict[str, list[Path]] = defaultdict(list)
     for path, is_named in dict(_files(paths)).items():
         kind = kind_of(path)
-        if is_named or (
-            kind != OUR_PAGE and (kind != TRANSCRIPT or path.suffix.lower() == ".jsonl")
-        ):
+        is_unknown = kind == TRANSCRIPT and path.suffix.lower() != ".jsonl"
+        if is_named or not (is_unknown or kind == Kind.OUR_PAGE):
             found[kind].append(path)
     return found
 
 
-def kind_of(path: Path) -> str:
-    """What is nothing else is left to the transcript reader, which says what is wrong with it."""
+def kind_of(path: Path) -> Kind:
+    """Tell a file's kind. What is unknown goes to the transcript reader, which says why."""
     try:
         with path.open("rb") as file:
             data = file.read(OPENING_BYTES)
     except OSError:
         return TRANSCRIPT
     if data.startswith(b"SQLite format 3\0"):
-        return DATABASE
-    text = decode_leniently(data)
+        return Kind.DATABASE
+    text, suffix = decode_leniently(data), path.suffix.lower()
     if text.startswith((folder.MARK, folder.EXPORT_MARK)):
-        return OUR_PAGE
+        return Kind.OUR_PAGE
     if OUR_OBJECT.match(text):
-        return JSON
-    if (OUR_LINE.match if path.suffix.lower() == ".md" else OUR_LINE.search)(text):
-        return JSONL
-    is_named_so = path.suffix.lower() in (".md", ".markdown") and not text.lstrip().startswith('{"')
-    return MARKDOWN if is_named_so or re.match(r"\s*(?:#{1,6} \S|---\r?\n)", text) else TRANSCRIPT
+        return Kind.JSON
+    if OUR_LINE.match(text) if suffix == ".md" else OUR_LINE.search(text):
+        return Kind.JSONL
+    is_named_so = suffix in (".md", ".markdown") and not text.lstrip().startswith('{"')
+    looks_so = re.match(r"\s*(?:#{1,6} \S|---\r?\n)", text)
+    return Kind.MARKDOWN if is_named_so or looks_so else TRANSCRIPT
 
 
 def _files(paths: Sequence[Path]) -> Iterator[tuple[Path, bool]]:

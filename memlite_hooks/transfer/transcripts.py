@@ -19,6 +19,9 @@ from memlite_hooks.memory.outcomes import Outcome
 from memlite_hooks.store import writable
 from memlite_hooks.transfer import parallel
 
+# Is told how many more bytes have been read.
+Advance = Callable[[int], None]
+
 
 @dataclass
 class Report:
@@ -29,14 +32,9 @@ class Report:
 
 
 def run(
-    db: Connection,
-    settings: Settings,
-    paths: Sequence[Path],
-    *,
-    dry_run: bool,
-    advance: Callable[[int], None],
+    db: Connection, settings: Settings, paths: Sequence[Path], *, dry_run: bool, advance: Advance
 ) -> Report:
-    """`advance` is told how many more bytes have been read."""
+    """Import the transcripts, on several cores if they are large."""
     if dry_run or (helpers := parallel.helpers_for(paths)) < 2:
         return _run_here(db, settings, paths, dry_run, advance)
     report = Report()
@@ -54,30 +52,25 @@ def _run_in_helper(settings: Settings, paths: list[Path]) -> Report:
 
 
 def _run_here(
-    db: Connection,
-    settings: Settings,
-    paths: Sequence[Path],
-    dry_run: bool,
-    advance: Callable[[int], None],
+    db: Connection, settings: Settings, paths: Sequence[Path], dry_run: bool, advance: Advance
 ) -> Report:
     report = Report()
     ingester = Ingester(db, settings)
     exchanges = (exchange for path in paths for exchange in _read(path, report, advance))
-    would_store: set[str] = set()
+    seen: set[str] = set()
     for batch in in_batches(exchanges):
         if dry_run:
             wanted, skipped = ingester.screen(batch)
             report.outcomes += skipped
-            report.outcomes.update(
-                Outcome.KNOWN if e.id in would_store else Outcome.STORED for e in wanted
-            )
-            would_store.update(exchange.id for exchange in wanted)
+            for exchange in wanted:
+                report.outcomes[Outcome.KNOWN if exchange.id in seen else Outcome.STORED] += 1
+                seen.add(exchange.id)
         else:
             report.outcomes += ingester.ingest(batch)
     return report
 
 
-def _read(path: Path, report: Report, advance: Callable[[int], None]) -> Iterator[Exchange]:
+def _read(path: Path, report: Report, advance: Advance) -> Iterator[Exchange]:
     transcript = registry.DEFAULT.history.transcript(str(path), cwd=os.getcwd())
     launch_folder, done = "", 0
     try:
@@ -107,6 +100,7 @@ def _read(path: Path, report: Report, advance: Callable[[int], None]) -> Iterato
 
 def started_in(paths: Sequence[Path], project: Project) -> list[Path]:
     """Pick the project's sessions. Folder names can collide, so each file is opened."""
-    history, aliases = registry.DEFAULT.history, set(project.aliases)
+    history = registry.DEFAULT.history
+    aliases = set(project.aliases)
     folders = {path: turns.first_folder(history.transcript(str(path)).turns()) for path in paths}
     return [path for path, at in folders.items() if at and aliases & set(identify(at).aliases)]

@@ -29,10 +29,8 @@ def read(db: Connection, project_id: Callable[[str], str]) -> Iterator[tuple[str
     db.text_factory = lambda data: data.decode(errors="replace")
     table = Database(db, execute_plugins=False).table("exchanges")
     for row in table.rows_where(select="rowid as number, *", order_by="timestamp"):
-        core, context, raw = (
-            row[name] if isinstance(row[name], str) else ""
-            for name in ("exchange_core", "specific_context", "raw_content")
-        )
+        texts = (row["exchange_core"], row["specific_context"], row["raw_content"])
+        core, context, raw = (text if isinstance(text, str) else "" for text in texts)
         about = _object(row["metadata"])
         fields = {
             "id": short_id(f"typescript/{row['id']}"),
@@ -44,16 +42,16 @@ def read(db: Connection, project_id: Callable[[str], str]) -> Iterator[tuple[str
             **{name: row[name] for name in SAME_FIELDS},
         }
         if "obs_type" in about:
-            fields |= _saved(about, core, raw or context)
+            fields |= _saved(str(about["obs_type"]), core, raw or context)
         else:
             fields |= _captured(row["id"], core, context, raw)
         yield f"row {row['number']}", {k: v for k, v in fields.items() if v is not None}
 
 
-def _saved(about: dict[str, Any], title: str, text: str) -> dict[str, Any]:
+def _saved(kind: str, title: str, text: str) -> dict[str, Any]:
     return {
         "kind": "fact",
-        "fact_type": kind if (kind := str(about["obs_type"])) in FACT_TYPES else "insight",
+        "fact_type": kind if kind in FACT_TYPES else "insight",
         "said_by": "assistant",
         "session_id": "",
         "edited": True,
@@ -63,17 +61,13 @@ def _saved(about: dict[str, Any], title: str, text: str) -> dict[str, Any]:
 
 
 def _captured(key: object, core: str, context: str, raw: str) -> dict[str, Any]:
-    """Without the raw text, its core is the prompt's line and the start of the answer."""
+    """Make an exchange's fields. Without raw text, the core has the prompt and answer's start."""
     prompt, _, response = (raw or core).partition("\n")
     if not raw and context not in core:
-        response = (
-            context if context.startswith(response.rstrip(".…")) else f"{response}\n{context}"
-        )
-    return {
-        "session_id": f"typescript-{short_id(str(key))}",
-        "prompt": prompt,
-        "response": response.strip(),
-    }
+        has_start = context.startswith(response.rstrip(".…"))
+        response = context if has_start else f"{response}\n{context}"
+    session_id = f"typescript-{short_id(str(key))}"
+    return {"session_id": session_id, "prompt": prompt, "response": response.strip()}
 
 
 def _object(text: object) -> dict[str, Any]:

@@ -11,37 +11,24 @@ from memlite_hooks.base.errors import InputError, SyncError
 
 SECONDS = 300
 # A scratch clone needs no identity, signature or hook of the user's, and must not alter a byte.
-OPTIONS = (
-    *("user.name=memlite", "user.email=memlite@localhost", "commit.gpgsign=false"),
-    *(
-        f"core.hooksPath={os.devnull}",
-        "core.autocrlf=false",
-        "core.symlinks=false",
-        "gc.autoDetach=false",
-    ),
-)
+OPTIONS = f"""-c user.name=memlite -c user.email=memlite@localhost -c commit.gpgsign=false
+    -c core.hooksPath={os.devnull} -c core.autocrlf=false -c core.symlinks=false
+    -c gc.autoDetach=false""".split()
 # Set when memlite is run from a git hook, and pointing at the user's own repository.
-REPOSITORY_VARIABLES = (
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_COMMON_DIR",
+REPOSITORY_VARIABLES = frozenset(
+    "GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_OBJECT_DIRECTORY GIT_COMMON_DIR".split()
 )
+URL = re.compile(r"[a-z][a-z+]*://|(?:[\w.-]+@)?[\w.-]{2,}:(?![\\/])|[\w.-]+@[\w.-]+:")
 
 
 def is_url(address: str) -> bool:
-    return (
-        re.match(r"[a-z][a-z+]*://|(?:[\w.-]+@)?[\w.-]{2,}:(?![\\/])|[\w.-]+@[\w.-]+:", address)
-        is not None
-    )
+    return URL.match(address) is not None
 
 
 def is_remote(address: str) -> bool:
-    """A checkout is just a folder: pushing to it would not be accepted."""
-    is_bare = all(
-        os.path.exists(os.path.join(address, name)) for name in ("HEAD", "objects", "refs")
-    )
+    """Whether git can push to it. A checkout would not accept that, and so is just a folder."""
+    inside = (os.path.join(address, name) for name in ("HEAD", "objects", "refs"))
+    is_bare = all(map(os.path.exists, inside))
     return is_url(address) or is_bare or address.endswith(".git")
 
 
@@ -54,15 +41,14 @@ def check(address: str) -> None:
 
 
 class Clone:
-    """It is only a cache. Each round starts from the remote's state, so nothing is ever merged."""
+    """A cache of the remote. Each round starts from the remote's state, so nothing is merged."""
 
     def __init__(self, address: str, folder: Path, *, may_ask: bool) -> None:
         self.folder = folder
         self._url = address if is_url(address) else Path(address).as_uri()
-        self._env = {
-            name: value for name, value in os.environ.items() if name not in REPOSITORY_VARIABLES
-        }
-        self._env |= {} if may_ask else {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
+        self._env = {k: v for k, v in os.environ.items() if k not in REPOSITORY_VARIABLES}
+        if not may_ask:
+            self._env |= {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
 
     def refresh(self) -> None:
         if self.folder.exists():
@@ -76,19 +62,11 @@ class Clone:
                 self._git("ls-remote", "--", self._url, "HEAD", outside=True)
                 self.discard()
         files.make_private_folder(str(self.folder.parent))
-        self._git(
-            "clone",
-            "--quiet",
-            "--depth=1",
-            "--origin=origin",
-            "--",
-            self._url,
-            str(self.folder),
-            outside=True,
-        )
+        options = ("--quiet", "--depth=1", "--origin=origin")
+        self._git("clone", *options, "--", self._url, str(self.folder), outside=True)
 
     def publish(self) -> bool:
-        """False if another device has pushed in the meantime."""
+        """Commit and push. Returns False if another device has pushed in the meantime."""
         self._git("add", "--all", "--force")
         if not self._git("status", "--porcelain"):
             return True
@@ -113,15 +91,9 @@ class Clone:
             raise SyncError("git is not on PATH. Install it, or sync with a folder.")
         # Named, so that a broken clone cannot make git look for a repository above it.
         place = [] if outside else ["--git-dir=.git", "--work-tree=."]
-        command = [
-            program,
-            *(part for option in OPTIONS for part in ("-c", option)),
-            *place,
-            *arguments,
-        ]
         try:
             done = subprocess.run(
-                command,
+                [program, *OPTIONS, *place, *arguments],
                 cwd=self.folder.parent if outside else self.folder,
                 env=self._env,
                 stdin=subprocess.DEVNULL,
@@ -136,9 +108,7 @@ class Clone:
                 f"git {arguments[0]} gave no answer in {SECONDS} s. Sync again later."
             ) from None
         if done.returncode:
-            said = " ".join(line for line in done.stderr.splitlines()[:2] if line.isprintable())[
-                :300
-            ]
+            said = " ".join(filter(str.isprintable, done.stderr.splitlines()[:2]))[:300]
             raise SyncError(
                 f"git {arguments[0]} failed: {said}\nNothing is lost. Check the address and your "
                 "access, and sync again."

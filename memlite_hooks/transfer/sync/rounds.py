@@ -7,6 +7,7 @@ two devices that compact at once are all put right by the next round.
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -37,28 +38,38 @@ class Report:
     problems: list[str] = field(default_factory=list)
 
 
+@dataclass
 class Round:
-    def __init__(
-        self, db: Connection, settings: Settings, target: Target, root: Path, report: Report
-    ) -> None:
-        self._db, self._settings, self._target, self._report = db, settings, target, report
-        self._is_team = target.project is not None
-        self._meta = connection.get_meta(db)
-        self._segments = segments.Segments(
-            root / target.folder, self._meta["device"], is_shared=self._is_team
-        )
+    db: Connection
+    settings: Settings
+    target: Target
+    root: Path
+    report: Report
+
+    @property
+    def _is_team(self) -> bool:
+        return self.target.project is not None
+
+    @cached_property
+    def _meta(self) -> dict[str, str]:
+        return connection.get_meta(self.db)
+
+    @cached_property
+    def _segments(self) -> segments.Segments:
+        device = self._meta["device"]
+        return segments.Segments(self.root / self.target.folder, device, is_shared=self._is_team)
 
     def run(self, now: int) -> None:
-        db, target = self._db, self._target
+        db, target = self.db, self.target
         self._receive(now)
-        facts.settle_all(Writer(db, self._settings))
-        known = portable.Projects(db)
+        facts.settle_all(Writer(db, self.settings))
+        known = portable.Projects.of(db)
         in_use = [r for n, r in known.records.items() if projects.has_memories(db, n)]
         own = [] if self._is_team else in_use
         by_key = {key: project for project in own for key in project.aliases}
         for lines in segments.in_files(map(Line.of, self._unsent(known, own)), by_key):
             self._put(lines)
-            self._report.sent += sum(isinstance(r, PortableMemory | Deletion) for r, _ in lines)
+            self.report.sent += sum(isinstance(r, PortableMemory | Deletion) for r, _ in lines)
         if not targets.files(db, target):
             self._put([])  # so that others can tell whether it is a team's
         dead = set(targets.files_with_dead_text(db, target))
@@ -66,24 +77,27 @@ class Round:
             # A project that has been forgotten takes its name along.
             dead |= targets.files_of_other_projects(db, target, [_item(p).id for p in own])
         small = [name for name, size in targets.files(db, target).items() if size < SMALL_BYTES]
-        if names := {*dead, *(small if len(small) > MOST_SMALL_FILES else ())}:
+        names = dead.union(small) if len(small) > MOST_SMALL_FILES else dead
+        if names:
             self._rewrite(sorted(names), by_key)
-        self._report.has_scrubbed |= bool(dead)
+        self.report.has_scrubbed |= bool(dead)
 
     def _receive(self, now: int) -> None:
-        db, present, known = self._db, self._segments.names(), targets.files(self._db, self._target)
-        with connection.Transaction(db):
+        present = self._segments.names()
+        known = targets.files(self.db, self.target)
+        with connection.Transaction(self.db):
             for name in known.keys() - present:
-                targets.drop_file(db, self._target, name)
-        merger = merging.Merger(db, self._settings, now, team=self._target.project)
+                targets.drop_file(self.db, self.target, name)
+        merger = merging.Merger(self.db, self.settings, now, team=self.target.project)
         try:
             for name in sorted(present - known.keys()):
                 if read := self._read(name):
-                    merger.take(record for record, _ in read[0] if record)
-                    self._note(name, *read)
+                    lines, size = read
+                    merger.take(record for record, _ in lines if record)
+                    self._note(name, lines, size)
         finally:
-            self._report.received += merger.outcomes
-            self._report.has_removed_text |= merger.has_removed_text
+            self.report.received += merger.outcomes
+            self.report.has_removed_text |= merger.has_removed_text
         if merger.outcomes:
             merger.finish()
 
@@ -93,12 +107,11 @@ class Round:
         except FileNotFoundError:
             return None  # another device has just compacted it
         except (InputError, OSError) as error:
-            reason = cause_of(error)
-            self._report.problems.append(f"Skipped {name!r}: {reason}.")
+            self.report.problems.append(f"Skipped {name!r}: {cause_of(error)}.")
             return None
 
     def _unsent(self, known: portable.Projects, own: list[PortableProject]) -> Iterator[Record]:
-        db, target = self._db, self._target
+        db, target = self.db, self.target
         sent = targets.ids(db, target, targets.DELETION)
         unsent = [d for d in portable.deletions(db) if d.id not in sent and d.kind != "note"]
         if self._is_team:
@@ -110,7 +123,7 @@ class Round:
         for slot in targets.unsent_memories(db, target):
             memory = known.portable(memories.at_slot(db, slot))
             if self._is_team:
-                yield sharing.for_team(memory, self._settings, self._meta["author"])
+                yield sharing.for_team(memory, self.settings, self._meta["author"])
             else:
                 yield sharing.for_own_devices(memory)
 
@@ -121,24 +134,26 @@ class Round:
 
     def _note(self, name: str, lines: Iterable[Line], size: int) -> None:
         items = (_item(record) for record, _ in lines if record)
-        with connection.Transaction(self._db):
-            targets.add_file(self._db, self._target, name, size, items)
+        with connection.Transaction(self.db):
+            targets.add_file(self.db, self.target, name, size, items)
 
     def _rewrite(self, names: list[str], own: dict[str, PortableProject]) -> None:
-        """The new files are in place before the old ones go."""
-        deleted = targets.ids(self._db, self._target, targets.DELETION)
+        """Rewrite files without their dead text. The new ones are in place before the old go."""
+        deleted = targets.ids(self.db, self.target, targets.DELETION)
         by_key, replaced = dict(own), set()
 
         def living() -> Iterator[Line]:
             seen: set[Item | str] = set()
             for name in names:
                 lines, size = self._read(name) or ([], 0)
-                replaced.update([name] if size else [])
+                if size:
+                    replaced.add(name)
                 for record, text in lines:
+                    item = _item(record) if record else text
                     if isinstance(record, PortableProject):
                         # This device may have kept it out, but its memories still need it.
                         by_key.update({key: own.get(key, record) for key in record.aliases})
-                    elif (item := _item(record) if record else text) not in seen:
+                    elif item not in seen:
                         seen.add(item)
                         if not isinstance(record, PortableMemory) or self._lives(record, deleted):
                             yield Line(record, text)
@@ -147,18 +162,17 @@ class Round:
         written = {self._put(lines) for lines in segments.in_files(living(), by_key)}
         for name in replaced - written:
             self._segments.remove(name)
-            with connection.Transaction(self._db):
-                targets.drop_file(self._db, self._target, name)
+            with connection.Transaction(self.db):
+                targets.drop_file(self.db, self.target, name)
 
     def _lives(self, record: PortableMemory, deleted: set[str]) -> bool:
-        """A text stays until the target has the one that replaced it."""
-        ours = memories.with_id(self._db, record.id)
-        is_replaced = (
-            ours is not None
-            and merging.text_version(ours) > merging.text_version(record)
-            and targets.holds_text(self._db, self._target, ours.id, _text_version(ours))
-        )
-        return record.id not in deleted and not is_replaced
+        """Whether a text stays: it does until it is deleted, or the target has its successor."""
+        ours = memories.with_id(self.db, record.id)
+        if record.id in deleted:
+            return False
+        if ours is None or merging.text_version(ours) <= merging.text_version(record):
+            return True
+        return not targets.holds_text(self.db, self.target, ours.id, _text_version(ours))
 
 
 def _text_version(memory: MemoryRecord) -> str:

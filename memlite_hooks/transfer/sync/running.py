@@ -36,7 +36,8 @@ def add(db: Connection, settings: Settings, given: str, team: Project | None) ->
                 f"Cannot use {address}: {error.strerror}. Give a folder, or a git remote."
             ) from None
     with _locked(settings):
-        _refuse_mixing(_root(settings, address, may_ask=True)[0], is_team=team is not None)
+        root, _ = _root(settings, address, may_ask=True)
+        _refuse_mixing(root, is_team=team is not None)
     # By name, on which colleagues agree even if each has a fork.
     folder = f"{TEAM_FOLDER}/{short_id(team.name.lower())}" if team else PERSONAL_FOLDER
     with connection.Transaction(db):
@@ -45,7 +46,8 @@ def add(db: Connection, settings: Settings, given: str, team: Project | None) ->
 
 
 def run(db: Connection, settings: Settings, target: Target, now: int, *, may_ask: bool) -> Report:
-    report, shared = Report(), targets.every(db)
+    report = Report()
+    shared = targets.every(db)
     try:
         with _locked(settings):
             curation.reunite(db, settings)
@@ -100,7 +102,8 @@ def _root(settings: Settings, address: str, *, may_ask: bool) -> tuple[Path, git
 def _check_place(path: Path, *, is_team: bool) -> None:
     if {".git", TEAM_FOLDER} & set(path.parts):
         raise InputError(f"{path} is inside .git or {TEAM_FOLDER}. Give the target itself.")
-    in_checkout = os.path.exists(os.path.join(root := identify(str(path)).root, ".git"))
+    root = identify(str(path)).root
+    in_checkout = os.path.exists(os.path.join(root, ".git"))
     if in_checkout and not is_team and not git.is_remote(str(path)):
         raise InputError(
             f"{root} is a git checkout, and your exchanges would be committed with it. Give a "

@@ -5,12 +5,14 @@ import json
 import os
 import platform
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from memlite_hooks.base import files, limits
 from memlite_hooks.base.errors import InputError
 from memlite_hooks.base.text.ids import short_id
+from memlite_hooks.memory.writing import batched
 from memlite_hooks.transfer import portable
 from memlite_hooks.transfer.portable import Header, PortableMemory, PortableProject, Record
 
@@ -19,7 +21,7 @@ BYTES = 1_000_000
 
 
 class Line(NamedTuple):
-    """`text` keeps what a later release has added, and `record` is None for a type of its own."""
+    """A line of a file. `text` keeps what a later release adds; an unknown type has no `record`."""
 
     record: Record | None
     text: str
@@ -44,7 +46,7 @@ class Segments:
         return {p.name for p in found if p.name[0] != "." and p.is_file() and not p.is_symlink()}
 
     def read(self, name: str) -> tuple[list[Line], int]:
-        """Its lines after the header, and its size. A file that is not whole is not read at all."""
+        """Read a file's size and its lines after the header. One that is not whole is refused."""
         with (self._folder / name).open("rb") as file:
             data = file.read(limits.SYNC_FILE_BYTES).replace(b"\r\n", b"\n")
         if _digest(data) not in name:
@@ -61,13 +63,12 @@ class Segments:
         else:
             files.make_private_folder(str(self._folder))
         mode = 0o666 if self._is_shared else 0o600
-        with open(
-            self._unfinished, "wb", opener=lambda path, flags: os.open(path, flags, mode)
-        ) as file:
+        with open(self._unfinished, "wb", opener=partial(os.open, mode=mode)) as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        self._unfinished.replace(self._folder / (name := _digest(data) + SUFFIX))
+        name = _digest(data) + SUFFIX
+        self._unfinished.replace(self._folder / name)
         return name, len(data)
 
     def remove(self, name: str) -> None:
@@ -77,22 +78,11 @@ class Segments:
 def in_files(
     lines: Iterable[Line], projects: Mapping[str, PortableProject]
 ) -> Iterator[list[Line]]:
-    """Each starts with the projects of its memories, as files arrive in any order."""
-    group: list[Line] = []
-    size = 0
-    for line in lines:
-        group.append(line)
-        if (size := size + len(line.text)) >= BYTES:
-            yield _with_projects(group, projects)
-            group, size = [], 0
-    if group:
-        yield _with_projects(group, projects)
-
-
-def _with_projects(group: list[Line], projects: Mapping[str, PortableProject]) -> list[Line]:
-    keys = {record.project_id for record, _ in group if isinstance(record, PortableMemory)}
-    needed = [Line.of(projects[key]) for key in sorted(keys & projects.keys())]
-    return list({line.text: line for line in (*needed, *group)}.values())
+    """Group lines into files. As files arrive in any order, each starts with its projects."""
+    for group in batched(lines, BYTES, lambda line: len(line.text)):
+        keys = {record.project_id for record, _ in group if isinstance(record, PortableMemory)}
+        needed = [Line.of(projects[key]) for key in sorted(keys & projects.keys())]
+        yield list({line.text: line for line in (*needed, *group)}.values())
 
 
 def _parsed(text: str) -> Line:

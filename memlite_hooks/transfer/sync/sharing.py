@@ -3,7 +3,7 @@
 import copy
 
 from memlite_hooks.base.settings import Settings
-from memlite_hooks.memory.masking import Masker
+from memlite_hooks.memory.masking import CARD_LISTS, CARD_TEXTS, Masker
 from memlite_hooks.transfer.portable import PortableMemory
 
 # Each device keeps these for itself, or works them out again.
@@ -27,12 +27,7 @@ PERSONAL = {
     "pin_revision": 0,
     "mute_revision": 0,
 }
-NO_CARD = {
-    "exchange_core": "",
-    "specific_context": "",
-    "thematic_tags": [],
-    "entities_extracted": [],
-}
+NO_CARD: dict[str, object] = dict.fromkeys(CARD_TEXTS, "") | {name: [] for name in CARD_LISTS}
 
 
 def for_own_devices(memory: PortableMemory) -> PortableMemory:
@@ -48,7 +43,6 @@ def for_team(fact: PortableMemory, settings: Settings, login_name: str) -> Porta
         careful = copy.copy(settings)
         careful.filter_sensitive = True
         masked = Masker(careful).memory(fact)
-        fact = fact.model_copy(
-            update={**NO_CARD, "prompt": masked.prompt, "response": masked.response}
-        )
+        texts = {"prompt": masked.prompt, "response": masked.response}
+        fact = fact.model_copy(update=NO_CARD | texts)
     return fact.model_copy(update=PERSONAL)
