@@ -2,6 +2,7 @@
 
 import calendar
 import re
+from calendar import monthrange
 from collections.abc import Iterator
 from datetime import date, timedelta
 
@@ -91,8 +92,9 @@ def _resolve(found: dict[str, str], today: date, before: str) -> date | str:
         step = STEPS.get(found.get("step") or found["zh_step"], 0)
         if period not in ("month", "月"):
             return f"week of {_monday(today, step)}"
-        month = f"{_months_on(today, step):%Y-%m}"
-        return f"{month}-{found['zh_day']:0>2}" if "zh_day" in found else month
+        month, day = _months_on(today, step), int(found.get("zh_day", 0))
+        _, days = monthrange(month.year, month.month)
+        return month.replace(day=day) if 1 <= day <= days else f"{month:%Y-%m}"
     count = found.get("ahead") or found.get("ago") or found["zh_count"]
     unit = found.get("ahead_unit") or found.get("ago_unit") or found["zh_unit"]
     number = NUMBERS.get(count) or int(count)

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
-from math import inf
 from sqlite3 import Connection
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Self
 
 from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.settings import Settings
@@ -19,23 +18,6 @@ from memlite_hooks.store.connection import Transaction, get_meta
 
 if TYPE_CHECKING:
     from memlite_hooks.models.embedding.model import Model
-
-T = TypeVar("T")
-
-
-def batched(
-    items: Iterable[T], size: int, size_of: Callable[[T], int] = lambda _: 1, count: float = inf
-) -> Iterator[list[T]]:
-    """Group items to be written together. A batch ends once it reaches `size`, or `count` items."""
-    batch, total = [], 0
-    for item in items:
-        batch.append(item)
-        total += size_of(item)
-        if len(batch) >= count or total >= size:
-            yield batch
-            batch, total = [], 0
-    if batch:
-        yield batch
 
 
 class Writer:

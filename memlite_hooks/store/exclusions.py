@@ -17,13 +17,10 @@ class Reason(StrEnum):
     PAUSED = auto()
 
 
-FORGOTTEN, WITHDRAWN, DISMISSED = Reason.FORGOTTEN, Reason.WITHDRAWN, Reason.DISMISSED
-
-
 def add_tombstone(
     db: Connection,
     memory_id: str,
-    reason: str,
+    reason: Reason,
     now: int,
     project: int | None = None,
     kind: str | None = None,
@@ -37,8 +34,8 @@ def add_tombstone(
 
 def deletions(db: Connection) -> Iterator[tuple[str, Any, str | None, int]]:
     """List the id, reason, kind and time of each deleted memory."""
-    query = "select id, reason, kind, updated_at from tombstones where reason in (?, ?, ?)"
-    return iter(db.execute(f"{query} order by id", [FORGOTTEN, WITHDRAWN, DISMISSED]).fetchall())
+    query = "select id, reason, kind, updated_at from tombstones where reason != ? order by id"
+    return iter(db.execute(query, [Reason.PAUSED]).fetchall())
 
 
 def tombstones_under(db: Connection, prefix: str) -> set[str]:
@@ -46,8 +43,9 @@ def tombstones_under(db: Connection, prefix: str) -> set[str]:
     return set(column(db, query, prefix))
 
 
-def tombstone_reason(db: Connection, memory_id: str) -> str | None:
-    return scalar(db, "select reason from tombstones where id = ?", memory_id)
+def tombstone_reason(db: Connection, memory_id: str) -> Reason | None:
+    reason = scalar(db, "select reason from tombstones where id = ?", memory_id)
+    return Reason(reason) if reason else None
 
 
 def add_pause(db: Connection, scope: str, started_at: int, ended_at: int) -> None:

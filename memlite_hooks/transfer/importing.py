@@ -44,7 +44,7 @@ class Importer:
     files: int = 0
     problems: list[str] = field(default_factory=list)
 
-    def take(self, path: Path, kind: str) -> None:
+    def take(self, path: Path, kind: Kind) -> None:
         try:
             if kind == Kind.OUR_PAGE:
                 raise InputError(

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from sqlite3 import Connection
 
 from memlite_hooks.base import limits
+from memlite_hooks.base.batches import batched
 from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.unicode import clean
@@ -16,8 +17,8 @@ from memlite_hooks.memory.curation import forgetting, quotations
 from memlite_hooks.memory.ingest import Pipeline
 from memlite_hooks.memory.lifecycle import facts
 from memlite_hooks.memory.outcomes import Outcome
-from memlite_hooks.memory.writing import batched
 from memlite_hooks.store import exclusions, memories, projects, upkeep
+from memlite_hooks.store.exclusions import Reason
 from memlite_hooks.transfer.placing import Places
 from memlite_hooks.transfer.portable import Deletion, PortableMemory, PortableProject, Record
 
@@ -122,7 +123,7 @@ class Merger:
         self._delete(quoting)
         self.has_removed_text |= has_cut
 
-    def _delete(self, ids: list[str], when: int = 0, reason: str = exclusions.FORGOTTEN) -> None:
+    def _delete(self, ids: list[str], when: int = 0, reason: Reason = Reason.FORGOTTEN) -> None:
         if ids:
             forgetting.delete(self._pipeline, ids, when or self._now, reason)
             self.outcomes[Outcome.DELETED] += len(ids)
@@ -170,11 +171,11 @@ class Merger:
             return
         drawn = [] if self._team else memories.pointing_at(self.db, "source", record.id)
         doomed = [memory.id for memory in (old, *drawn) if memory]
-        self._delete(doomed, record.timestamp, record.reason)
+        self._delete(doomed, record.timestamp, Reason(record.reason))
         if not self._team:
             quotations.clear(self._pipeline, record.id)
         exclusions.add_tombstone(
-            self.db, record.id, record.reason, record.timestamp, None, record.kind
+            self.db, record.id, Reason(record.reason), record.timestamp, None, record.kind
         )
         if record.kind == quotations.SENTENCE:
             self._cut_again(quotations.episode_of(record.id))

@@ -10,8 +10,8 @@ from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 from typing import TypeVar
 
+from memlite_hooks.base.batches import batched
 from memlite_hooks.base.errors import MemliteError
-from memlite_hooks.memory.writing import batched
 
 T = TypeVar("T")
 # A helper takes a second or two to start, and about 200 MB.

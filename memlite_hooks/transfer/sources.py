@@ -19,7 +19,6 @@ class Kind(StrEnum):
     OUR_PAGE = "page"
 
 
-TRANSCRIPT = Kind.TRANSCRIPT
 SUFFIXES = (".jsonl", ".json", ".md", ".markdown", ".db", ".sqlite")
 # Subagents' results come back through the main transcript.
 SKIPPED_FOLDERS = frozenset(("subagents", "tool-results", "node_modules", ".git"))
@@ -36,12 +35,12 @@ OUR_OBJECT = re.compile(
 )
 
 
-def find(paths: Sequence[Path]) -> dict[str, list[Path]]:
+def find(paths: Sequence[Path]) -> dict[Kind, list[Path]]:
     """Group the files by kind. In a folder, what is of no kind that we read is passed over."""
-    found: dict[str, list[Path]] = defaultdict(list)
+    found: dict[Kind, list[Path]] = defaultdict(list)
     for path, is_named in dict(_files(paths)).items():
         kind = kind_of(path)
-        is_unknown = kind == TRANSCRIPT and path.suffix.lower() != ".jsonl"
+        is_unknown = kind == Kind.TRANSCRIPT and path.suffix.lower() != ".jsonl"
         if is_named or not (is_unknown or kind == Kind.OUR_PAGE):
             found[kind].append(path)
     return found
@@ -53,7 +52,7 @@ def kind_of(path: Path) -> Kind:
         with path.open("rb") as file:
             data = file.read(OPENING_BYTES)
     except OSError:
-        return TRANSCRIPT
+        return Kind.TRANSCRIPT
     if data.startswith(b"SQLite format 3\0"):
         return Kind.DATABASE
     text, suffix = decode_leniently(data), path.suffix.lower()
@@ -65,7 +64,7 @@ def kind_of(path: Path) -> Kind:
         return Kind.JSONL
     is_named_so = suffix in (".md", ".markdown") and not text.lstrip().startswith('{"')
     looks_so = re.match(r"\s*(?:#{1,6} \S|---\r?\n)", text)
-    return Kind.MARKDOWN if is_named_so or looks_so else TRANSCRIPT
+    return Kind.MARKDOWN if is_named_so or looks_so else Kind.TRANSCRIPT
 
 
 def _files(paths: Sequence[Path]) -> Iterator[tuple[Path, bool]]:

@@ -170,6 +170,8 @@ def test_a_fact_only_quotes():
         ("下周五", "2026-03-13"),
         ("上個星期一", "2026-02-23"),
         ("后天", "2026-03-06"),
+        ("下月30号", "2026-04-30"),
+        ("下月31号", "2026-04"),
         ("三天后", "2026-03-07"),
     ],
 )
@@ -222,3 +224,9 @@ def test_what_is_no_single_day_is_left(text):
 )
 def test_how_two_statements_relate(older, newer, relation):
     assert relations.between(claims.read(newer), claims.read(older)) == relation
+
+
+@pytest.mark.parametrize("because", ["由于", "由於"])
+def test_a_cause_is_found_in_either_script(because):
+    [fact] = extract("為什麼部署失敗？", f"部署失敗是{because}資料庫連線池耗盡。")
+    assert fact.type == "troubleshooting"

@@ -54,3 +54,12 @@ def test_writes_failing_for_days_are_reported_once_a_session(machine):
     assert replies[1:] == [{}, {}]
     assert "memlite doctor" in machine.hook("SessionStart", "s3", source="startup")["systemMessage"]
     assert machine.hook("UserPromptSubmit", "s3", prompt="hello") == {}
+
+
+def test_a_fork_finds_its_parent_beside_a_transcript_with_a_bad_time(machine):
+    machine.transcript("odd").add("assistant", timestamp="2026-13-45T00:00:00Z")
+    machine.transcript("parent").turn(QUESTION, ANSWER, turnPromptId="t1")
+    machine.hook("SessionStart", "fork", source="fork", seconds_since_last_response=0)
+    machine.run("import")
+    assert machine.ask(QUESTION, "other")
+    assert not machine.ask(QUESTION, "fork")

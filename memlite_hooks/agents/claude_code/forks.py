@@ -48,7 +48,10 @@ def _last_answer_at(transcript: str) -> float:
     for line in reversed(_tail(transcript, ENDING_BYTES).split(b"\n")):
         stamp = re.search(rb'"timestamp": ?"([\d:TZ.+-]+)"', line)
         if stamp and re.search(rb'"type": ?"assistant"', line):
-            return datetime.fromisoformat(stamp[1].decode()).timestamp()
+            try:
+                return datetime.fromisoformat(stamp[1].decode()).timestamp()
+            except ValueError:
+                continue
     return 0.0
 
 

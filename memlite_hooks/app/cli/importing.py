@@ -60,11 +60,13 @@ def import_(paths: tuple[Path, ...], dry_run: bool) -> None:
         )
 
 
-def import_files(settings: Settings, found: Mapping[str, Sequence[Path]], *, dry_run: bool) -> None:
+def import_files(
+    settings: Settings, found: Mapping[sources.Kind, Sequence[Path]], *, dry_run: bool
+) -> None:
     """Import the files in `found`, which has them by kind, and print what became of them."""
     files = [(path, kind) for kind, paths in found.items() for path in paths]
-    sessions = [path for path, kind in files if kind == sources.TRANSCRIPT]
-    others = [(path, kind) for path, kind in files if kind != sources.TRANSCRIPT]
+    sessions = [path for path, kind in files if kind == sources.Kind.TRANSCRIPT]
+    others = [(path, kind) for path, kind in files if kind != sources.Kind.TRANSCRIPT]
     place = access.Access(settings, None)
     opened = place.reading() if dry_run else place.writing()
     bar = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())

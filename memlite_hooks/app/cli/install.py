@@ -45,13 +45,13 @@ def install(project: bool, yes: bool, dry_run: bool) -> None:
     click.echo(f"Memories are kept in {settings.db_path}.")
 
     history = Path(registry.DEFAULT.history.folder())
-    past = sources.find([history])[sources.TRANSCRIPT] if history.is_dir() else []
+    past = sources.find([history])[sources.Kind.TRANSCRIPT] if history.is_dir() else []
     if project:
         past = transcripts.started_in(past, here)
     if past:
         question = f"Import {common.counted(len(past), 'past session')} from {history}?"
         if yes or common.confirm(question, default=True):
-            importing.import_files(settings, {sources.TRANSCRIPT: past}, dry_run=False)
+            importing.import_files(settings, {sources.Kind.TRANSCRIPT: past}, dry_run=False)
         else:
             click.echo("`memlite import` can do that later.")
 

@@ -12,7 +12,7 @@ from memlite_hooks.distill.facts.wording import Found
 from memlite_hooks.distill.passages import Passage
 
 # One of these is in every sentence that names a cause, and is far quicker to look for.
-HINTS = "caus|issue|problem|bug|culprit|due to|因|题|題|致|造成|由于".split("|")
+HINTS = "caus|issue|problem|bug|culprit|due to|因|题|題|致|造成|由于|由於".split("|")
 CAUSE_LABEL = re.compile(
     r"(?i)^(?:(?:i see |i found |found )?(?:the )?(?:real |actual |underlying )?"
     r"(?:root cause|cause|issue|problem|bug|culprit)(?: here)?"

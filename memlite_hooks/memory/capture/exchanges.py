@@ -6,6 +6,7 @@ from functools import cache
 from sqlite3 import Connection
 
 from memlite_hooks.base import clock
+from memlite_hooks.base.batches import batched
 from memlite_hooks.base.project import Project, identify
 from memlite_hooks.base.records import Exchange, MemoryRecord
 from memlite_hooks.base.settings import Settings
@@ -14,7 +15,6 @@ from memlite_hooks.distill.drafts import Draft
 from memlite_hooks.memory.capture import pausing
 from memlite_hooks.memory.ingest import Pipeline
 from memlite_hooks.memory.outcomes import Outcome
-from memlite_hooks.memory.writing import batched
 from memlite_hooks.privacy import fast, masks, redactor
 from memlite_hooks.store import exclusions, memories, projects
 

@@ -11,6 +11,7 @@ from memlite_hooks.base.records import Exchange
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.memory.outcomes import Outcome
 from memlite_hooks.store import connection, exclusions, writable
+from memlite_hooks.store.exclusions import Reason
 from memlite_hooks.store.sidecars import held, switches
 
 # A client that gives no prompt id is matched by time: its record and our hook lie this close.
@@ -47,7 +48,7 @@ def record_skip_marks(db: Connection, settings: Settings, now: int) -> None:
                 start, end = int(time) - MARK_SLACK_MS, int(time) + MARK_SLACK_MS
                 exclusions.add_pause(db, f"session:{name}", start, end)
             else:
-                exclusions.add_tombstone(db, name, "paused", now)
+                exclusions.add_tombstone(db, name, Reason.PAUSED, now)
     for mark in marks:
         files.remove(mark)
 

@@ -20,7 +20,7 @@ from memlite_hooks.memory.lifecycle import facts
 from memlite_hooks.memory.notes import chunks
 from memlite_hooks.memory.writing import Writer
 from memlite_hooks.store import memories, note_files, projects, selection, sessions, usage
-from memlite_hooks.store.exclusions import DISMISSED, FORGOTTEN, WITHDRAWN, add_tombstone
+from memlite_hooks.store.exclusions import Reason, add_tombstone
 from memlite_hooks.store.selection import Filter
 from memlite_hooks.store.sidecars import spool
 
@@ -80,7 +80,7 @@ def carry_out(db: Connection, settings: Settings, made: Plan, now: int) -> purgi
             _delete_and_trim(writer, made, now)
             for _, item in waiting:
                 if item.turn and not memories.version(db, short_id(item.turn)):
-                    add_tombstone(db, short_id(item.turn), FORGOTTEN, now)
+                    add_tombstone(db, short_id(item.turn), Reason.FORGOTTEN, now)
         for path, _ in waiting:
             files.remove(path)
         report = purging.purge(db, settings)
@@ -104,7 +104,7 @@ def by_id(
     return made
 
 
-def delete(writer: Writer, ids: Iterable[str], now: int, reason: str = FORGOTTEN) -> None:
+def delete(writer: Writer, ids: Iterable[str], now: int, reason: Reason = Reason.FORGOTTEN) -> None:
     """Delete just these, and put right what points at them. The caller purges the files."""
     db, touched, freed = writer.db, set(), []
     for memory_id in dict.fromkeys(ids):
@@ -119,8 +119,8 @@ def delete(writer: Writer, ids: Iterable[str], now: int, reason: str = FORGOTTEN
             # A note's id names a place in its file, where other text may stand tomorrow.
             marks = list(chunks.fingerprints(memory.files[0], memory.response))
             note_files.mark_changed(db)  # a neighbouring chunk may share some of its lines
-        by_user = DISMISSED if memory.from_team else FORGOTTEN
-        why = WITHDRAWN if reason == WITHDRAWN else by_user
+        by_user = Reason.DISMISSED if memory.from_team else Reason.FORGOTTEN
+        why = Reason.WITHDRAWN if reason == Reason.WITHDRAWN else by_user
         for mark in marks:
             add_tombstone(db, mark, why, now, project, memory.kind)
         touched.add((project, memory.session_id))

@@ -10,6 +10,7 @@ from memlite_hooks.distill.facts import wording
 from memlite_hooks.memory.masking import CARD_LISTS, CARD_TEXTS, TEXTS
 from memlite_hooks.memory.writing import Writer
 from memlite_hooks.store import exclusions, memories
+from memlite_hooks.store.exclusions import Reason
 
 CUT = "[…]"
 # The kind of a cut sentence's tombstone, whose id starts with its exchange's.
@@ -51,7 +52,7 @@ def cut(writer: Writer, episode: MemoryRecord, said: Sequence[str], now: int) ->
     gone = [*said, *(sentence for sentence in _sentences(episode) if says(sentence, said))]
     for sentence in filter(terms_of, gone):
         mark = _mark(episode.id, sentence)
-        exclusions.add_tombstone(writer.db, mark, exclusions.FORGOTTEN, now, None, SENTENCE)
+        exclusions.add_tombstone(writer.db, mark, Reason.FORGOTTEN, now, None, SENTENCE)
     for field in TEXTS:
         setattr(episode, field, _without(getattr(episode, field), said))
     if episode.card_only:

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from sqlite3 import Connection
 from typing import TypeVar
 
+from memlite_hooks.base.batches import batched
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text import claims
 from memlite_hooks.distill import drafts
 from memlite_hooks.memory import indexing
 from memlite_hooks.memory.lifecycle import facts, naming, recurrence
 from memlite_hooks.memory.reports import injections
-from memlite_hooks.memory.writing import Writer, batched
+from memlite_hooks.memory.writing import Writer
 from memlite_hooks.recall import strength
 from memlite_hooks.recall.strength import DAY_MS
 from memlite_hooks.store import connection, lookup, memories, projects, repair, upkeep, usage

@@ -11,7 +11,7 @@ from memlite_hooks.distill.drafts import Draft
 from memlite_hooks.memory.lifecycle import matters, replay
 from memlite_hooks.memory.writing import Writer
 from memlite_hooks.store import connection, exclusions, memories, projects, upkeep, usage
-from memlite_hooks.store.exclusions import WITHDRAWN
+from memlite_hooks.store.exclusions import Reason
 
 
 def is_unused(db: Connection, fact_id: str) -> bool:
@@ -28,7 +28,7 @@ def store(
     for draft in drafts:
         fact = draft.memory
         # An id is never used twice, though an edit that is undone gives the same fact again.
-        while not is_new and exclusions.tombstone_reason(db, fact.id) == WITHDRAWN:
+        while not is_new and exclusions.tombstone_reason(db, fact.id) == Reason.WITHDRAWN:
             fact.id = short_id(f"{fact.id}/again")
         before = old.pop(fact.id, None)
         fact.timestamp, fact.session_id = source.timestamp, source.session_id
@@ -51,7 +51,7 @@ def store(
         if is_theirs and fact.response not in source.prompt + source.response:
             unsettled += release(writer, fact, for_good=True)
             writer.delete(fact.id)
-            exclusions.add_tombstone(db, fact.id, WITHDRAWN, fact.timestamp, kind="fact")
+            exclusions.add_tombstone(db, fact.id, Reason.WITHDRAWN, fact.timestamp, kind="fact")
     return unsettled
 
 

@@ -12,6 +12,7 @@ from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.recall import recording
 from memlite_hooks.store import exclusions, memories, projects
+from memlite_hooks.store.exclusions import Reason
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -71,7 +72,7 @@ def purge(db: Connection, settings: Settings) -> None:
                 intact = {i for i in _ids_of(entry) if changed.get(i, 2**63) <= entry.timestamp}
                 entry.lines = {i: line for i, line in entry.lines.items() if i in intact}
                 # Matched terms tell something of a prompt, so they go with its exchange.
-                forgotten = exclusions.tombstone_reason(db, entry.turn) == exclusions.FORGOTTEN
+                forgotten = exclusions.tombstone_reason(db, entry.turn) == Reason.FORGOTTEN
                 entry.candidates = [c for c in entry.candidates if c.id in intact and not forgotten]
             kept = (recording.encode(entry.model_dump(exclude_defaults=True)) for entry in entries)
             files.write_atomically(path, b"".join(kept))

@@ -18,7 +18,7 @@ from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.memory.lifecycle import facts
 from memlite_hooks.memory.outcomes import Outcome
 from memlite_hooks.memory.writing import Writer
-from memlite_hooks.store import connection, exclusions, memories, projects, targets
+from memlite_hooks.store import connection, memories, projects, targets
 from memlite_hooks.store.targets import Item, Target
 from memlite_hooks.transfer import merging, portable
 from memlite_hooks.transfer.portable import Deletion, PortableMemory, PortableProject, Record
@@ -116,7 +116,7 @@ class Round:
         unsent = [d for d in portable.deletions(db) if d.id not in sent and d.kind != "note"]
         if self._is_team:
             shared = targets.ids(db, target, targets.MEMORY)
-            unsent = [d for d in unsent if d.id in shared and d.reason != exclusions.DISMISSED]
+            unsent = [d for d in unsent if d.id in shared and d.reason != "dismissed"]
         yield from unsent
         held = targets.ids(db, target, targets.PROJECT)
         yield from (project for project in own if _item(project).id not in held)

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memlite_hooks.base import files, limits
+from memlite_hooks.base.batches import batched
 from memlite_hooks.base.errors import InputError
 from memlite_hooks.base.text.ids import short_id
-from memlite_hooks.memory.writing import batched
 from memlite_hooks.transfer import portable
 from memlite_hooks.transfer.portable import Header, PortableMemory, PortableProject, Record
 
