@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from memlite_hooks.base import limits
 
 Record = dict[str, Any]
+DECODER = json.JSONDecoder(strict=False)
 PADDING = "\ufeff\0\x1a \t\r\n"
 
 
@@ -40,7 +41,7 @@ def read(path: str | os.PathLike[str], start: int = 0) -> Iterator[Line]:
 
 def _parse(line: str) -> Record | None:
     try:
-        value = json.loads(line, strict=False)
+        value = DECODER.decode(line)
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None

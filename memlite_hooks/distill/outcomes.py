@@ -58,7 +58,7 @@ def requests(parts: Sequence[Passage], topic: Collection[str]) -> list[tuple[flo
     return found
 
 
-def done(parts: Sequence[Passage]) -> str:
+def done(parts: Sequence[Passage], plan_openings: tuple[str, ...]) -> str:
     """Quote the sentence that best reports a change, or else the order that was given, if any."""
     asked = {term for p in parts if p.in_prompt for term in p.terms} - card.GENERIC
     answer = [p for p in parts if not p.in_prompt]
@@ -77,7 +77,9 @@ def done(parts: Sequence[Passage]) -> str:
             too_long = 1 if count_tokens(text) > LONGEST_TOKENS else 0
             reports.append((merit - (bookkeeping + detail) - too_long, text))
     _, best = max(reports)
-    orders = (text for _, text in requests(parts, ()) if ORDER.match(text.lower()))
+    plan = plan_title(parts, plan_openings)
+    wishes = [plan] if plan else [text for _, text in requests(parts, ())]
+    orders = (text for text in wishes if ORDER.match(text.lower()))
     whole_orders = (text for text in orders if not re.search("[…?？]|\\. ", text))
     return shorten(best, LONGEST_TOKENS) or next(whole_orders, "")
 

@@ -123,7 +123,7 @@ def _steps(ranked: Sequence[MemoryRecord], title: str) -> dict[str, MemoryRecord
     for episode in (e for e in ranked if e.files or not ranked[0].files):
         parts = passages.split(*episode.texts)
         plan = outcomes.plan_title(parts, PLAN_OPENINGS)
-        text = outcomes.done(parts) if plan in ("", title) else plan
+        text = outcomes.done(parts, PLAN_OPENINGS) if plan in ("", title) else plan
         if text not in ("", title):
             steps.setdefault(text, episode)
         if len(steps) == MOST_STEPS:

@@ -207,3 +207,11 @@ def test_days_as_people_type_them(typed, day):
 def test_an_ambiguous_or_impossible_day_is_refused(machine):
     for typed in ("03/02/2026", "2026-02-30", "9999-12-31"):
         assert "2026-03-02" in machine.run("journal", typed, status=2).stderr
+
+
+def test_a_plan_titles_its_session_and_the_agents_opening_is_no_step(machine):
+    plan = "Implement the following plan:\n\n# Plan: Coupon expiry\n\nCoupons get an end date."
+    machine.remember((plan, "The end date is in the coupon table."), files=["coupons.py"])
+    [session] = machine.json("sessions", "--json")
+    assert session["title"] == "Coupon expiry"
+    assert [step["text"] for step in session["done"]] == ["The end date is in the coupon table."]
