@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memlite_hooks.agents import events, registry
-from memlite_hooks.agents.claude_code.adapter import EVENTS
+from memlite_hooks.agents.claude_code.hook_events import EVENTS
 from memlite_hooks.base import limits, log
 from memlite_hooks.base.errors import InputError
 from memlite_hooks.memory.capture import leftovers

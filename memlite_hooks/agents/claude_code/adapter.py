@@ -7,6 +7,7 @@ import os
 import time
 
 from memlite_hooks.agents.claude_code import prompts
+from memlite_hooks.agents.claude_code.hook_events import EVENTS
 from memlite_hooks.agents.events import Event, as_id, as_path, as_text
 from memlite_hooks.base.errors import InputError
 
@@ -16,16 +17,7 @@ if TYPE_CHECKING:
 
     from memlite_hooks.agents.adapter import History, Installer
     from memlite_hooks.agents.events import Source
-    from memlite_hooks.base.records import EventKind
 
-EVENTS: dict[str, EventKind] = {
-    "SessionStart": "start",
-    "UserPromptSubmit": "prompt",
-    "Stop": "answer",
-    "StopFailure": "failure",
-    "PreCompact": "compaction",
-    "SessionEnd": "end",
-}
 SOURCES: tuple[Source, ...] = ("startup", "resume", "clear", "compact", "fork")
 
 

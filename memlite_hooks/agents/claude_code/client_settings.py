@@ -4,8 +4,8 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from memlite_hooks.agents.claude_code.adapter import EVENTS
 from memlite_hooks.agents.claude_code.folders import client_folder
+from memlite_hooks.agents.claude_code.hook_events import EVENTS
 from memlite_hooks.agents.commands import HOOK_ARGUMENTS, hook_command
 from memlite_hooks.agents.json_file import JsonFile
 

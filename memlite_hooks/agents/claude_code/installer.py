@@ -8,8 +8,8 @@ from pathlib import Path
 
 from memlite_hooks.agents.adapter import Finding
 from memlite_hooks.agents.claude_code import client_settings, installs, mcp_registration
-from memlite_hooks.agents.claude_code.adapter import EVENTS
 from memlite_hooks.agents.claude_code.client_settings import SettingsFile
+from memlite_hooks.agents.claude_code.hook_events import EVENTS
 from memlite_hooks.agents.commands import hook_command
 from memlite_hooks.base.errors import MemliteError
 

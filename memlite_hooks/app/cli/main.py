@@ -12,7 +12,6 @@ import click
 from click.exceptions import Exit
 from click.shell_completion import get_completion_class
 
-from memlite_hooks import __version__
 from memlite_hooks.base import config, log
 from memlite_hooks.base.errors import MemliteError
 from memlite_hooks.hooks import dispatch
@@ -84,7 +83,7 @@ class Commands(click.Group):
     commands=LazyCommands(_by_name(" ".join(SECTIONS.values()))),
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-@click.version_option(__version__, prog_name="memlite")
+@click.version_option(package_name="memlite-hooks", prog_name="memlite")
 def cli() -> None:
     """Memory for Claude Code. Start with `memlite install`."""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from importlib.metadata import version
 from typing import Any
 
 import anyio
@@ -9,7 +10,6 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from memlite_hooks import __version__
 from memlite_hooks.app.access import Access
 from memlite_hooks.app.mcp.tools import USER, Tool
 from memlite_hooks.app.mcp.users import Pool
@@ -57,7 +57,12 @@ def build(tools: Sequence[Tool], access: Access, users: Pool | None = None) -> S
         content = types.TextContent(type="text", text=text)
         return types.CallToolResult(content=[content], is_error=failed)
 
-    return Server("memlite", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
+    return Server(
+        "memlite",
+        version=version("memlite-hooks"),
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
 
 
 def serve_stdio(server: Server[Any]) -> None:

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from memlite_hooks.agents.claude_code import client_settings, installs
-from memlite_hooks.agents.claude_code.adapter import EVENTS
 from memlite_hooks.agents.claude_code.client_settings import SettingsFile
+from memlite_hooks.agents.claude_code.hook_events import EVENTS
 from memlite_hooks.base.errors import InputError
 from tests.support.machine import ANSWER, QUESTION
 
