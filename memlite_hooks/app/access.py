@@ -47,7 +47,7 @@ def project_at(settings: Settings, folder: str, launch_folder: str = "") -> tupl
     # With no repository to mark its root, take the nearest folder in which sessions were started.
     above = [Project(str(p)) for p in Path(here.root).parents if not Path.home().is_relative_to(p)]
     try:
-        db = connection.open_reader(settings.db_path)
+        db = connection.open_for_hook(settings.db_path, wait=5)  # which needs no migration
     except StoreError:
         db = None
     if db is None:

@@ -6,11 +6,12 @@ import sys
 from memlite_hooks.background import jobs
 from memlite_hooks.base import files, log
 from memlite_hooks.base.settings import Settings
-from memlite_hooks.store.sidecars import spool
+from memlite_hooks.store.sidecars import held, spool
 
 
 def run(settings: Settings, *, slow: bool = False) -> None:
     """Run the quick jobs, or the slow ones, unless another process is doing so."""
+    held.release(draining=settings.db_path)
     lane = jobs.SLOW if slow else jobs.QUICK
     lock_path = settings.paths.slow_lock if slow else settings.paths.worker_lock
     # An item that arrives as we unlock has had its own worker turned away, so look once more.

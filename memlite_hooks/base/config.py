@@ -41,10 +41,10 @@ def load_leniently(environment: Mapping[str, str] = os.environ) -> Settings:
         if value := environment.get(variable, "").strip():
             _assign(settings, name, value, variable)
     if fault:
-        # The file may switch memlite off, exclude this folder or name another store.
+        # The last good values say what stays out for certain. The file may now keep out more.
         settings.privacy_unknown = True
         settings.recall = False
-        settings.problems.append(f"Cannot read {paths.config}: {fault}. Correct or remove it.")
+        settings.problems.append(f"Cannot read {paths.config}: {fault}. Correct it.")
     return settings
 
 
@@ -59,25 +59,33 @@ def _assign(settings: Settings, name: str, value: object, origin: str) -> None:
 
 
 def _read(paths: HomePaths) -> tuple[files.Fields, str]:
-    """Return the config file's values, or none and what is wrong with it."""
+    """Return the config file's values and no fault, or else its last good values and the fault."""
+    # Importing tomllib would cost each prompt a third of Python's own start.
+    parsed = files.read_json(paths.parsed_config) if os.access(paths.parsed_config, os.R_OK) else {}
+    values = parsed.get("values", {})
     try:
         text = read_text_file(paths.config)
     except (FileNotFoundError, NotADirectoryError):
-        if os.path.exists(paths.parsed_config):
-            files.remove(paths.parsed_config)  # it may spell out what a pattern was to mask
+        _keep_parsed(paths, {}, over=parsed)
         return {}, ""
     except (OSError, InputError) as error:
-        return {}, cause_of(error)
-    # Importing tomllib would cost each prompt a third of Python's own start.
-    parsed = files.read_json(paths.parsed_config) if os.access(paths.parsed_config, os.R_OK) else {}
+        return values, cause_of(error)
     digest = short_id(text)
-    if parsed.get("digest") != digest:
-        parsed = {"digest": digest, **_parse(text)}
-        try:
-            files.write_json(paths.parsed_config, parsed)
-        except (OSError, TypeError, ValueError, RecursionError):
-            pass  # the folder is read-only, or JSON cannot hold a value: parse it each time
-    return parsed.get("values", {}), parsed.get("fault", "")
+    if parsed.get("digest") == digest:
+        return values, parsed.get("fault", "")
+    fresh = {"digest": digest, "values": values, "fault": ""} | _parse(text)
+    _keep_parsed(paths, fresh, over=parsed)
+    return fresh["values"], fresh["fault"]
+
+
+def _keep_parsed(paths: HomePaths, fresh: files.Fields, over: files.Fields) -> None:
+    try:
+        if over:
+            files.remove(paths.parsed_config)  # it may spell out what a pattern was to mask
+        if fresh:
+            files.write_json(paths.parsed_config, fresh)
+    except (OSError, TypeError, ValueError, RecursionError):
+        pass  # the folder is read-only, or JSON cannot hold a value: parse it each time
 
 
 def _parse(text: str) -> files.Fields:

@@ -8,6 +8,7 @@ from memlite_hooks.agents import events, registry
 from memlite_hooks.base import config, limits, log
 from memlite_hooks.base.project import identify
 from memlite_hooks.base.settings import Settings
+from memlite_hooks.hooks import output
 from memlite_hooks.store.sidecars import switches
 
 # Recall gives what it has at the first limit, and the second interrupts whatever is still running.
@@ -49,6 +50,9 @@ def _handle(settings: Settings, started: float) -> None:
     if is_off or not settings.capture:
         switches.mark_skipped(settings, event.for_spool())
     if is_off:
+        if settings.privacy_unknown and event.kind == "start":
+            # The line at fault may be the very one that was to switch memlite on.
+            output.write(event.agent.reply(event, "", f"memlite: {' '.join(settings.problems)}"))
         return
     # Without the user's own privacy rules nothing may be stored. The transcript keeps the turn.
     settings.capture &= not settings.privacy_unknown

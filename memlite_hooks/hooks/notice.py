@@ -18,8 +18,8 @@ DAY = 86_400
 MANY_SET_ASIDE = 3
 MESSAGE = "memlite has not been able to save recent turns. Run `memlite doctor` to see why."
 HELD = (
-    "memlite stores nothing until its settings are corrected, and then catches up on these turns. "
-    "{} `memlite doctor` checks them."
+    "memlite stores nothing until its settings are corrected, and then takes these turns from "
+    "their transcripts. {} `memlite doctor` checks the settings."
 )
 
 

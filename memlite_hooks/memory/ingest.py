@@ -3,6 +3,7 @@
 `prepare` and `embed` are slow and need no lock, so call them before the `with` block that stores.
 """
 
+from collections.abc import Callable, Iterable
 from sqlite3 import Connection
 
 from memlite_hooks.agents.registry import PLAN_OPENINGS
@@ -15,7 +16,7 @@ from memlite_hooks.distill.drafts import Draft
 from memlite_hooks.memory.lifecycle import facts
 from memlite_hooks.memory.masking import Masker
 from memlite_hooks.memory.writing import Writer
-from memlite_hooks.privacy import masks
+from memlite_hooks.privacy import masks, redactor
 from memlite_hooks.store import memories
 
 
@@ -35,7 +36,15 @@ class Pipeline(Writer):
         One from another store is taken `as_given`: it has its importance, and its facts follow it.
         """
         memory = memory.model_copy(update={"files": memory.files[: limits.FILES_PER_MEMORY]})
-        memory = self.masker.memory(memory, secrets)
+        return self._distil(self.masker.memory(memory, secrets), as_given)
+
+    def prepare_pieces(
+        self, text: str, cut: Callable[[str], Iterable[MemoryRecord]]
+    ) -> list[Draft]:
+        """Distil what `cut` makes of a file. It is redacted whole, as a cut may split a key."""
+        return [self._distil(piece) for piece in cut(redactor.redact(text, self.settings))]
+
+    def _distil(self, memory: MemoryRecord, as_given: bool = False) -> Draft:
         memory.rules_version = masks.RULES_VERSION if self.settings.filter_sensitive else 0
         memory.files = list(dict.fromkeys(memory.files))
         memory.in_reply_to = keep_ends(memory.in_reply_to, limits.STORED_PROMPT_CHARS)

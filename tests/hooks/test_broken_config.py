@@ -1,5 +1,7 @@
 """A config file that cannot be read switches the hooks off, says so, and loses no turn."""
 
+import shutil
+
 import pytest
 
 from memlite_hooks.background import worker
@@ -86,3 +88,35 @@ def test_the_parsed_copy_goes_with_the_file(machine):
     (machine.folder / "config.toml").unlink()
     machine.run("stats")
     assert machine.files_holding("quokkafjord") == []
+
+
+def test_what_the_last_good_file_kept_out_stays_out_and_the_fault_is_still_told(machine):
+    machine.configure(rule := f"exclude_paths = ['{machine.project}']")
+    assert machine.hook("SessionStart", source="startup") == {}
+    machine.configure(f"{rule}\nmax_injections = = 2")
+    assert "line 2" in machine.hook("SessionStart", "s2", source="startup")["systemMessage"]
+    live_turn(machine)
+    (machine.folder / "config.toml").unlink()
+    assert "Skipped 1: made while memlite was paused or off" in machine.run("import").stdout
+    assert machine.memories() == []
+
+
+def test_forget_reaches_a_held_turn(machine):
+    machine.configure("max_injections = = 2")
+    live_turn(machine)
+    assert "Events held" in machine.run("doctor", status=1).stdout
+    machine.configure("")
+    assert "Forgot 1 memory" in machine.run("forget", "--days", 1, "--yes").stdout
+    machine.hook("SessionEnd")
+    assert machine.memories() == []
+
+
+def test_a_held_session_whose_store_is_out_of_reach_holds_up_no_other(machine):
+    machine.configure("max_injections = = 2")
+    machine.turn(*REFUNDS, "away", env={"MEMLITE_DB_PATH": machine.root / "volume" / "m.db"})
+    shutil.rmtree(machine.root / "volume")
+    (machine.root / "volume").write_text("in the way")
+    machine.configure("")
+    machine.turn()
+    assert [memory.response for memory in machine.memories()] == [ANSWER]
+    assert "a held session has to wait" in machine.log()

@@ -35,3 +35,16 @@ def test_a_secret_in_the_text_leaves_the_file_names_too(machine):
     secret = fakes.password()
     machine.remember((f"{QUESTION} DB_PASSWORD={secret}", ANSWER), files=[f"dump/{secret}.sql"])
     assert [memory.files for memory in machine.memories()] == [["dump/[REDACTED:password].sql"]]
+
+
+def test_a_note_is_masked_once_so_that_a_forgotten_line_is_known_again(machine):
+    machine.configure("redact_patterns = ['code (\\d+)$']")
+    sections = (
+        "# Guard\nThe night guard signs visitors in with code 77123\n# Keys\nAsk at the desk.\n"
+    )
+    (machine.project / "MEMORY.md").write_text(sections)
+    machine.run("notes", "sync")
+    guard, keys = machine.memories("note")
+    machine.run("forget", "--yes", guard.id)
+    machine.run("notes", "sync")
+    assert [note.response for note in machine.memories("note")] == [keys.response]

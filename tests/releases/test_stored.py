@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from memlite_hooks.base.project import identify
 from memlite_hooks.base.text.ids import short_id
 from tests.support import releases
 from tests.support.releases import FIRST
@@ -205,3 +206,20 @@ def test_forgetting_reaches_the_backup_that_the_upgrade_made(home):
     assert "memories.db.backup-format-1" in home.files_holding("audit trail")
     home.run("forget", "--yes", short_id("masked"))
     assert home.files_holding("audit trail") == []
+
+
+def test_a_project_without_git_is_known_before_the_store_is_migrated(home):
+    (inside := home.root / "plain" / "sub").mkdir(parents=True)
+    alias = identify(str(inside.parent)).aliases[0]
+    home.sql("insert into project_aliases values (?, 1, ?, 0)", short_id(alias), alias)
+    assert "Paused in plain" in home.run("pause", cwd=inside).stdout
+
+
+def test_a_worker_of_that_release_can_read_todays_events(machine):
+    with machine.keep_workers_out():
+        machine.turn()
+        machine.wait_for_workers()
+    [ours] = (json.loads(p.read_text()) for p in (machine.folder / "memories.spool").iterdir())
+    theirs = json.loads(min((FIRST / "home/memlite/memories.spool").iterdir()).read_text())
+    assert {n: type(ours[n]) for n in theirs} == {n: type(value) for n, value in theirs.items()}
+    assert ours["event"] == theirs["event"]

@@ -9,9 +9,10 @@ from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.memory.capture.exchanges import Ingester
 from memlite_hooks.memory.curation import editing, forgetting
-from memlite_hooks.store import selection, targets, writable
+from memlite_hooks.store import selection, targets
 from memlite_hooks.transfer.sync import running
 from tests.support.machine import git
+from tests.support.stores import open_store
 
 REMOTE = "https://example.org/team/shop.git"
 ACTIONS = "say say decide decide add edit edit pin pin mute forget replace move restore".split()
@@ -26,8 +27,7 @@ class Device:
         git("-C", root / "shop", "remote", "add", "origin", remote)
         self.project = identify(str(root / "shop"))
         self.settings = Settings(db_path=str(root / "data" / "memories.db"), author=author)
-        self.db = writable.open_writer(self.settings.db_path)
-        self.db.execute("pragma synchronous = off")
+        self.db = open_store(self.settings)
 
     def now(self):
         return next(_clock) + self.skew

@@ -21,6 +21,7 @@ from memlite_hooks.memory.capture.exchanges import Ingester
 from memlite_hooks.store import connection, repair, selection, writable
 from memlite_hooks.store.sidecars import spool
 from tests.support import warm
+from tests.support.stores import open_store
 from tests.support.transcripts import Transcript
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -134,8 +135,10 @@ class Machine:
             )
             for number, (prompt, response) in enumerate(pairs)
         ]
-        with closing(writable.open_writer(str(self.store))) as db:
-            Ingester(db, config.load()).ingest(exchanges)
+        settings = config.load()
+        settings.db_path = str(self.store)
+        with closing(open_store(settings)) as db:
+            Ingester(db, settings).ingest(exchanges)
         return [exchange.id for exchange in exchanges]
 
     def facts(self):

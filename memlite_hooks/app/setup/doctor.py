@@ -18,7 +18,7 @@ from memlite_hooks.base.project import Project
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.memory import indexing
 from memlite_hooks.store import repair, statistics
-from memlite_hooks.store.sidecars import spool, switches
+from memlite_hooks.store.sidecars import held, spool, switches
 
 FIX = "memlite doctor --fix"
 BACKLOG_SECONDS = 120
@@ -46,6 +46,7 @@ def _settings(settings: Settings, project: Project) -> Iterator[Finding]:
         yield Finding("settings", problem, f"unset {variable}" if variable in os.environ else edit)
     if settings.privacy_unknown:
         yield Finding("settings", "Nothing is stored until the config file is corrected.")
+        return
     off = [name for name in SWITCHES if not getattr(settings, name)]
     if switches.paused_since(switches.open_pauses(settings), project) is not None:
         yield Finding("settings", "Paused here. `memlite resume` ends the pause.")
@@ -135,6 +136,8 @@ def _backlog(settings: Settings) -> Iterator[Finding]:
     if abs(time.time() - oldest) > BACKLOG_SECONDS:
         since = time.strftime("%Y-%m-%d %H:%M", time.localtime(oldest))
         yield Finding("backlog", f"Events waiting to be stored: {len(items)}, since {since}.", FIX)
+    elif waiting := held.every():
+        yield Finding("backlog", f"Events held while the config file was wrong: {len(waiting)}.")
     elif not aside:
         text = f"Events being stored: {len(items)}." if items else "Nothing is waiting."
         yield Finding("backlog", text)

@@ -30,7 +30,8 @@ def leads(fact: MemoryRecord, holders: Callable[[str], int]) -> frozenset[str]:
     """Pick the related terms that are worth looking up. `holders` counts the facts with a term."""
     claim = _claim(fact)
     if len(claim.terms) > BRIEF_CLAIM or fact.fact_type in kinds.EVENTS:
-        return claim.rejected | {min(sorted(claim.terms), key=holders, default="")}
+        shared = sorted(term for term in claim.terms if holders(term))
+        return claim.rejected | {min(shared, key=holders, default="")}
     return related_terms(fact)
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from sqlite3 import Connection
@@ -17,7 +17,6 @@ from memlite_hooks.memory.ingest import Pipeline
 from memlite_hooks.memory.notes import chunks
 from memlite_hooks.memory.notes.workspace import SHARED, Workspace
 from memlite_hooks.memory.writing import Writer
-from memlite_hooks.privacy import redactor
 from memlite_hooks.store import exclusions, memories, note_files, projects
 from memlite_hooks.store.note_files import NoteFile
 
@@ -125,18 +124,23 @@ class Syncer:
         def is_forgotten(piece: str) -> bool:
             return bool(exclusions.tombstone_reason(self.db, chunks.fingerprint(label, piece)))
 
-        ids, records, changed = {}, [], []
-        # Redacted whole first, as a chunk may hold only part of a key or lack its name.
-        for chunk in chunks.split(redactor.redact(text, self._settings), text, is_forgotten):
-            # A chunk keeps its id, though the project may have gained another name since.
-            fresh = short_id(f"note/{project.aliases[0] if project else ''}/{path}/{chunk.place}")
-            place = short_id(chunk.place)
-            ids[place] = file.ids.get(place, fresh)
-            record = _record(ids[place], label, chunk, modified)
-            records.append(record)
-            old = memories.with_id(self.db, record.id)
-            if not old or old.texts != record.texts:
-                changed.append(pipeline.prepare(record))
+        ids, records = {}, []
+
+        def changed_chunks(redacted: str) -> Iterator[MemoryRecord]:
+            for chunk in chunks.split(redacted, text, is_forgotten):
+                # A chunk keeps its id, though the project may have gained another name since.
+                fresh = short_id(
+                    f"note/{project.aliases[0] if project else ''}/{path}/{chunk.place}"
+                )
+                place = short_id(chunk.place)
+                ids[place] = file.ids.get(place, fresh)
+                record = _record(ids[place], label, chunk, modified)
+                records.append(record)
+                old = memories.with_id(self.db, record.id)
+                if not old or old.texts != record.texts:
+                    yield record
+
+        changed = pipeline.prepare_pieces(text, changed_chunks)
         pipeline.embed(changed)
         with pipeline:
             number = pipeline.masker.project_number(self.db, project)

@@ -7,10 +7,11 @@ mended, each is judged by it and by the variables of its own session.
 import os
 import time
 
-from memlite_hooks.base import config, files
+from memlite_hooks.base import config, files, log
 from memlite_hooks.base.files import Fields
 from memlite_hooks.base.paths import HomePaths
 from memlite_hooks.base.project import identify
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.store.sidecars import spool, switches
 
 
@@ -20,29 +21,41 @@ def keep(item: Fields) -> None:
     files.write_json(path, {**item, "variables": variables})
 
 
-def release() -> None:
-    """Mark the turns that must stay out, and queue each session to be read from its transcript."""
+def every() -> list[str]:
+    return files.list_files(HomePaths().held, ".json")
+
+
+def release(draining: str = "") -> None:
+    """Release each session's events, and start the workers. The caller is `draining` one store."""
     sessions: dict[str, dict[str, Fields]] = {}
-    for path in files.list_files(HomePaths().held, ".json"):
+    for path in every():
         if item := files.read_json(path):
             sessions.setdefault(item["session_id"], {})[path] = item
     stores = {}
     for items in sessions.values():
-        latest = None
-        for item in items.values():
-            settings = config.load_leniently(item["variables"])
-            if settings.privacy_unknown:
-                return
-            is_excluded = switches.is_excluded(settings, identify(item["cwd"]), item["cwd"])
-            if settings.enabled and settings.capture and not is_excluded:
-                latest = settings, item
-            else:
-                switches.mark_skipped(settings, item)
-        if latest:
-            settings, item = latest
-            spool.add(settings, item)
-            stores[settings.db_path] = settings
-        for path in items:
-            files.remove(path)
-    for settings in stores.values():
-        spool.start_worker(settings)
+        try:
+            if settings := _release_session(items):
+                stores[settings.db_path] = settings
+        except OSError as error:  # its store is out of reach, which must not hold up the others
+            log.failure(Settings().paths.log, "a held session has to wait", error)
+    for store in stores.keys() - {draining}:
+        spool.start_worker(stores[store])
+
+
+def _release_session(items: dict[str, Fields]) -> Settings | None:
+    """Mark the turns that stay out, and queue the last other event. Returns that one's settings."""
+    queued, latest = None, {}
+    for item in items.values():
+        settings = config.load_leniently(item["variables"])
+        if settings.privacy_unknown:
+            return None
+        is_excluded = switches.is_excluded(settings, identify(item["cwd"]), item["cwd"])
+        if settings.enabled and settings.capture and not is_excluded:
+            queued, latest = settings, item
+        else:
+            switches.mark_skipped(settings, item)
+    if queued:
+        spool.add(queued, latest)
+    for path in items:
+        files.remove(path)
+    return queued

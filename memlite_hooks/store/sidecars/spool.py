@@ -10,6 +10,8 @@ from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.ids import short_id
 
 CAPTURE = "capture"
+# A worker of release 0.1.0 may outlive an upgrade, and drops an item that has no `event`.
+EVENTS = {"answer": "Stop", "failure": "StopFailure", "end": "SessionEnd"}
 WORKER = "memlite_hooks.background.worker"
 
 
@@ -27,7 +29,8 @@ def add(settings: Settings, item: Fields) -> None:
     path = os.path.join(settings.paths.spool, f"{time.time_ns():020}-{os.getpid()}.json")
     # The transcript can replace an item that a power cut loses. Without one, this is all there is.
     only_copy = not os.path.exists(item.get("transcript", ""))
-    files.write_json(path, {**item, "settings": settings.for_capture()}, durable=only_copy)
+    fields = {**item, "settings": settings.for_capture(), "event": EVENTS.get(item["kind"], "")}
+    files.write_json(path, fields, durable=only_copy)
 
 
 def add_job(settings: Settings, job: str, item: Fields, key: str = "") -> None:

@@ -65,3 +65,14 @@ def test_an_origin_travels_and_survives_a_device_that_does_not_know_it(machine):
     machine.run("import", export, MEMLITE_DB_PATH=machine.store)
     [fact] = machine.facts()
     assert (fact.origin, "no key" in fact.response) == ("model", True)
+
+
+def test_a_long_rule_is_compared_by_a_term_that_another_fact_has(machine):
+    rule = (
+        "Always install the frontend dashboard packages, storybook plugins, lint tools, docker "
+        "images and release scripts with {}."
+    )
+    texts = [rule.format("npm"), "Always use pnpm for installs.", rule.format("pnpm")]
+    for text in texts:
+        machine.add(text)
+    assert [fact.response for fact in machine.facts()] == texts[1:]
