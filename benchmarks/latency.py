@@ -117,7 +117,7 @@ def measure(memories: int, runs: int, folder: Path) -> dict[str, float]:
         prompt = writer.text(topic, writer.rng.choice([1, 1, 2, 4, 40]))
         ids = {"session_id": str(uuid.uuid4()), "prompt_id": str(uuid.uuid4())}
         started = time.perf_counter()
-        db = connection.open_for_one_search(stores.settings.db_path)
+        db = connection.open_for_hook(stores.settings.db_path)
         injection.decide(db, prompt, project, stores.settings, registry.DEFAULT)
         db.close()
         seconds["retrieval"].append(time.perf_counter() - started)

@@ -75,6 +75,7 @@ def read_json(path: Path) -> Iterator[tuple[str, Any]]:
         content = {"memories": content}
     yield "the header", {"type": "header", "version": content.get("version", portable.VERSION)}
     for name in LISTS.values():
-        if not isinstance(records := content.get(name, []), list):
-            raise InputError(f"its {name} are not a list")
+        records = content.get(name, [])
+        if not isinstance(records, list) or (records and dict not in map(type, records)):
+            raise InputError(f"its {name} are not a list of objects")
         yield from ((f"number {n} of its {name}", fields) for n, fields in enumerate(records, 1))

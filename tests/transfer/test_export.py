@@ -240,3 +240,9 @@ def test_an_export_that_was_trimmed_or_annotated_is_still_known(machine):
         (file := machine.root / "export").write_text(text)
         done = machine.run("import", "--dry-run", file)
         assert "Skipped 2: already stored" in done.stdout, number
+
+
+@pytest.mark.parametrize("memories", ["[1, 2]", '[], "deletions": 7'])
+def test_json_that_lists_no_records_is_refused_whole(machine, memories):
+    (file := machine.root / "x.json").write_text(f'{{"version": 1, "memories": {memories}}}')
+    assert "are not a list of objects" in machine.run("import", file, status=1).stderr
