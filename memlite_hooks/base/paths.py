@@ -50,16 +50,22 @@ class StorePaths:
 
     def backups(self) -> list[str]:
         """Find the copies of the store that can be deleted without loss."""
-        return _starting_with(self.backup(""), self.salvage_copy, self.salvage_result)
+        scratch = [*with_companions(self.salvage_copy), *with_companions(self.salvage_result)]
+        return [*_starting_with(self.backup("")), *filter(os.path.exists, scratch)]
 
     def damaged_copies(self) -> list[str]:
         return _starting_with(self.damaged_copy(""))
 
     def existing(self) -> list[str]:
         """Find all that is ours beside the store, and none of the folder's other files."""
-        named = [*vars(self).values(), f"{self.store}-wal", f"{self.store}-shm"]
+        named = [*vars(self).values(), *with_companions(self.store)]
         named += [rotated(self.log), rotated(self.injections)]
         return sorted({*filter(os.path.exists, named), *self.backups(), *self.damaged_copies()})
+
+
+def with_companions(database: str) -> list[str]:
+    """Name a database and the files that SQLite keeps beside it."""
+    return [database, f"{database}-wal", f"{database}-shm"]
 
 
 def rotated(log: str) -> str:
@@ -67,7 +73,7 @@ def rotated(log: str) -> str:
     return f"{log}.1"
 
 
-def _starting_with(*prefixes: str) -> list[str]:
+def _starting_with(prefix: str) -> list[str]:
     import glob
 
-    return [path for prefix in prefixes for path in glob.glob(f"{glob.escape(prefix)}*")]
+    return glob.glob(f"{glob.escape(prefix)}*")

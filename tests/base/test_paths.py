@@ -48,3 +48,12 @@ def test_a_commands_lock_and_the_workers_exclude_each_other(machine, monkeypatch
     busy = pytest.raises(StoreError, match="The worker is still busy")
     with open(files.try_lock(path)), busy, guards.locked(path, "The worker"):
         pass
+
+
+def test_forgetting_removes_a_salvages_leftovers_and_no_file_of_a_like_name(machine):
+    fact = machine.add("Always use pnpm.")
+    ours, theirs = ("salvage", "salvage-wal", "new"), ("salvaged", "newer", "new-laptop")
+    for name in (*ours, *theirs):
+        (machine.folder / f"memories.db.{name}").write_text("a copy")
+    machine.run("forget", "--yes", fact)
+    assert {path.suffix[1:] for path in machine.folder.glob("memories.db.*")} == set(theirs)
