@@ -109,3 +109,12 @@ def try_lock(path: str) -> int | None:
         os.close(descriptor)
         return None
     return descriptor
+
+
+def read_start(path: str, size: int = 1_000_000) -> str:
+    """Read the start of another program's text file. Empty if that cannot be done."""
+    try:
+        with open(path, "rb") as file:
+            return file.read(size).decode(errors="replace").removeprefix("\ufeff")
+    except (OSError, ValueError):
+        return ""

@@ -2,7 +2,13 @@
 
 import os
 
-GIT_FILE_BYTES = 1_000_000
+from memlite_hooks.base import remotes
+from memlite_hooks.base.files import read_start
+from memlite_hooks.base.text.ids import short_id
+
+# What .git/HEAD names where the references are in a reftable.
+NO_SUCH_BRANCH = ".invalid"
+FIRST_LINE_BYTES = 200
 
 
 class Project:
@@ -12,7 +18,11 @@ class Project:
         self.root = root
         self.home = root
         self.remote = ""
+        # The remote before `insteadOf` and SSH aliases, which is what older releases went by.
+        self.remote_as_written = ""
         self.branch = ""
+        # Git's folder, or that of the main checkout. Empty for a plain folder.
+        self.git = ""
         self.local_aliases: list[str] = []
         # Aliases of the other places that the session is in, where a pause applies to it too.
         self.surroundings: list[str] = []
@@ -24,8 +34,14 @@ class Project:
     @property
     def aliases(self) -> list[str]:
         """The names under which the store may know this project, the surest first."""
-        remote = [f"remote:{self.remote}"] if self.remote else []
+        spellings = dict.fromkeys((self.remote, self.remote_as_written))
+        remote = [f"remote:{spelling}" for spelling in spellings if spelling]
         return [*remote, *self.local_aliases, f"path:{os.path.normcase(self.home)}"]
+
+    @property
+    def main_checkout(self) -> str:
+        """The folder that stands for all its worktrees. A bare repository has none."""
+        return self.root if self.home == self.git else self.home
 
     def relative(self, path: str) -> str:
         for candidate in (os.path.normpath(path), os.path.realpath(path)):
@@ -83,18 +99,40 @@ def _repository(root: str) -> Project:
     project = Project(root)
     git = os.path.join(root, ".git")
     if os.path.isfile(git):
-        git = os.path.join(root, _read(git).removeprefix("gitdir:").strip())
-    project.branch = _read(os.path.join(git, "HEAD")).partition("ref: refs/heads/")[2].strip()
-    if shared := _read(os.path.join(git, "commondir")).strip():
+        git = os.path.join(root, read_start(git).removeprefix("gitdir:").strip())
+    project.branch = _branch(git)
+    if shared := read_start(os.path.join(git, "commondir")).strip():
         git = _real(os.path.join(git, shared))
         project.home = git.removesuffix(os.sep + ".git")
-    url = _remote_url(_read(os.path.join(git, "config")))
-    project.remote = normalise_remote(url)
+    project.git = git
+    written, url = remotes.urls(git)
+    project.remote = remotes.resolve(url) or remotes.normalise(written)
+    project.remote_as_written = remotes.normalise(written)
     project.local_aliases = _birthmark(git)
     if url and not project.remote:
         source = _real(os.path.join(project.home, url.removeprefix("file://")))
         project.local_aliases += _birthmark(os.path.join(source, ".git")) or _birthmark(source)
+    if project.local_aliases:
+        project.local_aliases.append(_tenancy(git, project.local_aliases[0]))
     return project
+
+
+def _branch(git: str) -> str:
+    head = read_start(os.path.join(git, "HEAD")).strip().removeprefix("ref: ")
+    if head == f"refs/heads/{NO_SUCH_BRANCH}":
+        from memlite_hooks.base import reftable
+
+        head = reftable.head(git)
+    return head.partition("refs/heads/")[2]
+
+
+def _tenancy(git: str, birthmark: str) -> str:
+    """Make an alias for this repository at this path, which survives being restored from a copy.
+
+    The reflog starts with the commit that the repository began with.
+    """
+    first_commit = read_start(os.path.join(git, "logs", "HEAD"), FIRST_LINE_BYTES).split()[1:2]
+    return f"tenant:{short_id(git + (''.join(first_commit) or birthmark))}"
 
 
 def _birthmark(git: str) -> list[str]:
@@ -106,31 +144,6 @@ def _birthmark(git: str) -> list[str]:
     return [f"inode:{status.st_ino}-{status.st_mtime_ns}"]
 
 
-def normalise_remote(url: str) -> str:
-    """Reduce an SSH or HTTPS URL to `host/owner/name`, without credentials. Empty if local."""
-    scheme, found, rest = url.partition("://")
-    if found:
-        host, _, path = rest.partition("?")[0].rpartition("@")[2].partition("/")
-    else:
-        host, _, path = url.rpartition("@")[2].partition(":")
-    if scheme == "file" or len(host) < 2 or "/" in host or not path:
-        return ""
-    path = path.partition("#")[0].strip("/").removesuffix(".git")
-    return f"{host.partition(':')[0]}/{path}".lower()
-
-
-def _remote_url(config: str) -> str:
-    urls: dict[str, str] = {}
-    section = ""
-    for line in map(str.strip, config.splitlines()):
-        key, _, value = line.partition("=")
-        if line.startswith("["):
-            section = line
-        elif section.startswith("[remote ") and key.strip().lower() == "url":
-            urls.setdefault(section, value.strip().strip('"'))
-    return urls.get('[remote "origin"]') or next(iter(urls.values()), "")
-
-
 def _real(path: str) -> str:
     """Resolve links. Bytes that are not text are replaced, as the store could not keep them."""
     try:
@@ -138,11 +151,3 @@ def _real(path: str) -> str:
     except (OSError, ValueError):
         pass
     return path.encode(errors="replace").decode()
-
-
-def _read(path: str) -> str:
-    try:
-        with open(path, "rb") as file:
-            return file.read(GIT_FILE_BYTES).decode(errors="replace")
-    except (OSError, ValueError):
-        return ""

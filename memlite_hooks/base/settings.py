@@ -195,6 +195,9 @@ class Settings:
 
 
 def _spellings(path: str) -> set[str]:
-    """Give a path as written and with links resolved, in one case if the system ignores case."""
+    """Give a path as written and with links resolved, in one normal form and the system's case."""
+    from unicodedata import normalize
+
     paths = {path, os.path.realpath(path) if os.path.isabs(path) else path}
+    paths = {normalize("NFC", spelling) for spelling in paths}
     return {os.path.normcase(p.lower() if sys.platform == "darwin" else p) for p in paths}

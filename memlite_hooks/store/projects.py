@@ -17,6 +17,7 @@ from memlite_hooks.store.connection import column, scalar
 GLOBAL = 0
 SLOT_BITS = 32
 SHELF_BITS = SLOT_BITS - 1
+_ALIAS = "select alias from project_aliases where"
 
 
 def slot_range(project: int) -> tuple[int, int]:
@@ -46,29 +47,49 @@ def shelf_of(slot: int) -> int:
 def find(db: Connection, project: Project) -> int | None:
     for alias in project.aliases:
         number = _owner(db, alias)
-        if number is None:
-            continue
-        # If both have a remote, and that did not match, another repository now lies at this path.
-        if not (alias.startswith("path:") and project.remote and _has_remote(db, number)):
+        if number is not None and _is_still(db, project, alias, number):
             return number
     return None
 
 
-def before_its_remote(db: Connection, project: Project) -> int | None:
-    """Find the project that this very repository was stored as while it had no remote."""
+def _is_still(db: Connection, project: Project, alias: str, number: int) -> bool:
+    """Whether an alias that once meant this stored project still does."""
+    kind = alias.partition(":")[0]
+    if kind == "remote":
+        is_left = scalar(db, f"{_ALIAS} key = ? and alias like 'former:%'", short_id(alias))
+        return not is_left or any(_owner(db, own) == number for own in project.local_aliases)
+    # If the project has a remote, then it is another than this repository's.
+    known = _remotes(db, number) if project.remote else []
+    if kind == "path":
+        # Another repository now lies at this path.
+        return not known and not (project.local_aliases and _aliases_of(db, number, "tenant"))
+    # A repository that is renamed or forked stays itself. Clones of a template part ways.
+    is_namesake = any(remote.rpartition("/")[2] == project.name for remote in known)
+    return not known or is_namesake or len(_aliases_of(db, number, "inode")) < 2
+
+
+def earlier_self(db: Connection, project: Project) -> int | None:
+    """Find what this repository was stored as with no remote, or with that still unresolved."""
+    if project.remote_as_written not in ("", project.remote):
+        number = _owner(db, f"remote:{project.remote_as_written}")
+        if number not in (None, _owner(db, f"remote:{project.remote}")):
+            return number
     if not project.remote or not project.local_aliases:
         return None
     number = _owner(db, project.local_aliases[0])
-    return None if number is None or _has_remote(db, number) else number
+    return None if number is None or _remotes(db, number) else number
 
 
 def _owner(db: Connection, alias: str) -> int | None:
     return scalar(db, "select project from project_aliases where key = ?", short_id(alias))
 
 
-def _has_remote(db: Connection, number: int) -> bool:
-    query = "select 1 from project_aliases where project = ? and alias like 'remote:%'"
-    return bool(scalar(db, query, number))
+def _aliases_of(db: Connection, number: int, kind: str) -> list[str]:
+    return column(db, f"{_ALIAS} project = ? and alias like ? || ':%'", number, kind)
+
+
+def _remotes(db: Connection, number: int) -> list[str]:
+    return _aliases_of(db, number, "remote")
 
 
 def ensure(db: Connection, project: Project, redact: Callable[[str], str]) -> int:
@@ -77,18 +98,33 @@ def ensure(db: Connection, project: Project, redact: Callable[[str], str]) -> in
     if number is None:
         insert = "insert into projects (name) values (?) returning number"
         [(number,)] = db.execute(insert, [redact(project.name)]).fetchall()
+    elif project.remote and _owner(db, project.aliases[0]) is None:
+        _retire_remotes(db, number, project.name)
     # Its earlier self keeps the aliases, by which `curation.projects.reunite` finds it.
-    is_split = before_its_remote(db, project) not in (None, number)
+    is_split = earlier_self(db, project) not in (None, number)
     for place, alias in enumerate(project.aliases[:1] if is_split else project.aliases):
         kind, _, name = alias.partition(":")
-        readable = alias if kind == "inode" else f"{kind}:{redact(name)}"
+        readable = alias if kind in ("inode", "tenant") else f"{kind}:{redact(name)}"
         # The surest alias is the one by which other machines know it.
         db.execute(
             "insert into project_aliases values (?1, ?2, ?3, ?4) on conflict do update "
             "set portable = ?4 or portable and project = ?2, project = ?2, alias = ?3",
-            [short_id(alias), number, readable, place == 0],
+            [short_id(alias), number, readable, place == 0 or kind == "remote"],
         )
     return int(number)
+
+
+def _retire_remotes(db: Connection, number: int, name: str) -> None:
+    """Keep the next clone of a template out of the project that the last clone has become.
+
+    The keys stay, as other devices know the project by them.
+    """
+    for alias in _remotes(db, number):
+        if alias.rpartition("/")[2] != name:
+            query = (
+                "update project_aliases set alias = 'former' || substr(alias, 7) where alias = ?"
+            )
+            db.execute(query, [alias])
 
 
 def scope(db: Connection, project: Project | None) -> list[int]:

@@ -1,6 +1,7 @@
 import pytest
 
-from memlite_hooks.base.project import identify, normalise_remote
+from memlite_hooks.base import remotes
+from memlite_hooks.base.project import identify
 from tests.support.machine import ANSWER, QUESTION, git
 
 
@@ -14,7 +15,7 @@ from tests.support.machine import ANSWER, QUESTION, git
     ],
 )
 def test_every_spelling_of_a_remote_is_one_name(url):
-    assert normalise_remote(url) == "example.org/team/shop"
+    assert remotes.normalise(url) == "example.org/team/shop"
 
 
 @pytest.mark.parametrize("names", [("a/api", "b/api"), ("w/红茶", "w/绿豆")])

@@ -2,6 +2,7 @@
 
 import shlex
 import shutil
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,13 +13,17 @@ from memlite_hooks.agents.claude_code.client_settings import SettingsFile
 from memlite_hooks.agents.claude_code.hook_events import EVENTS
 from memlite_hooks.agents.commands import hook_command
 from memlite_hooks.base.errors import MemliteError
+from memlite_hooks.base.project import identify
 
 REINSTALL = "memlite uninstall && memlite install"
 
 
 class Setup:
     def __init__(self, project_root: str) -> None:
-        self._root = project_root
+        self._checkout = project_root
+        # But for Windows, the client reads the main checkout's settings in every worktree.
+        is_shared = sys.platform != "win32"
+        self._root = identify(project_root).main_checkout if is_shared else project_root
 
     def preview(self, *, for_project: bool) -> Iterator[str]:
         file = self._settings_file(for_project)
@@ -65,7 +70,7 @@ class Setup:
     def check(self) -> Iterator[Finding]:
         problems: list[Finding] = []
         files = []
-        for path in installs.active_files(self._root):
+        for path in installs.active_files(self._root, self._checkout):
             try:
                 files.append(SettingsFile(path))
                 problems += _problems_in(files[-1])

@@ -9,10 +9,11 @@ from memlite_hooks.base import files
 from memlite_hooks.base.paths import HomePaths
 
 
-def active_files(project_root: str) -> list[Path]:
-    """List the settings files whose hooks run in this project."""
-    local = client_settings.project_file(project_root)
-    return _existing([client_settings.user_file(), local.with_name("settings.json"), local])
+def active_files(*checkouts: str) -> list[Path]:
+    """List the settings files whose hooks run in a project."""
+    personal = map(client_settings.project_file, checkouts)
+    own = [path for local in personal for path in (local.with_name("settings.json"), local)]
+    return _existing([client_settings.user_file(), *own])
 
 
 def known_files(project_root: str) -> list[Path]:

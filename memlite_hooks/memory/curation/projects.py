@@ -44,12 +44,10 @@ def merge(db: Connection, settings: Settings, old: int, new: int, now: int) -> i
 
 
 def reunite(db: Connection, settings: Settings) -> None:
-    """Merge each repository that has gained a remote with that remote's other clones."""
-    for number, _, _, shared, paths in list(aliases.every(db)):
-        if any(alias.startswith("remote:") for alias in shared.values()):
-            continue
+    """Merge each repository whose remote is new, or newly resolved, with its other clones."""
+    for number, _, _, _, paths in list(aliases.every(db)):
         for project in (identify(path.removeprefix("path:")) for path in paths.values()):
-            if projects.before_its_remote(db, project) == number:
+            if projects.earlier_self(db, project) == number:
                 with Writer(db, settings) as writer:
                     if (known := projects.find(db, project)) and known != number:
                         absorb(writer, number, known)
