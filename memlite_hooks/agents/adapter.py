@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from memlite_hooks.agents.events import Event
-from memlite_hooks.agents.turns import Turn
+from memlite_hooks.agents.turns import Rewinds, Turn
 from memlite_hooks.base.project import Project
 
 
@@ -18,12 +18,15 @@ class Finding(NamedTuple):
 
 
 class Transcript(Protocol):
-    """One session's file. The counts are complete once `turns` has been read to its end."""
+    """One session's file. The rest is complete once `turns` has been read to its end."""
 
     records: int
     bad_lines: list[int]
 
     def turns(self) -> Iterator[Turn]: ...
+
+    @property
+    def rewinds(self) -> Rewinds: ...
 
 
 class History(Protocol):

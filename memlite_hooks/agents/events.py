@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from typing import Any, Literal
 
     from memlite_hooks.agents.adapter import Agent
-    from memlite_hooks.base.records import EventKind
+    from memlite_hooks.base.records import EventKind, Sender
 
     # What began a session. Empty for any other event, or a source that we do not know.
     Source = Literal["startup", "resume", "clear", "compact", "fork", ""]
@@ -40,6 +40,7 @@ class Event:
         self.launch_folder = ""
         self.client_pid = 0
         self.prompt = ""
+        self.sender: Sender = "user"
         self.answer = ""
         self.source: Source = ""
         # Of a fork: when its parent last answered, in Unix seconds.

@@ -4,20 +4,59 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from memlite_hooks.base.records import Exchange, Speaker
+from memlite_hooks.agents.shell import cures, errors, messages
+from memlite_hooks.base.records import Exchange, Sender, TurnPart
+from memlite_hooks.base.text import parts as kept
 from memlite_hooks.base.text.ids import short_id
 
 SEPARATOR = "\n\n"
+Kind = Literal[
+    # Prose, and an agent's own command such as /review.
+    "message",
+    "command",
+    # Their text is a path.
+    "edit",
+    "read",
+    # A shell command. With a failure, `about` has the error.
+    "run",
+    "failed run",
+    # These are stored as they are.
+    "choice",
+    "answer",
+    "refusal",
+    "plan",
+    "commit",
+    "pull_request",
+    "subagent",
+]
 
 
 class Part(NamedTuple):
-    """A message, an agent's own `command` such as /review, or an edit, whose text is the path."""
-
-    kind: Literal["message", "command", "edit"]
-    speaker: Speaker
+    kind: Kind
+    speaker: Sender | Literal["assistant"]
     text: str
+    about: str = ""
     # The id of the tool call that it came from.
     call: str = ""
+
+    @property
+    def is_prose(self) -> bool:
+        return self.kind in ("message", "command")
+
+
+class Rewinds(NamedTuple):
+    """The ids of a transcript's turns that were `rewound`, and of those `resumed` after that."""
+
+    rewound: set[str]
+    resumed: set[str]
+
+
+def of_command(command: str, output: str, *, failed: bool) -> Iterator[Part]:
+    """Make the parts of a shell command that was run. Its output goes no further than this."""
+    error = errors.of(command, output, failed=failed)
+    yield Part("run" if error is None else "failed run", "assistant", command, error or "")
+    for kind, text in messages.find(command, output, failed=error is not None):
+        yield Part(kind, "assistant", text)
 
 
 @dataclass
@@ -28,6 +67,10 @@ class Turn:
     cwd: str
     branch: str = ""
     parts: list[Part] = field(default_factory=list)
+    # Who began it.
+    sender: Sender = "user"
+    # How much text was left out, such as a host application's, that an older release kept.
+    left_out: int = 0
     # Where it begins in its transcript.
     offset: int = 0
     ended_at: int = 0
@@ -36,16 +79,21 @@ class Turn:
     # Whether the transcript shows its end: a final answer, an interruption or an error.
     ended: bool = False
 
-    def say(self, speaker: Speaker, *texts: str) -> None:
+    def say(self, speaker: Sender | Literal["assistant"], *texts: str) -> None:
         self.parts += [Part("message", speaker, text) for text in texts]
 
-    def said_by(self, speaker: Speaker) -> list[str]:
-        return [p.text for p in self.parts if p.speaker == speaker and p.kind != "edit"]
+    def said_by(self, speaker: str) -> list[str]:
+        return [part.text for part in self.parts if part.speaker == speaker and part.is_prose]
+
+    @property
+    def prompts(self) -> list[str]:
+        """All that was said to the assistant, by anyone."""
+        return [part.text for part in self.parts if part.speaker != "assistant" and part.is_prose]
 
     @property
     def is_typed(self) -> bool:
-        """Whether a person wrote a message in it, which is worth keeping even with no answer."""
-        return any(part.kind == "message" and part.speaker == "user" for part in self.parts)
+        """Whether it was given a message, which is worth keeping even with no answer."""
+        return any(part.kind == "message" and part.speaker != "assistant" for part in self.parts)
 
     @property
     def has_content(self) -> bool:
@@ -54,9 +102,15 @@ class Turn:
 
     def exchange(self, launch_folder: str = "", masked_away: int = 0) -> Exchange:
         """Join the parts. `masked_away` is how much shorter a hook's mask has made the text."""
-        prompt = SEPARATOR.join(self.said_by("user"))
+        sender: Sender = "user" if self.said_by("user") else self.sender
+        prompt = SEPARATOR.join(self.said_by(sender))
         response = SEPARATOR.join(self.said_by("assistant"))
-        files = list(dict.fromkeys(part.text for part in self.parts if part.kind == "edit"))
+        files = self._paths("edit")
+        files_read = [path for path in self._paths("read") if path not in files]
+        parts = [*self._kept(sender), *cures.failures(self._runs())]
+        # It never shrinks as a turn goes on, nor from one release to the next.
+        size = len(prompt) + len(response) + len(files) + masked_away + self.left_out
+        size += sum(len(part.text) for part in self.parts if self._adds_news(part, sender))
         return Exchange(
             id=short_id(self.key),
             session_id=self.session_id,
@@ -69,8 +123,38 @@ class Turn:
             prompt=prompt,
             response=response,
             files=files,
-            source_size=len(prompt) + len(response) + len(files) + masked_away,
+            sender=sender,
+            parts=parts,
+            files_read=files_read,
+            source_size=size + (0 if sender == "user" else 1),
         )
+
+    @staticmethod
+    def _adds_news(part: Part, sender: Sender) -> bool:
+        """Whether it is more than the prompt, the answer and the edits."""
+        return part.speaker not in (sender, "assistant") if part.is_prose else part.kind != "edit"
+
+    def _paths(self, kind: Kind) -> list[str]:
+        return list(dict.fromkeys(part.text for part in self.parts if part.kind == kind))
+
+    def _kept(self, sender: Sender) -> Iterator[TurnPart]:
+        for part in dict.fromkeys(self.parts):
+            if part.is_prose and part.speaker not in (sender, "assistant"):
+                yield TurnPart(kind="message", text=part.text, about=part.speaker)
+            elif part.kind in kept.LABELS and not part.is_prose:
+                yield TurnPart(kind=part.kind, text=part.text, about=part.about)
+
+    def _runs(self) -> list[cures.Run]:
+        runs = []
+        edited: list[str] = []
+        for part in self.parts:
+            if part.kind == "edit":
+                edited.append(part.text)
+            elif part.kind in ("run", "failed run"):
+                error = part.about if part.kind == "failed run" else None
+                runs.append(cures.Run(part.text, error, edited))
+                edited = []
+        return runs
 
 
 def first_folder(turns: Iterator[Turn]) -> str:

@@ -82,7 +82,7 @@ class Access:
             yield db
 
     def scope(self, db: Connection) -> list[int]:
-        return projects.scope(db, self.project)
+        return projects.reach(db, self.project)
 
     def is_paused(self) -> bool:
         """Whether memlite is paused, switched off or excluded here."""

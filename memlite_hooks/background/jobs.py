@@ -45,11 +45,21 @@ def capture(db: Connection, item: SpoolItem, settings: Settings) -> None:
 def queue_followers(item: SpoolItem, settings: Settings) -> None:
     """Queue the jobs that an event makes due."""
     fields = item.without_text().model_dump()
+    spool.add_job(settings, spool.REVIEW, fields, key=f"{item.cwd} {item.kind == 'start'}")
     spool.add_job(settings, "notes", fields, key=item.cwd)
     if item.kind == "end":
         spool.add_job(settings, "consolidate", fields)
         if settings.auto_sync:
             spool.add_job(settings, "sync", fields)
+
+
+def review(db: Connection, item: SpoolItem, settings: Settings) -> None:
+    from memlite_hooks.memory.review import running
+    from memlite_hooks.store import memories
+
+    project = identify(item.cwd, item.launch_folder)
+    if memories.any_stored(db) and not switches.is_off(settings, project, item.cwd):
+        running.after_event(db, settings, project, is_start=item.kind == "start")
 
 
 def follow_notes(db: Connection, item: SpoolItem, settings: Settings) -> None:
@@ -61,14 +71,16 @@ def follow_notes(db: Connection, item: SpoolItem, settings: Settings) -> None:
         syncing.sync(db, settings, Workspace.of(project, settings))
 
 
-def consolidate(db: Connection, _: SpoolItem, settings: Settings) -> None:
+def consolidate(db: Connection, item: SpoolItem, settings: Settings) -> None:
     from memlite_hooks.memory.curation import projects
     from memlite_hooks.memory.lifecycle import consolidation
+    from memlite_hooks.memory.review import running
     from memlite_hooks.store import memories
 
     projects.reunite(db, settings)
     if memories.any_stored(db) and consolidation.is_due(db, clock.now()):
         consolidation.run(db, settings, clock.now())
+        running.everything(db, settings, identify(item.cwd, item.launch_folder))
 
 
 def sync(db: Connection, _: SpoolItem, settings: Settings) -> None:
@@ -84,6 +96,11 @@ def sync(db: Connection, _: SpoolItem, settings: Settings) -> None:
 
 
 # The most urgent first. These run under the worker's lock.
-QUICK: dict[str, Job] = {spool.CAPTURE: capture, "notes": follow_notes, "consolidate": consolidate}
+QUICK: dict[str, Job] = {
+    spool.CAPTURE: capture,
+    spool.REVIEW: review,
+    "notes": follow_notes,
+    "consolidate": consolidate,
+}
 # These may wait on a network, so they have a lock of their own and never hold up a turn.
 SLOW: dict[str, Job] = {"sync": sync}

@@ -5,16 +5,41 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import BaseModel, Field, SkipValidation, model_validator
 
 from memlite_hooks.base import limits
+from memlite_hooks.base.text import kinds, parts
 
 # Until it is cleaned, text may hold half a surrogate pair, which pydantic refuses.
 AnyText = Annotated[str, SkipValidation]
 Speaker = Literal["user", "assistant"]
+# Who wrote a prompt. Only the first is the person, and only the person makes rules.
+Sender = Literal["user", "script", "agent", "schedule", "channel", "notification"]
 # What made a fact: our patterns of wording, a trained classifier, a language model, or a person.
 Origin = Literal["rule", "classifier", "model", "user"]
 # No agent sends a catch-up: it stands in for events that were missed.
 EventKind = Literal["start", "prompt", "answer", "failure", "compaction", "end", "catch-up"]
 # Spool items of release 0.1.0 have an `event` in place of their `kind`.
 RELEASED_KINDS = {"Stop": "answer", "StopFailure": "failure", "SessionEnd": "end"}
+
+
+class TurnPart(BaseModel):
+    """What a turn held besides its prose. `text.parts` has the kinds, and words each."""
+
+    kind: str = Field(pattern=r"^[a-z_]{1,40}$")
+    text: AnyText = ""
+    # The question, the refused call, the failed command, the subagent's task, or the sender.
+    about: AnyText = ""
+    # Of a failure: the command that then worked, one that was run first, and the files edited.
+    cure: AnyText = ""
+    first: AnyText = ""
+    files: list[str] = []
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """The fields that hold any text."""
+        names = ("about", "text", "cure", "first")
+        return {name: text for name in names if (text := getattr(self, name))}
+
+
+DETAILS = ("sender", "parts", "files_read")
 
 
 class Exchange(BaseModel):
@@ -32,6 +57,9 @@ class Exchange(BaseModel):
     prompt: AnyText
     response: AnyText
     files: list[str] = []
+    sender: Sender = "user"
+    parts: list[TurnPart] = []
+    files_read: list[str] = []
     # Its length before any masking. A later capture of the turn replaces a shorter one.
     source_size: int
 
@@ -65,6 +93,12 @@ class MemoryRecord(BaseModel):
     prompt: str
     response: str
     files: list[str]
+    # Not a `Sender`, so that a later release can add one.
+    sender: str = "user"
+    parts: list[TurnPart] = []
+    files_read: list[str] = []
+    # The exchange that undid this one's work, or `kinds.IN_GIT`. Each device works it out.
+    reverted_by: str | None = None
     first_line: int | None = None
     last_line: int | None = None
 
@@ -104,13 +138,32 @@ class MemoryRecord(BaseModel):
         for field in ("pinned", "muted", "pin_revision", "mute_revision", "state_revision"):
             setattr(self, field, getattr(old, field))
         self.superseded_by = self.replaced_by = old.replaced_by
-        self.duplicate_of = None
+        self.duplicate_of, self.reverted_by = None, old.reverted_by
 
-    def labelled_texts(self, speaker: str) -> list[tuple[str, str]]:
-        """List its texts that are not empty, with their labels. `speaker` names the agent."""
+    def labelled_texts(self, speaker: str, user: str = "User") -> list[tuple[str, str]]:
+        """List its texts and parts, with labels. `speaker` and `user` name the two sides."""
+        sender = user if self.sender == "user" else parts.sender_label(self.sender)
         is_exchange = self.kind == "episode"
-        labels = ("In reply to", "User", speaker) if is_exchange else ("", "Title", "Text")
-        return [(label, text) for label, text in zip(labels, self.texts, strict=True) if text]
+        labels = ("In reply to", sender, speaker) if is_exchange else ("", "Title", "Text")
+        texts = [(label, text) for label, text in zip(labels, self.texts, strict=True) if text]
+        return texts + [(parts.label(vars(p)), parts.wording(vars(p))) for p in self.parts]
+
+    @property
+    def all_text(self) -> str:
+        """Its texts and its parts, as one."""
+        return "\n".join([*self.texts, *(parts.wording(vars(part)) for part in self.parts)])
+
+    @property
+    def has_details(self) -> bool:
+        """Whether it has anything that a release before 0.2.0 drops when it passes a memory on."""
+        return self.sender != "user" or bool(self.parts or self.files_read)
+
+    @property
+    def state(self) -> str:
+        """Why it no longer holds, in a word. Empty if it does."""
+        if self.superseded_by:
+            return "rewound" if self.superseded_by == kinds.REWOUND else "superseded"
+        return "reverted" if self.reverted_by else ""
 
     @property
     def location(self) -> str:
@@ -131,6 +184,7 @@ class WaitingPrompt(BaseModel):
     text: str
     size: int
     timestamp: int
+    sender: Sender = "user"
 
 
 class SpoolItem(BaseModel):

@@ -25,12 +25,13 @@ class Draft:
 
 def distil(memory: MemoryRecord, own_types: entities.OwnTypes) -> Draft:
     """Derive a memory's card and entities. One that is only its card keeps that card."""
-    parts = passages.split(*memory.texts)
+    every = passages.of_memory(memory)
+    parts = _prose(every)
     found = entities.extract(parts, memory.files)
     if memory.kind == "fact":
         made = card.of_fact(memory.prompt, memory.response, parts, found)
     else:
-        made = card.make(parts, found)
+        made = card.make(parts or every, found)
     fields: dict[str, object] = {
         "exchange_core": made.core,
         "specific_context": made.context,
@@ -38,21 +39,25 @@ def distil(memory: MemoryRecord, own_types: entities.OwnTypes) -> Draft:
         "entities_extracted": list(made.entities),
     }
     if memory.kind == "episode" and not memory.edited:
-        fields["importance_score"] = importance.score(parts, memory.files)
+        fields["importance_score"] = importance.score(every, memory.files)
     memory = memory.model_copy(update={} if memory.card_only else fields)
-    return Draft(memory, parts, _mentions(memory, parts, found, own_types))
+    return Draft(memory, every, _mentions(memory, parts, found, own_types))
 
 
 def as_it_is(memory: MemoryRecord, own_types: entities.OwnTypes) -> Draft:
     """Draft a memory without making its card anew."""
-    parts = passages.split(*memory.texts)
+    every = passages.of_memory(memory)
+    parts = _prose(every)
     found = entities.extract(parts, memory.files)
-    return Draft(memory, parts, _mentions(memory, parts, found, own_types))
+    return Draft(memory, every, _mentions(memory, parts, found, own_types))
 
 
 def facts_of(episode: Draft, plan_openings: tuple[str, ...]) -> list[Draft]:
-    found = facts.extract(episode.passages, len(episode.memory.in_reply_to), plan_openings)
-    return [fact_from(episode.memory, one) for one in found]
+    memory, prose = episode.memory, _prose(episode.passages)
+    if memory.sender != "user":
+        prose = [passage for passage in prose if not passage.in_prompt]
+    found = facts.extract(prose, len(memory.in_reply_to), plan_openings)
+    return [fact_from(memory, one) for one in (*found, *facts.in_parts(memory.parts))]
 
 
 def fact_from(source: MemoryRecord, found: Found) -> Draft:
@@ -79,6 +84,10 @@ def fact_from(source: MemoryRecord, found: Found) -> Draft:
 
 def day_of(memory: MemoryRecord) -> date:
     return date.fromtimestamp(memory.timestamp // 1000)
+
+
+def _prose(every: list[Passage]) -> list[Passage]:
+    return [passage for passage in every if not passage.part]
 
 
 def _mentions(

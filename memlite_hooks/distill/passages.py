@@ -3,6 +3,8 @@
 import re
 from typing import Literal, NamedTuple
 
+from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.text import parts
 from memlite_hooks.base.text.words import analyse
 from memlite_hooks.distill import cues
 from memlite_hooks.distill.cues import Cue
@@ -12,6 +14,8 @@ Form = Literal["sentence", "heading", "row", "code"]
 LONGEST = 320
 LONGEST_STATUS = 90
 IN_PASSING = 0.6
+# The worth of a decision or a cure among a turn's parts, and the most of any other passage there.
+DECISIVE, IN_A_PART = 0.9, 0.6
 SENTENCE_END = re.compile(
     r"[.!?](?<!e\.g.)(?<!i\.e.)(?<!\bvs.)(?<![*\s]\d\.)(?<!^\d\.)\**\s+(?![a-z])|[。！？]+"
 )
@@ -33,6 +37,8 @@ class Passage(NamedTuple):
     terms: list[str]
     # The rest of a sentence that was too long for one passage.
     continues: bool
+    # The kind of the turn's part that it is in. Empty in the prompt and the response.
+    part: str = ""
 
     @property
     def is_prose(self) -> bool:
@@ -46,6 +52,26 @@ def split(in_reply_to: str, prompt: str, response: str) -> list[Passage]:
         *_split(prompt, len(in_reply_to), in_prompt=True),
         *_split(response, len(in_reply_to) + len(prompt), in_prompt=False),
     ]
+
+
+def of_memory(memory: MemoryRecord) -> list[Passage]:
+    """Cut a memory's texts into passages, and after them its parts."""
+    passages = split(*memory.texts)
+    position = sum(map(len, memory.texts))
+    for part, text in parts.searchable(map(vars, memory.parts)):
+        kind = part["kind"]
+        if kind in parts.WHOLE:
+            worth = DECISIVE if kind != "failure" or part["cure"] else IN_A_PART
+            place = (False, position, position + len(text))
+            found = [Passage(*place, text, "sentence", worth, frozenset(), *analyse(text), False)]
+        else:
+            found = [
+                p._replace(worth=min(p.worth, IN_A_PART))
+                for p in _split(text, position, in_prompt=False)
+            ]
+        passages += [passage._replace(part=kind) for passage in found]
+        position += len(text)
+    return passages
 
 
 def _split(text: str, position: int, *, in_prompt: bool) -> list[Passage]:

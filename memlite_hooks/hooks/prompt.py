@@ -21,7 +21,7 @@ BUDGET_NOTICE = (
 
 def handle(event: Event, project: Project, settings: Settings, deadline: float) -> None:
     words = event.agent.own_words(event.prompt)
-    if not words:
+    if not words or event.sender == "notification":
         return
     path = waiting.path_for(settings, event.session_id, event.turn, words)
     try:
@@ -96,7 +96,8 @@ def _keep(words: str, path: str, event: Event, settings: Settings) -> None:
     item = {**event.for_spool(), "settings": settings.for_capture()}
     try:
         text = fast.mask(words, settings)
-        item["prompts"] = [{"text": text, "size": len(words), "timestamp": event.timestamp}]
+        kept = {"text": text, "size": len(words), "timestamp": event.timestamp}
+        item["prompts"] = [kept | {"sender": event.sender}]
     finally:
         # If masking ran out of time, the worker takes the prompt from the transcript.
         files.write_json(path, item)

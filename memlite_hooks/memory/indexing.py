@@ -62,7 +62,7 @@ def rebuild(db: Connection, model: Model) -> None:
         **_versions(model.name),
     )
     for batch in memories.in_batches(db):
-        items = [(m, passages.split(*m.texts)) for m in batch if m.duplicate_of is None]
+        items = [(m, passages.of_memory(m)) for m in batch if m.duplicate_of is None]
         statistics.count(db, batch)
         if items:
             index.add(db, analyse(model, items))
@@ -94,6 +94,7 @@ def _words_and_terms(memory: MemoryRecord, parts: Sequence[Passage]) -> tuple[li
 def _pack(part: Passage) -> bytes:
     applies = {
         layout.IN_PROMPT: part.in_prompt,
+        layout.IN_PART: bool(part.part),
         layout.CODE: part.form == "code",
         layout.HEADING: part.form == "heading",
         layout.NAMES_CODE: "`" in part.text,

@@ -11,7 +11,7 @@ from memlite_hooks.base import limits
 from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.sizes import keep_ends
-from memlite_hooks.distill import drafts
+from memlite_hooks.distill import bounds, drafts
 from memlite_hooks.distill.drafts import Draft
 from memlite_hooks.memory.lifecycle import facts
 from memlite_hooks.memory.masking import Masker
@@ -35,7 +35,9 @@ class Pipeline(Writer):
 
         One from another store is taken `as_given`: it has its importance, and its facts follow it.
         """
-        memory = memory.model_copy(update={"files": memory.files[: limits.FILES_PER_MEMORY]})
+        files = {"files": memory.files[: limits.FILES_PER_MEMORY]}
+        files["files_read"] = memory.files_read[: limits.FILES_READ]
+        memory = memory.model_copy(update=files)
         return self._distil(self.masker.memory(memory, secrets), as_given)
 
     def prepare_pieces(
@@ -53,6 +55,7 @@ class Pipeline(Writer):
         slack = 2 if as_given or memory.edited else 1
         memory.response = keep_ends(memory.response, slack * limits.STORED_RESPONSE_CHARS)
 
+        memory.parts = bounds.of(memory.parts, slack)
         draft = drafts.distil(memory, self.own_types)
         if as_given:
             draft.memory.importance_score = memory.importance_score

@@ -3,7 +3,7 @@
 from sqlite3 import Connection
 
 from memlite_hooks.base.project import Project
-from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.records import MemoryRecord, TurnPart
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.privacy import redactor
 from memlite_hooks.store import projects
@@ -26,8 +26,11 @@ class Masker:
         secrets = {} if secrets is None else secrets
         names = (*TEXTS, *CARD_TEXTS) if memory.card_only else TEXTS
         filled = {name: text for name in names if (text := getattr(memory, name))}
-        masked = redactor.redact_together(list(filled.values()), self.settings, secrets)
-        fields: dict[str, object] = dict(zip(filled, masked, strict=True))
+        for part in (part for part in memory.parts if part.kind in ("answer", "choice")):
+            secrets |= redactor.given_in_reply(part.about, part.text)
+        texts = [*filled.values(), *(text for p in memory.parts for text in p.texts.values())]
+        masked = iter(redactor.redact_together(texts, self.settings, secrets))
+        fields: dict[str, object] = {name: next(masked) for name in filled}
 
         def label(text: str) -> str:
             if any(secret in text for secret in secrets):
@@ -35,7 +38,15 @@ class Masker:
             return self.label(text)
 
         fields["branch"] = label(memory.branch)
-        lists = ["files", *CARD_LISTS] if memory.card_only else ["files"]
+        fields["parts"] = [
+            TurnPart(
+                kind=part.kind,
+                files=list(map(label, part.files)),
+                **{name: next(masked) for name in part.texts},
+            )
+            for part in memory.parts
+        ]
+        lists = ["files", "files_read", *(CARD_LISTS if memory.card_only else ())]
         for name in lists:
             fields[name] = list(map(label, getattr(memory, name)))
         return memory.model_copy(update=fields)

@@ -7,8 +7,9 @@ from sqlite3 import Connection
 
 from memlite_hooks.base.project import Project
 from memlite_hooks.base.settings import Settings
+from memlite_hooks.base.text import parts
 from memlite_hooks.base.text.sizes import count_tokens, shorten
-from memlite_hooks.recall import excerpt, lines, successors
+from memlite_hooks.recall import caveats, excerpt, lines, successors
 from memlite_hooks.recall.lines import Line
 from memlite_hooks.recall.ranking import Candidate
 from memlite_hooks.store import lookup, projects
@@ -36,13 +37,13 @@ def compose(
     instruction_files: Sequence[str] = (),
 ) -> Brief:
     """Write the brief, without the rules that the agent's `instruction_files` already state."""
-    scope = projects.scope(db, project) if project else [projects.GLOBAL]
+    scope = projects.reach(db, project) if project else [projects.GLOBAL]
     budget = min(TOKENS, settings.session_tokens) if settings.max_injections else 0
     stop = Brief([], [])
     if project:
-        stop = last_stop(db, scope[0], project.branch, session_id, settings, audience.speaker)
+        stop = last_stop(db, scope[:-1] or scope, project, session_id, settings, audience.speaker)
     room = budget - lines.FRAME_TOKENS - sum(line.tokens for line in stop.lines)
-    brief = standing_rules(db, scope, room, settings, instruction_files)
+    brief = standing_rules(db, scope, project, room, settings, instruction_files)
     # The last exchange may have done nothing but state one of these rules.
     closing = [line for line in stop.lines if line.id not in brief.held]
     shown = lines.within([*brief.lines, *closing], budget, audience.injection_units)
@@ -51,7 +52,12 @@ def compose(
 
 
 def standing_rules(
-    db: Connection, scope: list[int], room: float, settings: Settings, loaded: Sequence[str]
+    db: Connection,
+    scope: list[int],
+    project: Project | None,
+    room: float,
+    settings: Settings,
+    loaded: Sequence[str],
 ) -> Brief:
     """Give the rules that fit. The project's own come first, and overrule global ones."""
     brief = Brief([], [])
@@ -67,6 +73,7 @@ def standing_rules(
     for number, rule in rules:
         text = rule["response"]
         byline = lines.byline(db, rule["id"], settings.author)
+        byline += caveats.whose(db, number, project) if project else ""
         line = Line(rule["id"], rule["timestamp"], f"{byline}Rule: {shorten(text, RULE_TOKENS)}")
         if line.tokens > room:
             continue
@@ -82,27 +89,39 @@ def standing_rules(
         if count_tokens(text) <= RULE_TOKENS:
             brief.held.append(rule["id"])
         source = lookup.slot_of(db, rule["source"])
-        if source is not None and claims.says_only(" ".join(lookup.texts(db, source)), text):
+        if source is not None and claims.says_only(_all_text(db, source), text):
             brief.held.append(rule["source"])
     return brief
 
 
+def _all_text(db: Connection, slot: int) -> str:
+    return " ".join([*lookup.texts(db, slot), *map(parts.wording, lookup.parts(db, slot))])
+
+
 def last_stop(
-    db: Connection, project: int, branch: str, session_id: str, settings: Settings, speaker: str
+    db: Connection,
+    numbers: list[int],
+    project: Project,
+    session_id: str,
+    settings: Settings,
+    speaker: str,
 ) -> Brief:
     """Give the latest exchange of another session on this branch, if there is one."""
-    names = [branch] if branch else NO_BRANCH
-    slot = lookup.last_on_branch(db, project, names, session_id, settings.importance_threshold)
+    names = [project.branch] if project.branch else NO_BRANCH
+    threshold = settings.importance_threshold
+    latest = (lookup.last_on_branch(db, n, names, session_id, threshold) for n in numbers)
+    _, slot = max(filter(None, latest), default=(0, None))
     if slot is None:
         return Brief([], [])
     [candidate] = map(Candidate, lookup.candidates(db, [slot]))
     whole = "".join(lookup.texts(db, slot))
-    sentences = lines.unmuted(db, candidate, excerpt.sentences(whole, candidate, {}))
+    sentences = lines.sentences_of(db, candidate, whole, {})
     fits = sum(sentence.tokens for sentence in sentences) <= LAST_STOP_TOKENS
     text = excerpt.join(excerpt.choose(sentences, LAST_STOP_TOKENS, set()), speaker)
     question = excerpt.closing_question(whole, candidate)
     if question and question not in text:
         text += f" {excerpt.GAP} {shorten(question, QUESTION_TOKENS)}"
-    place = f" on {shorten(branch, QUESTION_TOKENS)}" if branch else ""
-    text = f"Where the last session{place} stopped: {successors.label(db, candidate)}{text}"
+    place = f" on {shorten(project.branch, QUESTION_TOKENS)}" if project.branch else ""
+    labels = successors.label(db, candidate) + caveats.label(db, candidate, project, text)
+    text = f"Where the last session{place} stopped: {labels}{text}"
     return Brief([Line(candidate.id, candidate.timestamp, text)], [candidate.id] if fits else [])

@@ -1,8 +1,9 @@
 """The sentences of a memory that bear on the prompt."""
 
+from collections.abc import Iterable
 from math import log
 
-from memlite_hooks.base.text import layout
+from memlite_hooks.base.text import layout, parts
 from memlite_hooks.base.text.sizes import count_tokens, shorten
 from memlite_hooks.base.text.unicode import one_line
 from memlite_hooks.recall import fitted
@@ -11,6 +12,10 @@ from memlite_hooks.recall.ranking import Candidate
 # A sentence worth no more than this is shown only if it matches the prompt.
 FILLER = 0.1
 GAP = "…"
+# So is one from a part of the turn, unless it is worth more than this: a decision or a cure.
+MINOR_PART = 0.7
+# Parts are stored after the response, but did not come after it.
+PART_LATENESS = 0.5
 
 
 class Sentence:
@@ -19,6 +24,8 @@ class Sentence:
         self.text = text
         self.in_prompt = bool(flags & layout.IN_PROMPT)
         self.features = features
+        # What kind of part of the turn it is in. Empty in the prompt and the response.
+        self.label = ""
         self.tokens = count_tokens(text) + 0.5
 
     def value(self) -> float:
@@ -27,20 +34,33 @@ class Sentence:
         return odds - log(self.tokens)
 
 
-def sentences(text: str, candidate: Candidate, query_weights: dict[str, float]) -> list[Sentence]:
+def sentences(
+    text: str,
+    candidate: Candidate,
+    query_weights: dict[str, float],
+    turn_parts: Iterable["parts.Fields"] = (),
+) -> list[Sentence]:
     """List a memory's sentences, less narration and filler. `text` is its three texts joined."""
-    passages = list(layout.PASSAGE.iter_unpack(candidate.passages))
+    starts = []
+    for part, written in parts.searchable(turn_parts):
+        starts.append((len(text), parts.label(part)))
+        text += written
+    passages = [p for p in layout.PASSAGE.iter_unpack(candidate.passages) if p[0] < len(text)]
+    prose = [passage for passage in passages if not passage[3] & layout.IN_PART]
     # A term that is all over the memory does not single out a sentence.
     weights = {term: query_weights[term] / count**0.5 for term, count in candidate.matches.items()}
     lines = candidate.terms.split(layout.BREAK)[: len(passages)]
     matches = [sum(weights[t] for t in weights.keys() & line.split()) for line in lines]
     best = max(matches, default=0) or 1
     # Narration is better than no answer at all.
-    answer_worths = (worth for _, _, worth, flags in passages if not flags & layout.IN_PROMPT)
+    answer_worths = (worth for _, _, worth, flags in prose if not flags & layout.IN_PROMPT)
     wordless = not any(worth > 100 * FILLER for worth in answer_worths)
     found = []
     for place, (start, length, worth, flags) in enumerate(passages):
-        if worth > 100 * FILLER or matches[place] or wordless:
+        in_part = flags & layout.IN_PART
+        if matches[place] or (
+            worth > 100 * MINOR_PART if in_part else worth > 100 * FILLER or wordless
+        ):
             plain = _plain(text[start : start + length], flags)
             features = {
                 "match": matches[place] / best,
@@ -49,10 +69,12 @@ def sentences(text: str, candidate: Candidate, query_weights: dict[str, float]) 
                 "code": float(bool(flags & layout.CODE)),
                 "heading": float(bool(flags & layout.HEADING)),
                 "names_code": float(bool(flags & layout.NAMES_CODE)),
-                "lateness": place / len(passages),
+                "lateness": PART_LATENESS if in_part else place / len(prose),
                 "size": log(1 + count_tokens(plain)),
             }
             found.append(Sentence(place, plain, flags, features))
+            if in_part:
+                found[-1].label = next(label for at, label in reversed(starts) if at <= start)
     return found
 
 
@@ -78,13 +100,17 @@ def choose(found: list[Sentence], tokens: float, shown: set[str]) -> list[Senten
     return sorted(chosen, key=lambda sentence: sentence.place)
 
 
-def join(chosen: list[Sentence], speaker: str = "") -> str:
+def join(chosen: list[Sentence], speaker: str = "", sender: str = "user") -> str:
     """Put the sentences on one line. With the agent's name, label who said each."""
     pieces: list[str] = []
     for previous, sentence in zip([None, *chosen], chosen, strict=False):
-        if previous is None or previous.in_prompt != sentence.in_prompt:
+        if not previous or (previous.in_prompt, previous.label) != (
+            sentence.in_prompt,
+            sentence.label,
+        ):
             if speaker:
-                pieces.append("User:" if sentence.in_prompt else f"{speaker}:")
+                side = parts.sender_label(sender) if sentence.in_prompt else speaker
+                pieces.append(f"{sentence.label or side}:")
             elif previous:
                 pieces.append("—")
         elif sentence.place > previous.place + 1:
@@ -97,9 +123,10 @@ def join(chosen: list[Sentence], speaker: str = "") -> str:
 
 def closing_question(text: str, candidate: Candidate) -> str:
     """Find the question that an answer ends on, which `sentences` may count as filler."""
-    if not candidate.passages:
+    prose = [p for p in layout.PASSAGE.iter_unpack(candidate.passages) if not p[3] & layout.IN_PART]
+    if not prose:
         return ""
-    start, length, _, flags = list(layout.PASSAGE.iter_unpack(candidate.passages))[-1]
+    start, length, _, flags = prose[-1]
     last = _plain(text[start : start + length], flags)
     is_answer_prose = not flags & (layout.IN_PROMPT | layout.CODE)
     return last if is_answer_prose and last.endswith(("?", "？")) else ""

@@ -8,7 +8,7 @@ from sqlite3 import Connection
 from memlite_hooks.base import clock
 from memlite_hooks.base.project import Project
 from memlite_hooks.base.settings import Settings
-from memlite_hooks.recall import gate, lines, query, successors, threads
+from memlite_hooks.recall import caveats, gate, lines, query, successors, threads, wrappers
 from memlite_hooks.recall.ranking import Candidate, Ranking
 from memlite_hooks.recall.ranking import rank as rank_query
 from memlite_hooks.store import lookup, projects
@@ -65,10 +65,11 @@ def rank(
     session: Session | None = None,
     deadline: float = float("inf"),
 ) -> Ranking:
-    shelves = [projects.front_shelf(number) for number in projects.scope(db, project)]
+    shelves = [projects.front_shelf(number) for number in projects.reach(db, project)]
+    own_words, _ = wrappers.strip(db, prompt)
     return rank_query(
         db,
-        query.read(db, prompt, shelves),
+        query.read(db, own_words, shelves),
         shelves,
         max(CANDIDATES, 2 * settings.max_injections),
         fusion=settings.fusion,
@@ -93,7 +94,7 @@ def decide(
         return Decision("budget")
     decision = Decision()
     decision.ranking = ranking = rank(db, prompt, project, settings, session, deadline)
-    decision.reasons = {c.id: "muted" if c.muted else "importance" for c in ranking.barred}
+    decision.reasons = {candidate.id: _why_barred(candidate) for candidate in ranking.barred}
     if not ranking.candidates:
         return decision
     decision.confidence = gate.confidence(ranking)
@@ -118,13 +119,22 @@ def decide(
     if session:
         chosen = decision.keep(chosen, [c for c in chosen if not session.holds(c)], "held")
     written = lines.write(db, ranking.query.weights, chosen, budget, audience.speaker)
+    by_id = {candidate.id: candidate for candidate in chosen}
     for line in written:
-        line.text = labels.get(line.id, "") + lines.byline(db, line.id, settings.author) + line.text
+        caveat = caveats.label(db, by_id[line.id], project, line.text)
+        byline = lines.byline(db, line.id, settings.author)
+        line.text = lines.inert(labels.get(line.id, "") + caveat + byline + line.text)
     decision.lines = lines.within(written, budget, audience.injection_units)
     shown = {line.id for line in decision.lines}
     decision.keep(chosen, [c for c in chosen if c.id in shown], "room")
     decision.verdict = "injected" if shown else "held back"
     return decision
+
+
+def _why_barred(candidate: Candidate) -> Dropped:
+    if candidate.muted:
+        return "muted"
+    return "superseded" if candidate.superseded_by else "importance"
 
 
 def is_nearly_spent(spent: float, settings: Settings) -> bool:

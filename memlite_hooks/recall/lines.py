@@ -65,7 +65,7 @@ def write(
 ) -> list[Line]:
     """Write each memory's line. They share the room, and what a short one leaves is passed on."""
     texts = {candidate: lookup.texts(db, candidate.slot) for candidate in chosen}
-    found = {c: unmuted(db, c, excerpt.sentences("".join(texts[c]), c, weights)) for c in chosen}
+    found = {c: sentences_of(db, c, "".join(texts[c]), weights) for c in chosen}
     sizes = {c: sum(sentence.tokens for sentence in found[c]) for c in chosen}
     room = (budget - FRAME_TOKENS - LINE_TOKENS * len(chosen)) * SENTENCE_SHARE
     shares: dict[Candidate, float] = {}
@@ -84,7 +84,7 @@ def write(
             text = whole if fits else excerpt.join(sentences)
             text = f"{_label(db, candidate)}: {text}"
         else:
-            text = excerpt.join(sentences, speaker)
+            text = excerpt.join(sentences, speaker, lookup.sender(db, candidate.slot))
             for dated in lookup.dated_facts(db, candidate.id):
                 text = text.replace(re.sub(layout.PINNED_DATE, "", dated), dated)
             text += _edited(db, candidate.slot, text)
@@ -120,10 +120,11 @@ def render(lines: Sequence[Line]) -> str:
     return "\n".join([OPENING, *(line.full for line in lines), CLOSING]) if lines else ""
 
 
-def unmuted(
-    db: Connection, candidate: Candidate, sentences: list[excerpt.Sentence]
+def sentences_of(
+    db: Connection, candidate: Candidate, whole: str, weights: dict[str, float]
 ) -> list[excerpt.Sentence]:
-    """Drop the sentences that a muted fact quotes, or it would come in through its exchange."""
+    """List all but those that a muted fact quotes, or it would come in through its exchange."""
+    sentences = excerpt.sentences(whole, candidate, weights, lookup.parts(db, candidate.slot))
     for text in lookup.muted_facts(db, candidate.id):
         said = set(terms_of(text))
         sentences = [s for s in sentences if not _is_mostly(set(terms_of(s.text)), said)]

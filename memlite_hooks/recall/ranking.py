@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from sqlite3 import Connection, Row
 
+from memlite_hooks.base.text.kinds import REWOUND
 from memlite_hooks.base.text.layout import BREAK
 from memlite_hooks.recall.query import Query
 from memlite_hooks.recall.vectors import Scan
@@ -57,7 +58,8 @@ class Candidate:
         return bool((self.length or len(self.terms.split())) <= BRIEF_TERMS)
 
     def may_be_injected(self, threshold: float) -> bool:
-        return not self.muted and bool(self.pinned or self.importance >= threshold)
+        is_barred = self.muted or self.superseded_by == REWOUND
+        return not is_barred and bool(self.pinned or self.importance >= threshold)
 
 
 class Ranking:

@@ -75,7 +75,8 @@ def _in_order(
 
 def _hit(db: Connection, query: Query, candidate: Candidate, score: float) -> Hit:
     memory = memories.at_slot(db, candidate.slot)
-    sentences = excerpt.sentences("".join(memory.texts), candidate, query.weights)
+    turn_parts = map(vars, memory.parts)
+    sentences = excerpt.sentences("".join(memory.texts), candidate, query.weights, turn_parts)
     answers = [s for s in sentences if not s.in_prompt and s.features["match"]]
     best = max(answers, key=lambda s: s.features["match"] * s.features["worth"], default=None)
     preview = shorten(best.text, PREVIEW_TOKENS) if best else memory.specific_context

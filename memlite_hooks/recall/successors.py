@@ -22,6 +22,12 @@ def bring_in(
     shown: dict[str, Candidate] = {}
     labels: dict[str, str] = {}
     for candidate in chosen:
+        if reverted_by := lookup.reverted_by(db, candidate.slot):
+            # It stays, as its diagnosis may hold, and its fix should not be tried again.
+            reversal = _current(db, reverted_by)
+            labels[candidate.id] = _reverted(reversal)
+            if reversal and not reversal.muted:
+                shown.setdefault(reversal.id, by_id.get(reversal.id, reversal))
         for text, successor_id in _superseded_in(db, candidate):
             successor = _current(db, successor_id)
             whole = candidate.is_brief or not text
@@ -42,7 +48,9 @@ def bring_in(
 
 
 def label(db: Connection, candidate: Candidate) -> str:
-    return "".join(
+    reverted_by = lookup.reverted_by(db, candidate.slot)
+    undone = _reverted(_current(db, reverted_by)) if reverted_by else ""
+    return undone + "".join(
         _label(text, _current(db, successor), candidate.is_brief)
         for text, successor in _superseded_in(db, candidate)
     )
@@ -58,6 +66,11 @@ def _superseded_in(db: Connection, candidate: Candidate) -> list[tuple[str, str]
 def _current(db: Connection, memory_id: str) -> Candidate | None:
     slot = lookup.current_slot(db, memory_id)
     return None if slot is None else next(map(Candidate, lookup.candidates(db, [slot])), None)
+
+
+def _reverted(reversal: Candidate | None) -> str:
+    when = f"on {clock.local(reversal.timestamp)}" if reversal else "in git"
+    return f"(a change made here was reverted {when}) "
 
 
 def _label(text: str, successor: Candidate | None, whole: bool) -> str:

@@ -5,6 +5,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from memlite_hooks.base.text.ids import short_id
+from memlite_hooks.store import reviews
 from memlite_hooks.store.connection import column
 from memlite_hooks.store.projects import GLOBAL
 
@@ -72,8 +73,9 @@ def revision_of(db: Connection, number: int) -> tuple[int, str]:
 
 def hand_over(db: Connection, old: int, new: int) -> None:
     """Give what a project has to another, and delete it. Its memories must have been moved."""
-    for table in ("project_aliases", "sessions", "tombstones", "note_files"):
+    for table in ("project_aliases", "sessions", "tombstones", "note_files", "nested_projects"):
         db.execute(f"update or replace {table} set project = ? where project = ?", [new, old])
+    reviews.drop_project(db, old)
     db.execute("delete from projects where number = ?", [old])
 
 

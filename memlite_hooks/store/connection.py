@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 APPLICATION_ID = 0x4D454D4C  # "MEML"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # A hook cannot migrate, so it reads every format from this on. Raise it when `lookup` cannot.
 OLDEST_FOR_HOOKS = 1
 
@@ -145,6 +145,16 @@ def scalar(db: Connection, query: str, *values: object) -> Any | None:
     """Run a query of one column, and return its first value. None if there is no row."""
     (value,) = db.execute(query, values).fetchone() or (None,)
     return value
+
+
+def has_reviews(db: Connection) -> bool:
+    """Whether the store is of format 3 or later. A hook may read one that is not migrated yet."""
+    return bool((scalar(db, "pragma user_version") or 0) >= 3)
+
+
+def if_migrated(db: Connection, query: str, *values: object) -> list[Any]:
+    """Run a query that needs format 3. An older store has no rows for it."""
+    return db.execute(query, values).fetchall() if has_reviews(db) else []
 
 
 def get_meta(db: Connection) -> dict[str, str]:

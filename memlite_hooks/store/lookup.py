@@ -4,8 +4,12 @@ import json
 from collections.abc import Collection, Iterator, Sequence
 from sqlite3 import Connection, Cursor, Row
 
-from memlite_hooks.store.connection import column, marks, scalar
+from memlite_hooks.store.connection import column, has_reviews, if_migrated, marks, scalar
 from memlite_hooks.store.projects import shelf_range, slot_range
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 # 256 vectors to a blob: few rows to scan, and little to rewrite for one new memory.
 BLOCK_BITS = 8
@@ -73,6 +77,27 @@ def texts(db: Connection, slot: int) -> tuple[str, str, str]:
     return in_reply_to, prompt, response
 
 
+def parts(db: Connection, slot: int) -> "list[Any]":
+    return list(json.loads(_newer_field(db, slot, "parts") or "[]"))
+
+
+def sender(db: Connection, slot: int) -> str:
+    return _newer_field(db, slot, "sender") or "user"
+
+
+def reverted_by(db: Connection, slot: int) -> str | None:
+    return _newer_field(db, slot, "reverted_by")
+
+
+def _newer_field(db: Connection, slot: int, name: str) -> str | None:
+    rows = if_migrated(db, f"select {name} from memories where slot = ?", slot)
+    return next((value for (value,) in rows), None)
+
+
+def branch(db: Connection, slot: int) -> str:
+    return str(scalar(db, "select branch from memories where slot = ?", slot))
+
+
 def files(db: Connection, slot: int) -> list[str]:
     [(paths,)] = db.execute("select files from memories where slot = ?", [slot])
     return list(json.loads(paths))
@@ -129,29 +154,35 @@ def current_slot(db: Connection, memory_id: str) -> int | None:
 
 
 def rules(db: Connection, project: int, importance: float) -> list[Row]:
-    """List a project's rules that hold. Pinned and new ones lead."""
+    """List a project's rules that hold, and what the user corrected one to, whatever its type.
+
+    Pinned and new ones lead.
+    """
     query = (
-        "select id, source, timestamp, response from memories indexed by facts "
-        "where kind = 'fact' and slot between ? and ? and fact_type = 'rule' and not muted "
-        f"and {CURRENT} and (importance_score >= ? or pinned) "
-        "order by pinned desc, timestamp desc, slot"
+        "with recursive line (slot, next) as (select slot, ifnull(superseded_by, duplicate_of) "
+        "from memories indexed by facts "
+        "where kind = 'fact' and slot between ?1 and ?2 and fact_type = 'rule' "
+        "union select later.slot, ifnull(superseded_by, duplicate_of) from line "
+        "cross join memories as later on id = next where kind = 'fact' and said_by = 'user') "
+        "select id, source, timestamp, response from line cross join memories using (slot) "
+        "where next is null and slot between ?1 and ?2 and not muted "
+        "and (importance_score >= ?3 or pinned) order by pinned desc, timestamp desc, slot"
     )
     return _by_name(db).execute(query, [*slot_range(project), importance]).fetchall()
 
 
 def last_on_branch(
     db: Connection, project: int, names: Sequence[str], other_than: str, importance: float
-) -> int | None:
-    """Find the slot of the latest exchange that matters on a branch, outside one session."""
+) -> tuple[int, int] | None:
+    """Find the time and slot of the user's latest exchange that matters, outside one session."""
+    is_own = "sender in ('user', 'notification')" if has_reviews(db) else "true"
     query = (
         "select timestamp, slot from memories indexed by branches where kind = 'episode' "
         "and branch = ? and slot between ? and ? and session_id != ? and importance_score >= ? "
-        f"and not muted and {CURRENT} order by timestamp desc limit 1"
+        f"and not muted and {CURRENT} and {is_own} order by timestamp desc limit 1"
     )
     rest = [*slot_range(project), other_than, importance]
-    latest = [row for name in names for row in db.execute(query, [name, *rest])]
-    _, slot = max(latest, default=(0, None))
-    return slot
+    return max((row for name in names for row in db.execute(query, [name, *rest])), default=None)
 
 
 def _by_name(db: Connection) -> Cursor:

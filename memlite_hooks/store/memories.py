@@ -10,12 +10,12 @@ from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.store.connection import marks, scalar
 from memlite_hooks.store.projects import SLOT_BITS, shelf_range
 
-LIST_FIELDS = ("thematic_tags", "entities_extracted", "files")
+LIST_FIELDS = ("thematic_tags", "entities_extracted", "files", "parts", "files_read")
 FIELDS = [field for field in MemoryRecord.model_fields if field != "project"]
 # What the worker may change while a command holds an older copy of the memory.
 USE = ("access_count", "last_accessed", "decay_rate", "injection_count")
 BATCH = 500
-POINTERS = ("source", "quotes", "superseded_by", "duplicate_of")
+POINTERS = ("source", "quotes", "superseded_by", "duplicate_of", "reverted_by")
 SELECT = (
     f"select projects.name, {', '.join(f'memories.{field}' for field in FIELDS)} "
     f"from memories cross join projects on number = slot >> {SLOT_BITS}"
@@ -26,10 +26,14 @@ class Version(NamedTuple):
     slot: int
     source_size: int
     edited: bool
+    card_only: bool
+    # Whether it has anything that a release before 0.2.0 drops when it passes a memory on.
+    has_details: bool
 
 
 def version(db: Connection, memory_id: str) -> Version | None:
-    query = "select slot, source_size, edited from memories where id = ?"
+    has_details = "sender != 'user' or parts != '[]' or files_read != '[]'"
+    query = f"select slot, source_size, edited, card_only, {has_details} from memories where id = ?"
     row = db.execute(query, [memory_id]).fetchone()
     return Version(*row) if row else None
 
@@ -75,6 +79,10 @@ def supersede(db: Connection, old: str, new: str) -> None:
 def fold(db: Connection, duplicate: str, head: str) -> None:
     query = "update memories set duplicate_of = ?1 where id = ?2 or duplicate_of = ?2"
     db.execute(query, [head, duplicate])
+
+
+def set_reverted(db: Connection, memory_id: str, by: str | None) -> None:
+    db.execute("update memories set reverted_by = ? where id = ?", [by, memory_id])
 
 
 def set_lines(db: Connection, notes: Iterable[MemoryRecord]) -> None:
@@ -151,4 +159,10 @@ def _memory(row: Sequence[Any]) -> MemoryRecord:
 
 def _values(memory: MemoryRecord, fields: Sequence[str]) -> list[Any]:
     values = [getattr(memory, field) for field in fields]
-    return [json.dumps(v, ensure_ascii=False) if isinstance(v, list) else v for v in values]
+    return [_as_json(value) if isinstance(value, list) else value for value in values]
+
+
+def _as_json(items: list[Any]) -> str:
+    return json.dumps(
+        items, ensure_ascii=False, default=lambda part: part.model_dump(exclude_defaults=True)
+    )

@@ -126,7 +126,40 @@ def origin_of_facts(db: Database) -> None:
     )
 
 
-STEPS: list[Callable[[Database], None]] = [first_schema, origin_of_facts]
+REVIEW_SCHEMA = """
+create index reversals on memories (reverted_by) where reverted_by is not null;
+create table merges (
+  project integer not null, branch text not null, merged_until integer not null,
+  primary key (project, branch)
+) without rowid;
+create table lost_files (
+  project integer not null, path text not null, moved_to text not null,
+  primary key (project, path)
+) without rowid;
+create table nested_projects (
+  folder text not null, project integer not null, primary key (folder, project)
+) without rowid;
+create table wrappers (
+  edge text not null, line text not null, size integer not null, example text not null,
+  primary key (edge, line)
+) without rowid
+"""
+
+
+def parts_of_turns(db: Database) -> None:
+    memories = db.table("memories")
+    memories.add_column("sender", str, not_null_default="user")
+    memories.add_column("reverted_by", str)
+    for name in ("parts", "files_read"):
+        memories.add_column(name, str, not_null_default="[]")
+    for statement in REVIEW_SCHEMA.split(";"):
+        db.execute(statement)
+    # The next sync reads every file again, for the fields that the older release passed over.
+    for name in ("sync_files", "sync_items"):
+        db.execute(f"delete from {name}")
+
+
+STEPS: list[Callable[[Database], None]] = [first_schema, origin_of_facts, parts_of_turns]
 
 
 def migrate(db: sqlite3.Connection, path: str) -> None:

@@ -12,6 +12,7 @@ from sqlite3 import Connection
 
 from memlite_hooks.base.project import Project
 from memlite_hooks.base.text.ids import short_id
+from memlite_hooks.store import reviews
 from memlite_hooks.store.connection import column, scalar
 
 GLOBAL = 0
@@ -135,6 +136,17 @@ def scope(db: Connection, project: Project | None) -> list[int]:
     return [GLOBAL] if number is None else [number, GLOBAL]
 
 
+def reach(db: Connection, project: Project | None) -> list[int]:
+    """List the projects to recall from: the scope, and those that this folder's sessions edited."""
+    numbers = scope(db, project)
+    below = reviews.nested(db, project.home) if project and not project.git else []
+    return list(dict.fromkeys([*numbers[:-1], *below, *numbers[-1:]]))
+
+
+def name_of(db: Connection, number: int) -> str:
+    return str(scalar(db, "select name from projects where number = ?", number))
+
+
 def alias_keys(db: Connection, number: int) -> list[str]:
     return column(db, "select key from project_aliases where project = ?", number)
 
@@ -151,6 +163,7 @@ def has_memories(db: Connection, number: int) -> bool:
 def drop_if_empty(db: Connection, number: int) -> None:
     is_shared = scalar(db, "select 1 from sync_targets where project = ?", number)
     if number != GLOBAL and not has_memories(db, number) and not is_shared:
+        reviews.drop_project(db, number)
         db.execute("delete from note_files where project = ?", [number])
         db.execute("delete from project_aliases where project = ?", [number])
         db.execute("delete from projects where number = ?", [number])

@@ -18,7 +18,11 @@ from memlite_hooks.store.projects import SLOT_BITS
 EVENT = "kind != 'note' and source is null"
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
 TEXT_COLUMNS = "in_reply_to prompt response files exchange_core specific_context entities_extracted"
-ALL_TEXT = " || char(10) || ".join(TEXT_COLUMNS.split())
+PARTS_TEXT = (
+    "ifnull((select group_concat(value, char(10)) from json_tree(parts) "
+    "where type = 'text' and key != 'kind'), '')"
+)
+ALL_TEXT = " || char(10) || ".join([*TEXT_COLUMNS.split(), "files_read", PARTS_TEXT])
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,7 @@ def has_entity(wanted: Filter) -> Callable[[MemoryRecord], bool]:
     if wanted.entity is None or wanted.thorough or DATE.fullmatch(wanted.entity):
         return lambda _: True
     names_it = finder(wanted.entity)
-    return lambda m: names_it("\n".join([*m.texts, *m.files, *m.entities_extracted]))
+    return lambda m: names_it("\n".join([m.all_text, *m.files, *m.entities_extracted]))
 
 
 def oldest_first(db: Connection, wanted: Filter) -> Iterator[MemoryRecord]:

@@ -29,6 +29,11 @@ def fit_to_memories(db: Connection, session_id: str) -> None:
         db.execute(query, [slot >> SLOT_BITS, first, last, session_id])
 
 
+def projects_of(db: Connection, session_id: str) -> set[int]:
+    query = f"select slot >> {SLOT_BITS} from memories where session_id = ? and kind = 'episode'"
+    return set(column(db, query, session_id))
+
+
 def latest(
     db: Connection, scope: Sequence[int], since: int, until: int, limit: int, offset: int = 0
 ) -> list[str]:

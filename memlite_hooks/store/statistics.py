@@ -106,7 +106,8 @@ def _tallied(memory: MemoryRecord) -> Iterator[tuple[str, str, int]]:
         return  # its exchange has the same words
     yield from (("tag", tag, 1) for tag in memory.thematic_tags)
     text = f"{memory.prompt}\n{memory.response}"
-    yield from (("mask", kind, 1) for kind in MASK.findall(text))
+    in_parts = (written for part in memory.parts for written in part.texts.values())
+    yield from (("mask", kind, 1) for kind in MASK.findall("\n".join([text, *in_parts])))
     if memory.kind == "episode" and not memory.card_only:
         labels = " ".join([*memory.thematic_tags, *memory.entities_extracted])
         card = f"{memory.exchange_core} {memory.specific_context}{labels}"

@@ -28,6 +28,11 @@ def facts(db: Connection, project: int) -> list[MemoryRecord]:
     return list(memories.where(db, f"slot in (select slot {FACTS})", slot_range(project)))
 
 
+def rules(db: Connection, project: int) -> list[MemoryRecord]:
+    own = f"slot in (select slot {FACTS} and fact_type = 'rule')"
+    return list(memories.where(db, own, slot_range(project)))
+
+
 def digest_of_facts(db: Connection, project: int) -> str:
     """Hash all that bears on which of a project's facts hold. Empty if there are none."""
     columns = "id, revision, source_size, pinned, state_revision, superseded_by, duplicate_of"

@@ -10,7 +10,7 @@ from sqlite3 import Connection
 
 from memlite_hooks.base import limits
 from memlite_hooks.base.batches import batched
-from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.records import DETAILS, MemoryRecord
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.unicode import clean
 from memlite_hooks.memory.curation import forgetting, quotations
@@ -45,7 +45,7 @@ def outcome(db: Connection, record: PortableMemory) -> Outcome:
         return Outcome.FORGOTTEN
     if not (old := memories.with_id(db, record.id)):
         return Outcome.STORED
-    has_news = text_version(record) > text_version(old) or _later_fields(record, old)
+    has_news = _has_later_text(record, old) or _later_fields(record, old)
     return Outcome.UPDATED if has_news else Outcome.KNOWN
 
 
@@ -109,7 +109,7 @@ class Merger:
         if result == Outcome.STORED:
             self._store(record, None)
         elif old and result == Outcome.UPDATED:
-            if text_version(record) > text_version(old):
+            if _has_later_text(record, old):
                 old = self._store(record, old)
             self._take_fields(record, old)
         elif old and result == Outcome.FORGOTTEN:
@@ -139,13 +139,15 @@ class Merger:
             if provenance(old) > provenance(new):
                 new = new.model_copy(update={name: getattr(old, name) for name in PROVENANCE})
             self.has_removed_text |= record.revision > old.revision
+            if old.has_details and not new.has_details:
+                self._keep_details(new, old)
         number = self._team or self._places.number(record.project_id, record.project)
         source = memories.with_id(self.db, new.source)
         stands_alone = record.stands_alone or (old or new).pinned or not new.source
         in_front = stands_alone or (source and source.card_only)
         shelf = projects.front_shelf(number) if in_front else projects.back_shelf(number)
         draft = self._pipeline.prepare(new, as_given=True)
-        if draft.memory.texts != record.texts and not self._team:
+        if draft.memory.all_text != new.all_text and not self._team:
             self._pipeline.revise(draft.memory)  # what was masked here has to leave the target too
         stored = self._pipeline.store(draft, shelf)
         if stored.card_only:
@@ -154,6 +156,13 @@ class Merger:
             quotations.clear(self._pipeline, stored.quotes)
             stored = memories.at_slot(self.db, stored.slot)
         return stored
+
+    def _keep_details(self, new: MemoryRecord, old: MemoryRecord) -> None:
+        """Keep what an older release dropped as it changed an exchange, and send that out again."""
+        for name in ("sender",) if new.card_only else DETAILS:
+            setattr(new, name, getattr(old, name))
+        if new.has_details:
+            self._pipeline.revise(new)
 
     def _take_fields(self, record: PortableMemory, memory: MemoryRecord) -> None:
         if changes := _later_fields(record, memory):
@@ -185,6 +194,11 @@ class Merger:
             return True
         is_teams = not old or (old.kind == "fact" and projects.project_of(old.slot) == self._team)
         return kind == "fact" and is_teams
+
+
+def _has_later_text(record: PortableMemory, old: MemoryRecord) -> bool:
+    """Of two copies of one version, the one that passed through an older release has less."""
+    return (text_version(record), record.has_details) > (text_version(old), old.has_details)
 
 
 def _later_fields(record: PortableMemory, old: MemoryRecord) -> dict[str, object]:

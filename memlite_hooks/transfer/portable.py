@@ -75,6 +75,8 @@ class PortableMemory(MemoryRecord):
     duplicate_of: Id | None = None
     quotes: Id | None = None
     origin: Origin | None = None
+    reverted_by: Id | None = None
+    sender: Id = "user"
     source_size: Count = 0
     edited: bool = False
     card_only: bool = False
@@ -90,6 +92,13 @@ class PortableMemory(MemoryRecord):
     def _is_whole(self) -> Self:
         if self.fact_type not in (FACT_TYPES if self.kind == "fact" else [None]):
             raise ValueError("fact_type does not fit its kind")
+        if not all(
+            isinstance(text, str)
+            for part in self.parts
+            for text in vars(part).values()
+            if text is not part.files
+        ):
+            raise ValueError("a part's text is no string")
         is_note = self.kind == "note"
         if is_note != bool(self.first_line) or (is_note and len(self.files) != 1):
             raise ValueError("only a note, and every note, has lines and one file")

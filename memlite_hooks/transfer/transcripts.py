@@ -29,6 +29,7 @@ class Report:
     transcripts: int = 0
     # Each names a file, and what could not be read in it.
     problems: list[str] = field(default_factory=list)
+    rewinds: list[turns.Rewinds] = field(default_factory=list)
 
 
 def run(
@@ -55,7 +56,7 @@ def _run_here(
     db: Connection, settings: Settings, paths: Sequence[Path], dry_run: bool, advance: Advance
 ) -> Report:
     report = Report()
-    ingester = Ingester(db, settings)
+    ingester = Ingester(db, settings, in_order=False)
     exchanges = (exchange for path in paths for exchange in _read(path, report, advance))
     seen: set[str] = set()
     for batch in in_batches(exchanges):
@@ -67,6 +68,8 @@ def _run_here(
                 seen.add(exchange.id)
         else:
             report.outcomes += ingester.ingest(batch)
+    for rewinds in () if dry_run else report.rewinds:
+        ingester.rewind(rewinds)
     return report
 
 
@@ -90,6 +93,7 @@ def _read(path: Path, report: Report, advance: Advance) -> Iterator[Exchange]:
     advance(size - done)
     if transcript.records:
         report.transcripts += 1
+        report.rewinds.append(transcript.rewinds)
         if bad:
             lines = f"{len(bad)} lines, from line" if len(bad) > 1 else "line"
             report.problems.append(f"{path}: skipped {lines} {bad[0]}: torn, too long or not JSON")

@@ -40,6 +40,10 @@ class ClaudeCode:
         event.launch_folder = as_path(self.launch_folder())
         event.cwd = as_path(fields.get("cwd")) or event.launch_folder or as_path(os.getcwd())
         event.prompt = as_text(fields.get("prompt"))
+        if kind == "prompt":
+            entrypoint = os.environ.get("CLAUDE_CODE_ENTRYPOINT", "")
+            marks = {"origin": as_text(fields.get("source")), "entrypoint": entrypoint}
+            event.sender = prompts.sender(event.prompt, marks)
         if fields.get("source") in SOURCES:
             event.source = fields["source"]
         if kind == "answer":  # after a failure, this field holds the error's text

@@ -141,7 +141,7 @@ def headline(
         memory.project if name_project else "",
         memory.fact_type or memory.location,
         f"by {by}" if by else "",
-        "superseded" if memory.superseded_by else "",
+        memory.state,
         "muted" if memory.muted else "",
     )
     statement = joined(memory.prompt, memory.response, by=" — ")

@@ -16,6 +16,7 @@ from memlite_hooks.app.cli import common
 from memlite_hooks.base import clock, config
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.memory.outcomes import Outcome
+from memlite_hooks.memory.review import running
 from memlite_hooks.transfer import parallel, sources, transcripts
 from memlite_hooks.transfer.importing import Importer
 
@@ -27,7 +28,7 @@ SKIP_REASONS = {
     Outcome.EXCLUDED: "in an excluded path",
 }
 CHANGES = {
-    Outcome.COMPLETED: ("complete", "that had grown"),
+    Outcome.COMPLETED: ("complete", "that had more to keep"),
     Outcome.UPDATED: ("update", "that had changed"),
     Outcome.DELETED: ("delete", "that the source had forgotten"),
 }
@@ -78,6 +79,7 @@ def import_files(
         for path, kind in others:
             importer.take(path, kind)
             advance(parallel.size_of(path))
+        joined = running.everything(db, settings, importer.here) if sessions and not dry_run else 0
     verb = "Would import" if dry_run else "Imported"
     if sessions:
         stored = common.counted(report.outcomes.pop(Outcome.STORED, 0), "exchange")
@@ -88,6 +90,10 @@ def import_files(
         click.echo(f"{verb} {stored} from {read}.")
     problems = report.problems + importer.problems
     _print_the_rest(report.outcomes + importer.outcomes, problems, dry_run=dry_run)
+    if joined:
+        click.echo(
+            f"Joined {common.counted(joined, 'removed worktree')} to the repository of each."
+        )
     if problems and not (report.transcripts or importer.files):
         message = "No file could be read. `memlite import --help` says what it reads."
         raise click.ClickException(message)

@@ -10,7 +10,7 @@ from memlite_hooks.base import clock, config
 from memlite_hooks.memory.curation import finding
 from memlite_hooks.recall import search as searching
 from memlite_hooks.recall import strength
-from memlite_hooks.store import lookup, memories
+from memlite_hooks.store import lookup, memories, projects
 from memlite_hooks.store.selection import Filter
 
 SCOPES = {"episodes": "episode", "facts": "fact", "notes": "note", "all": None}
@@ -49,7 +49,7 @@ def search(
     with access.reading(settings) as db:
         if db:  # making an empty store would load sqlite_utils, which is slow
             wanted = Filter(
-                common.scope(db, all_projects),
+                projects.reach(db, None if all_projects else common.this_project()),
                 kind=SCOPES[scope],
                 entity=entity and common.argument(entity).strip(),
                 since=start,
@@ -98,7 +98,10 @@ def show(memory_id: str, as_json: bool) -> None:
         "Author": memory.author,
         "Session": memory.session_id,
         "Source": memory.source or memory.location,
-        "Replaced by": memory.superseded_by,
+        "Replaced by": "nothing: it was rewound"
+        if memory.state == "rewound"
+        else memory.superseded_by,
+        "Reverted by": memory.reverted_by,
         "Replaces": ", ".join(old.id for old in replaced),
         "Folded into": memory.duplicate_of,
         "Importance": str(memory.importance_score),
@@ -108,15 +111,12 @@ def show(memory_id: str, as_json: bool) -> None:
         "Tags": ", ".join(memory.thematic_tags),
         "Entities": ", ".join(memory.entities_extracted),
         "Files": ", ".join(memory.files),
+        "Read": ", ".join(memory.files_read),
         "Facts": ", ".join(f"{fact.id} ({fact.fact_type})" for fact in facts),
         "Text": "no longer kept, under retention_days" if memory.card_only else "",
     }
     for label, value in fields.items():
         if value:
             click.echo(f"{label:<11} {value}")
-    is_exchange = memory.kind == "episode"
-    labels = ("In reply to", "Prompt", "Response") if is_exchange else ("", "Title", "Text")
-    texts = (memory.in_reply_to, memory.prompt, memory.response)
-    for label, text in zip(labels, texts, strict=True):
-        if text:
-            click.echo(f"\n{click.style(label, bold=True)}\n{text}")
+    for label, text in [] if memory.card_only else memory.labelled_texts("Response", "Prompt"):
+        click.echo(f"\n{click.style(label, bold=True)}\n{text}")

@@ -37,7 +37,8 @@ def stats(as_json: bool) -> None:
     place = access.Access(settings, project)
     logged = injections.counts(settings)
     # Counted first: an item leaves the spool only after its memory has been committed.
-    pending = len(spool.items(settings))
+    # A review may yet move the last turn to another project.
+    pending = len(spool.items(settings)) or len(spool.items(settings, spool.REVIEW))
     aside = len(spool.set_aside_items(settings))
     with place.reading() as db:
         count = len(statistics.projects(db))

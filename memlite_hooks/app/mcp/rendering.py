@@ -25,6 +25,7 @@ def card(memory: MemoryRecord) -> dict[str, Any]:
         "project": shorten(memory.project, NAME_TOKENS),
         "importance_score": memory.importance_score,
         **({"superseded_by": memory.superseded_by} if memory.superseded_by else {}),
+        **({"reverted_by": memory.reverted_by} if memory.reverted_by else {}),
         "exchange_core": memory.exchange_core,
         "specific_context": memory.specific_context,
     }
@@ -40,8 +41,10 @@ def card_line(
     memory: MemoryRecord, preview: str = "", *, name_project: bool, form: str = "%Y-%m-%d"
 ) -> str:
     project = shorten(memory.project, NAME_TOKENS) if name_project else ""
-    state = "superseded" if memory.superseded_by else ""
-    labels = ", ".join(filter(None, (project, memory.fact_type, memory.location, state)))
+    sender = "" if memory.sender == "user" else f"from: {memory.sender}"
+    labels = ", ".join(
+        filter(None, (project, memory.fact_type, memory.location, memory.state, sender))
+    )
     about = f"({labels}) " if labels else ""
     detail = preview or memory.specific_context
     core = "" if detail.startswith(memory.exchange_core.rstrip("…")) else memory.exchange_core
@@ -57,6 +60,7 @@ def in_full(memory: MemoryRecord) -> str:
         "session": memory.session_id,
         "source": memory.source or memory.location,
         "superseded by": memory.superseded_by,
+        "reverted by": memory.reverted_by,
         "edited": ", ".join(memory.files) if memory.kind == "episode" else "",
     }
     about = inert("; ".join(f"{name}: {value}" for name, value in fields.items() if value))
@@ -78,7 +82,7 @@ def within(memory: MemoryRecord, tokens: float) -> MemoryRecord:
     texts = {"prompt": memory.prompt, "response": memory.response}
     for name, text in texts.items():
         texts[name] = keep_ends(text, max(2_000, int(0.9 * share * len(text))), gap)
-    return memory.model_copy(update=texts)
+    return memory.model_copy(update={**texts, "parts": [], "files_read": []})
 
 
 def listing(rows: Sequence[str], *closing: str) -> str:

@@ -1,5 +1,6 @@
-"""The types of fact, the weightiest first, each with the name of its page."""
+"""The types of fact, and the marks of what no longer holds."""
 
+# The weightiest first, each with the name of its page.
 FACT_TYPES = {
     "rule": "rules",
     "decision": "decisions",
@@ -16,3 +17,8 @@ FACT_TYPES = {
 }
 # These tell what happened once, which nothing later makes untrue.
 EVENTS = frozenset(("troubleshooting", "bugfix", "feature", "refactor", "change"))
+
+
+# These stand where a memory's id would: for what superseded a turn that the user rewound, and for
+# what reverted one by a commit that no turn made.
+REWOUND, IN_GIT = "rewound", "git"

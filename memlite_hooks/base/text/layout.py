@@ -4,7 +4,7 @@ import struct
 
 # Start, length, worth in hundredths, and flags.
 PASSAGE = struct.Struct("<IHBB")
-IN_PROMPT, CODE, HEADING, NAMES_CODE, REVISES = 1, 2, 4, 8, 16
+IN_PROMPT, CODE, HEADING, NAMES_CODE, REVISES, IN_PART = 1, 2, 4, 8, 16, 32
 # Between two passages' terms. Splitting at spaces then keeps it as a token.
 BREAK = "\n"
 # What a fact has after a relative date.

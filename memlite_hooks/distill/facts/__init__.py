@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from memlite_hooks.base.records import TurnPart
+from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.distill.facts import plans, reported, stated, troubles
 from memlite_hooks.distill.facts.wording import Found
-from memlite_hooks.distill.passages import Passage
+from memlite_hooks.distill.passages import Passage, split
 
 MOST_STATED, MOST_REPORTED = 8, 2
 
@@ -30,3 +32,19 @@ def extract(
         if len(found) < room and not any(map(fact.echoes, found)):
             found.append(fact)
     return found
+
+
+def in_parts(parts: Sequence[TurnPart]) -> list[Found]:
+    """Find what the user laid down in a dialog or a refusal, or approved as a plan."""
+    found = []
+    for part in parts:
+        if part.kind in ("answer", "refusal"):
+            own = list(stated.find(split("", part.text, ""), []))
+        elif part.kind == "plan":
+            asked = split("", f"Approved:\n{part.text}", "")
+            own = plans.find(asked) if plans.is_plan(asked, ("Approved:",)) else []
+        else:
+            continue
+        # Its place among the parts may change as the turn goes on.
+        found += [one._replace(place=f"{one.place}/{short_id(part.text)}") for one in own]
+    return found[:MOST_STATED]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.distill import dates
-from memlite_hooks.distill.facts import wording
+from memlite_hooks.distill.facts import scope, wording
 from memlite_hooks.distill.facts.wording import Found
 from memlite_hooks.distill.passages import Passage
 
@@ -53,6 +53,12 @@ RULE = re.compile(
     r"|往後)(?![再可会會有要是]|的)|从现在[起开]|從現在[起開]"
     r"|一律|永远不要|永遠不要|绝对不|絕對不|^禁止|^严禁|^始终|^始終|^总是[用使先]|每次.{2,20}都(?:要|必须|必須|得)|都必[须須]"
 )
+# Said of every project, an order is a rule.
+ORDER = re.compile(
+    r"(?:^|[,:] |(?:projects?|repos?) )(?:please )?(?:always|never|don't|do not|use|prefer|keep"
+    r"|avoid|write|ask|no|i prefer)\b"
+    r"|都(?:要|不要|用)"
+)
 POLITE_RULE = re.compile(r"(?i)(?:can|could|will) you (?:please )?((?:always|never) .*?)\??")
 PROHIBITION = re.compile(
     rf"^{_SCOPE}(?:we |please )?(?:don't|do not|stop|no longer) (?:use|using) (?!(?:the|that|this"
@@ -81,7 +87,8 @@ DECISION = re.compile(
     r"|simpler))\b)"
     r"|^we(?:'ve| have)? (?:switched|migrated|replaced|dropped|stopped using|no longer)\b"
     r"|^we(?:'ve| have)? moved .{0,40}\b(?:from|to) "
-    r"|(?:我们|我們|我|团队|團隊|最终|最終|最后|最後|^)已?[经經]?(?:决定|決定|敲定|商定)|(?:我们|我們).{0,12}(?:选用|選用|采用|採用|改用|换成|換成|不再)"
+    r"|(?:我们|我們|我|团队|團隊|最终|最終|最后|最後|^)已?[经經]?(?:决定|決定|敲定|商定)"
+    r"|(?:我们|我們).{0,12}(?:选用|選用|采用|採用|改用|换成|換成|不再)"
 )
 # Said of the whole project only when there is little else in the prompt.
 CHOICE = re.compile(
@@ -119,7 +126,7 @@ PLAN = re.compile(
 PLANNER = re.compile(r"^(?:we|our|the)\b|^[^\x00-\x7f]")
 # From the user, these point at nothing outside the sentence.
 THE_PROJECT = re.compile(
-    r" here\b|\bmy |not just (?:in|for) this \w+|this (?=repo|project|codebase|team)"
+    r" here\b|\bmy |not (?:just|only) (?:in |for )?this \w+|this (?=repo|project|codebase|team)"
     r"|[这這][个個](?=项目|專案|仓库)"
 )
 # Meant for the moment, or someone else's words.
@@ -171,7 +178,7 @@ def _judge(text: str, prompt_chars: int, listed: bool) -> tuple[str, str] | None
         return ("decision" if dated and not RULE.search(plain) else "rule"), text
     if not _stands_alone(text):
         return None
-    if RULE.search(plain):
+    if RULE.search(plain) or (scope.is_global(text) and ORDER.search(plain)):
         return ("rule", text) if len(terms_of(text)) >= 2 else None
     if CONVENTION.search(plain) or (LESSON.match(plain) and wording.substance(text) > 2):
         return ("insight" if LESSON.match(plain) else "pattern"), text

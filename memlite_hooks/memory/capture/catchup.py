@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 from sqlite3 import Connection
 
+from memlite_hooks.agents.adapter import Transcript
 from memlite_hooks.agents.registry import AGENTS
 from memlite_hooks.agents.turns import SEPARATOR, Part, Turn
 from memlite_hooks.base.errors import ModelError
 from memlite_hooks.base.project import identify
-from memlite_hooks.base.records import Exchange, SpoolItem
+from memlite_hooks.base.records import DETAILS, Exchange, SpoolItem
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.base.text.unicode import clean
@@ -34,6 +35,8 @@ def process(db: Connection, item: SpoolItem, settings: Settings) -> None:
     catch_up = CatchUp(db, item, settings)
     ingester = Ingester(db, settings)
     failures = [f for batch in in_batches(catch_up.exchanges()) for f in _ingest(ingester, batch)]
+    if catch_up.transcript:
+        ingester.rewind(catch_up.transcript.rewinds)
     # Saved last: if this process dies first, the turns are read again and found to be known.
     if mark := catch_up.bookmark:
         old = bookmarks.get(db, mark.path) or mark._replace(offset=0)
@@ -63,6 +66,8 @@ class CatchUp:
         self.item = item
         self.settings = settings
         self.bookmark: Bookmark | None = None
+        # The last one that was read to its end.
+        self.transcript: Transcript | None = None
 
     def exchanges(self) -> Iterator[Exchange]:
         item = self.item
@@ -90,16 +95,19 @@ class CatchUp:
             return
         history = AGENTS[item.agent].history
         size = os.path.getsize(path)
-        turns = history.transcript(path, mark.offset if mark else 0, item.cwd).turns()
+        transcript = history.transcript(path, mark.offset if mark else 0, item.cwd)
+        turns = transcript.turns()
         turn = next(turns, None)
         if mark and mark.offset and (turn is None or short_id(turn.key) != mark.turn):
             # The file was replaced or cut short.
-            turns = history.transcript(path, 0, item.cwd).turns()
+            transcript = history.transcript(path, 0, item.cwd)
+            turns = transcript.turns()
             turn = next(turns, None)
         while turn:
             following = next(turns, None)
             turn.session_id = turn.session_id or item.session_id
             if not following:
+                self.transcript = transcript
                 self.bookmark = Bookmark(
                     path, item.session_id, item.launch_folder, turn.offset, short_id(turn.key), size
                 )
@@ -114,8 +122,7 @@ class CatchUp:
             return is_last and turn.timestamp <= item.timestamp
         prompt = item.prompts[-1]
         timely = is_last or abs(turn.timestamp - prompt.timestamp) < SAME_MOMENT_MS
-        typed = turn.said_by("user")
-        return timely and any(_is_source(text, prompt.text, prompt.size) for text in typed)
+        return timely and any(_is_source(text, prompt.text, prompt.size) for text in turn.prompts)
 
     def _with_hook_text(self, turn: Turn) -> Exchange:
         """Add what the transcript does not have yet: in a terminal, Stop usually comes first."""
@@ -125,8 +132,11 @@ class CatchUp:
         if item.answer and not any(_is_source(t, item.answer, item.answer_size) for t in written):
             turn.say("assistant", item.answer)
             masked_away += _masked_away(item.answer, item.answer_size)
-        if not turn.said_by("user"):
-            turn.say("user", *(prompt.text for prompt in item.prompts))
+        if not turn.prompts:
+            for prompt in item.prompts:
+                # The transcript knows a schedule, which a hook may take for the person.
+                turn.sender = prompt.sender if turn.sender == "user" else turn.sender
+                turn.say(turn.sender, prompt.text)
             masked_away += sum(_masked_away(p.text, p.size) for p in item.prompts)
         return turn.exchange(item.launch_folder, masked_away)
 
@@ -147,7 +157,8 @@ class CatchUp:
         repeated = answer in memory.response or _fits(answer, memory.response)
         grown = 0 if repeated else len(SEPARATOR) + item.answer_size
         exchange = turn.exchange(item.launch_folder)
-        return exchange.model_copy(update={"source_size": stored.source_size + grown})
+        details = {name: getattr(memory, name) for name in DETAILS}
+        return exchange.model_copy(update={"source_size": stored.source_size + grown, **details})
 
 
 def _masked_away(masked: str, size: int) -> int:

@@ -1,31 +1,40 @@
 """Decide which captured exchanges are stored, and hand them to `ingest`. Repeats change nothing."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
 from sqlite3 import Connection
 
+from memlite_hooks.agents.turns import Rewinds
 from memlite_hooks.base import clock
 from memlite_hooks.base.batches import batched
 from memlite_hooks.base.project import Project, identify
-from memlite_hooks.base.records import Exchange, MemoryRecord
+from memlite_hooks.base.records import Exchange, MemoryRecord, TurnPart
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.distill import importance, replies
 from memlite_hooks.distill.drafts import Draft
 from memlite_hooks.memory.capture import pausing
+from memlite_hooks.memory.capture.spelling import PathSpelling
 from memlite_hooks.memory.ingest import Pipeline
+from memlite_hooks.memory.lifecycle import facts, takebacks
 from memlite_hooks.memory.outcomes import Outcome
 from memlite_hooks.privacy import fast, masks, redactor
+from memlite_hooks.recall import wrappers
 from memlite_hooks.store import exclusions, memories, projects
 
 BATCH_EXCHANGES, BATCH_CHARS = 400, 2_000_000
 
 
 class Ingester:
-    """Stores a run of exchanges. `masked` counts those that had something masked."""
+    """Stores a run of exchanges. `masked` counts those that had something masked.
 
-    def __init__(self, db: Connection, settings: Settings) -> None:
+    Turns that are not `in_order` cannot take anything back yet: a review of them all does that.
+    """
+
+    def __init__(self, db: Connection, settings: Settings, *, in_order: bool = True) -> None:
         self.db = db
+        self._in_order = in_order
         self.settings = settings
         self.masked = 0
         self._pipeline = Pipeline(db, settings, settings.model)
@@ -41,7 +50,8 @@ class Ingester:
         skipped: Counter[Outcome] = Counter()
         self._known = {}
         for exchange in exchanges:
-            reason = barriers.reason(exchange, self._project(exchange))
+            reasons = (barriers.reason(exchange, place) for place in self._places(exchange))
+            reason = next(filter(None, reasons), None)
             if not reason and (twin := wanted.get(exchange.id)):
                 reason = Outcome.KNOWN
                 wanted[exchange.id] = max(twin, exchange, key=lambda e: e.source_size)
@@ -56,6 +66,7 @@ class Ingester:
         """Store the exchanges in one transaction, and count what became of them."""
         pausing.record_skip_marks(self.db, self.settings, clock.now())
         wanted, outcomes = self.screen(exchanges)
+        self._correct_senders(self._known.values())
         if not wanted:
             return outcomes
         episodes: list[Draft] = []
@@ -77,18 +88,46 @@ class Ingester:
                     number = number_of(self._project(exchange))
                     pipeline.store(episode, projects.front_shelf(number))
                     outcomes[Outcome.STORED] += 1
+            if self._in_order:
+                pipeline.finish()
+                for episode in (one for one in episodes if one.memory.slot):
+                    takebacks.apply(pipeline, episode.memory)
         return outcomes
+
+    def rewind(self, rewinds: Rewinds) -> None:
+        if rewinds.rewound or rewinds.resumed:
+            with self._pipeline as writer:
+                takebacks.rewind(writer, *rewinds)
+
+    def _correct_senders(self, exchanges: Iterable[Exchange]) -> None:
+        """Say who wrote each stored turn that keeps its text, and take back the rules it made."""
+        for exchange in (one for one in exchanges if one.sender != "user"):
+            if (memory := memories.with_id(self.db, exchange.id)) and memory.sender == "user":
+                with self._pipeline as writer:
+                    memory.sender = exchange.sender
+                    writer.revise(memory)
+                    writer.save(memory)
+                    drawn = memories.pointing_at(self.db, "source", memory.id)
+                    writer.unsettled += facts.withdraw(
+                        writer, (f for f in drawn if f.said_by == "user")
+                    )
 
     def _nothing_new(self, exchange: Exchange) -> Outcome | None:
         if _is_as_complete(memories.version(self.db, exchange.id), exchange):
             return Outcome.KNOWN
         is_trivial = importance.is_trivial(exchange.prompt, exchange.response, exchange.files)
-        return Outcome.TRIVIAL if is_trivial else None
+        return Outcome.TRIVIAL if is_trivial and not exchange.parts else None
 
     def _prepare(self, exchange: Exchange, last: MemoryRecord | None) -> Draft:
         project = self._project(exchange)
         secrets = self._secrets_so_far(exchange)
-        edited = [path for path in exchange.files if not self.settings.excludes(path)]
+        prompt, wrapper = wrappers.strip(self.db, exchange.prompt)
+        spelling = PathSpelling(
+            project, exchange, self.settings, memories.with_id(self.db, exchange.id)
+        )
+        parts = [
+            part.model_copy(update={"files": spelling.of(part.files)}) for part in exchange.parts
+        ]
         memory = MemoryRecord(
             id=exchange.id,
             timestamp=exchange.timestamp,
@@ -97,19 +136,22 @@ class Ingester:
             branch=exchange.branch,
             prompt="",
             response="",
-            files=list(map(project.relative, edited)),
+            files=spelling.of(exchange.files),
+            sender=exchange.sender,
+            parts=[*parts, TurnPart(kind="wrapper", text=wrapper)] if wrapper else parts,
+            files_read=spelling.of(exchange.files_read),
             source_size=exchange.source_size,
         )
         # Set afterwards, as validation refuses half a surrogate pair, which redaction removes.
-        memory.prompt, memory.response = exchange.prompt, exchange.response
-        is_brief = len(exchange.prompt) <= replies.LONGEST_REPLY
+        memory.prompt, memory.response = prompt, exchange.response
+        is_brief = len(prompt) <= replies.LONGEST_REPLY
         if is_brief and (earlier := _turn_before(self.db, exchange, last)):
-            secrets |= redactor.given_in_reply(earlier.response, exchange.prompt)
-            if replies.needs_context(exchange.prompt):
-                memory.in_reply_to = replies.context(exchange.prompt, earlier)
+            secrets |= redactor.given_in_reply(earlier.response, prompt)
+            if replies.needs_context(prompt):
+                memory.in_reply_to = replies.context(prompt, earlier)
                 memory.quotes = earlier.id if memory.in_reply_to else None
         draft = self._pipeline.prepare(memory, secrets)
-        if masks.OPENING in draft.memory.prompt + draft.memory.response:
+        if masks.OPENING in draft.memory.all_text:
             self.masked += 1
         return draft
 
@@ -126,9 +168,16 @@ class Ingester:
         # A hook's run begins with the previous turn, which is stored and so was not redacted again.
         if before := self._known.pop(exchange.follows, None):
             built_in_rules = Settings(filter_sensitive=self.settings.filter_sensitive)
-            for text in (before.prompt, before.response):
+            in_parts = (text for part in before.parts for text in part.texts.values())
+            for text in (before.prompt, before.response, *in_parts):
                 fast.mask(text, built_in_rules, self._secrets)
         return self._secrets
+
+    def _places(self, exchange: Exchange) -> list[Project]:
+        """List its project, and from a folder above repositories each one that it edited."""
+        project = self._project(exchange)
+        folders = () if project.git else {os.path.dirname(path) for path in exchange.files}
+        return [project, *(below for below in map(self._identify, folders) if below.git)]
 
     def _project(self, exchange: Exchange) -> Project:
         return self._identify(exchange.cwd, exchange.launch_folder)
@@ -145,8 +194,12 @@ def _turn_before(
 
 
 def _is_as_complete(stored: memories.Version | None, exchange: Exchange) -> bool:
-    """Whether the stored copy stays: it is at least as long, or its user has edited it."""
-    return bool(stored and (stored.edited or stored.source_size >= exchange.source_size))
+    """Whether the stored copy stays: it is as full, or the user or retention has cut it."""
+    if not stored:
+        return False
+    has_lost_details = bool(exchange.parts) and not stored.has_details
+    is_as_full = (stored.source_size, not has_lost_details) >= (exchange.source_size, True)
+    return is_as_full or stored.edited or stored.card_only
 
 
 def in_batches(exchanges: Iterable[Exchange]) -> Iterator[list[Exchange]]:

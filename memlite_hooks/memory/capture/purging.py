@@ -8,7 +8,7 @@ from memlite_hooks.base import files, guards
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.memory.capture import leftovers
 from memlite_hooks.memory.reports import injections
-from memlite_hooks.store import repair
+from memlite_hooks.store import repair, reviews
 from memlite_hooks.store.sidecars import spool, waiting
 
 
@@ -24,6 +24,7 @@ class Report:
 def purge(db: Connection, settings: Settings) -> Report:
     report = Report(settings.paths.backups(), settings.paths.damaged_copies())
     injections.purge(db, settings)
+    reviews.drop_traces(db)
     report.complete = repair.purge_deleted(db)
     if os.path.exists(clones := settings.paths.clones):
         # They are only caches, and hold the text too.

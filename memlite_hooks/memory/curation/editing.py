@@ -74,9 +74,12 @@ def add(
     with pipeline:
         old = None if replaces is None else _replaceable(db, replaces)
         number = project if isinstance(project, int) else pipeline.masker.project_number(db, here)
-        pipeline.store(draft, projects.front_shelf(number))
+        stored = pipeline.store(draft, projects.front_shelf(number))
         if old:
             _supersede_by_hand(db, old, fact.id, now)
+        if not fact_type and said_by == "user":
+            lifecycle.settle(pipeline, [fact.id])
+            _take_over_as_rule(pipeline, stored)
     return finding.memory(db, fact.id)
 
 
@@ -118,6 +121,7 @@ def edit(
             _reword(new, pipeline.author, now)
         if restore:
             _restore_source(pipeline, old)
+            new.reverted_by = None
         if needs_settling or restore:
             new.superseded_by = new.replaced_by = new.duplicate_of = None
             if restore or old.state_revision:
@@ -160,7 +164,7 @@ def mute(db: Connection, typed_ids: Sequence[str], muted: bool, now: int) -> lis
             for copy in (head, *memories.pointing_at(db, "duplicate_of", head.id)):
                 source = memories.with_id(db, copy.source)
                 said = f"{copy.prompt} {copy.response}"
-                if source and claims.says_only(" ".join(source.texts), said):
+                if source and claims.says_only(source.all_text, said):
                     memories.set_muted(db, source.id, muted, now)
             memories.set_muted(db, head.id, muted, now)
     return found
@@ -182,6 +186,13 @@ def _supersede_by_hand(db: Connection, old: MemoryRecord, new_id: str, now: int)
     for memory in (old, *memories.pointing_at(db, "source", old.id)):
         if not memory.superseded_by:
             memories.supersede_by_hand(db, memory.id, new_id, now)
+
+
+def _take_over_as_rule(writer: Writer, fact: MemoryRecord) -> None:
+    """Make the correction of a rule a rule, however it is worded."""
+    replaced = memories.pointing_at(writer.db, "superseded_by", fact.id)
+    if fact.fact_type != "rule" and any(old.fact_type == "rule" for old in replaced):
+        writer.save(memories.at_slot(writer.db, fact.slot).model_copy(update={"fact_type": "rule"}))
 
 
 def _restore_source(writer: Writer, fact: MemoryRecord) -> None:

@@ -65,7 +65,7 @@ def plan(db: Connection, settings: Settings, wanted: Filter) -> Plan:
         for echo in (fact for fact in others if quotations.says(fact.response, said)):
             _take(db, made, echo)
         spent = all(fact.id in made.gone for fact in others)
-        if source is None or (spent and claims.says_only(" ".join(source.texts), " ".join(said))):
+        if source is None or (spent and claims.says_only(source.all_text, " ".join(said))):
             del made.trimmed[source_id]
             if source:
                 _take(db, made, source)
@@ -111,6 +111,8 @@ def delete(writer: Writer, ids: Iterable[str], now: int, reason: Reason = Reason
         if not (memory := memories.with_id(db, memory_id)):
             continue
         freed += facts.release(writer, memory, for_good=True)
+        for reverted in memories.pointing_at(db, "reverted_by", memory.id):
+            memories.set_reverted(db, reverted.id, None)
         quotations.clear(writer, memory.id)
         writer.delete(memory.id)
         project = projects.project_of(memory.slot)

@@ -1,5 +1,6 @@
 """Rename and merge projects."""
 
+from collections.abc import Sequence
 from sqlite3 import Connection
 
 from memlite_hooks.base.errors import InputError
@@ -28,18 +29,18 @@ def rename(db: Connection, settings: Settings, number: int, name: str, now: int)
     return name
 
 
-def merge(db: Connection, settings: Settings, old: int, new: int, now: int) -> int:
-    """Merge two projects, and count what moved. The name is revised, so other devices take it."""
-    if any(target.project in (old, new) for target in targets.every(db)):
+def merge(db: Connection, settings: Settings, olds: Sequence[int], new: int, now: int) -> int:
+    """Merge projects, and count what moved. The name is revised, so other devices take it."""
+    if any(target.project in (*olds, new) for target in targets.every(db)):
         raise InputError(
             "One of them is shared with a team, which would get the other's facts. Run `memlite "
             "sync --team --stop` in it first."
         )
-    new_revision, name = aliases.revision_of(db, new)
-    old_revision, _ = aliases.revision_of(db, old)
+    name = projects.name_of(db, new)
+    latest = max(aliases.revision_of(db, number)[0] for number in (*olds, new))
     with Writer(db, settings) as writer:
-        moved = absorb(writer, old, new)
-        aliases.rename(db, new, name, max(now, old_revision + 1, new_revision + 1))
+        moved = sum(absorb(writer, old, new) for old in olds)
+        aliases.rename(db, new, name, max(now, latest + 1))
     return moved
 
 

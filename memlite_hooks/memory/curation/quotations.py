@@ -55,6 +55,9 @@ def cut(writer: Writer, episode: MemoryRecord, said: Sequence[str], now: int) ->
         exclusions.add_tombstone(writer.db, mark, Reason.FORGOTTEN, now, None, SENTENCE)
     for field in TEXTS:
         setattr(episode, field, _without(getattr(episode, field), said))
+    for part in episode.parts:
+        for field, text in part.texts.items():
+            setattr(part, field, _without(text, said))
     if episode.card_only:
         terms = set(terms_of(" ".join(said)))
         for field in CARD_TEXTS:
@@ -99,7 +102,8 @@ def without_title(fact: MemoryRecord) -> list[str]:
 
 
 def _sentences(episode: MemoryRecord) -> list[str]:
-    texts = (episode.in_reply_to, episode.prompt, episode.response)
+    texts = [episode.in_reply_to, episode.prompt, episode.response]
+    texts += [text for part in episode.parts for text in part.texts.values()]
     return [passage.text for text in texts for passage in passages.split("", "", text)]
 
 

@@ -94,7 +94,7 @@ def _outdated(db: Connection) -> Iterator[tuple[str, str]]:
         episode = memories.at_slot(db, slot)
         stale = memories.pointing_at(db, "source", episode.id)
         said = " ".join(fact.response for fact in stale)
-        if not episode.pinned and claims.says_only(" ".join(episode.texts), said):
+        if not episode.pinned and claims.says_only(episode.all_text, said):
             yield episode.id, str(stale[0].superseded_by)
 
 
@@ -117,7 +117,7 @@ def _reduce(writer: Writer, memory_id: str) -> bool:
     facts.bring_forward(writer, episode)
     writer.revise(episode)  # so that the text leaves a sync target too
     episode.in_reply_to = episode.prompt = episode.response = ""
-    episode.quotes = None
+    episode.quotes, episode.parts, episode.files_read = None, [], []
     episode.card_only = True
     writer.save(episode)
     return True

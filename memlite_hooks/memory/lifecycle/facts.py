@@ -2,12 +2,13 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from sqlite3 import Connection
 
 from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.distill.drafts import Draft
+from memlite_hooks.distill.facts import scope
 from memlite_hooks.memory.lifecycle import matters, replay
 from memlite_hooks.memory.writing import Writer
 from memlite_hooks.store import connection, exclusions, memories, projects, upkeep, usage
@@ -24,6 +25,7 @@ def store(
     """Make these the exchange's extracted facts. Returns the ids that still have to be settled."""
     db = writer.db
     old = {} if is_new else {f.id: f for f in memories.pointing_at(db, "source", source.id)}
+    _keep_ids([draft.memory for draft in drafts], old)
     unsettled = []
     for draft in drafts:
         fact = draft.memory
@@ -43,16 +45,44 @@ def store(
                 writer.revise(fact)
             writer.replace(draft)
         elif not exclusions.tombstone_reason(db, fact.id):
-            writer.insert(draft, projects.back_shelf(projects.project_of(source.slot)))
+            fact.muted = source.muted
+            fact.superseded_by = fact.replaced_by = source.replaced_by
+            own = projects.back_shelf(projects.project_of(source.slot))
+            writer.insert(draft, projects.front_shelf(projects.GLOBAL) if is_global(fact) else own)
         unsettled.append(fact.id)
-    for fact in old.values():
-        # The rules take back only their own, and not one that the exchange still has word for word.
-        is_theirs = fact.origin == "rule" and not (fact.edited or fact.pinned)
-        if is_theirs and fact.response not in source.prompt + source.response:
-            unsettled += release(writer, fact, for_good=True)
+    # A fact that was promoted for recurring is no draft, but its exchange has it word for word.
+    said = source.response + (source.prompt if source.sender == "user" else "")
+    return unsettled + withdraw(
+        writer, [fact for fact in old.values() if fact.response not in said]
+    )
+
+
+def withdraw(writer: Writer, facts: Iterable[MemoryRecord]) -> list[str]:
+    """Take back facts that the rules drew, unless the user has adopted them. Returns the freed."""
+    freed = []
+    for fact in facts:
+        if fact.origin == "rule" and not (fact.edited or fact.pinned):
+            freed += release(writer, fact, for_good=True)
             writer.delete(fact.id)
-            exclusions.add_tombstone(db, fact.id, Reason.WITHDRAWN, fact.timestamp, kind="fact")
-    return unsettled
+            exclusions.add_tombstone(
+                writer.db, fact.id, Reason.WITHDRAWN, fact.timestamp, kind="fact"
+            )
+    return freed
+
+
+def is_global(fact: MemoryRecord) -> bool:
+    return fact.fact_type == "rule" and fact.said_by == "user" and scope.is_global(fact.response)
+
+
+def _keep_ids(new: Sequence[MemoryRecord], old: Mapping[str, MemoryRecord]) -> None:
+    """Give each fact the id that its words had, and so its pin and mute, if they have moved."""
+    known = {fact.texts: fact.id for fact in old.values()}
+    kept = [known.pop(fact.texts, None) for fact in new]
+    for fact, earlier_id in zip(new, kept, strict=True):
+        if earlier_id:
+            fact.id = earlier_id
+        elif fact.id in kept:
+            fact.id = short_id(f"{fact.id}/{fact.response}")
 
 
 def bring_forward(writer: Writer, episode: MemoryRecord) -> None:

@@ -36,15 +36,15 @@ def duplicate_exchanges(db: Connection, project: int) -> Iterator[list[MemoryRec
     for slots in (slots for slots in by_terms.values() if len(slots) > 1):
         by_wording = defaultdict(list)
         for memory in (memories.at_slot(db, slot) for slot in slots):
-            if not (memory.pinned or memory.edited or memory.card_only):
+            if not (memory.pinned or memory.edited or memory.card_only or memory.replaced_by):
                 by_wording[_wording(memory)].append(memory)
         for group in (group for group in by_wording.values() if len(group) > 1):
             yield sorted(group, key=lambda memory: (memory.timestamp, memory.slot))
 
 
 def _wording(memory: MemoryRecord) -> tuple[str, ...]:
-    words = re.findall(r"\w+|[<>=!+*/-](?=[\s\w=])", " \n".join(memory.texts).lower())
-    return *(word for word in words if word not in PADDING), *memory.files
+    words = re.findall(r"\w+|[<>=!+*/-](?=[\s\w=])", memory.all_text.lower())
+    return *(word for word in words if word not in PADDING), *memory.files, memory.sender
 
 
 def recurring_facts(db: Connection, project: int) -> Iterator[drafts.Draft]:
@@ -68,7 +68,7 @@ def _recurring_sentences(db: Connection, project: int) -> Iterator[list[tuple[in
         lines = zip(layout.PASSAGE.iter_unpack(packed), terms.split(layout.BREAK), strict=False)
         for place, ((*_, flags), line) in enumerate(lines):
             words = line.split()
-            is_prose = not flags & (layout.CODE | layout.HEADING)
+            is_prose = not flags & (layout.CODE | layout.HEADING | layout.IN_PART)
             if is_prose and FEWEST_TERMS <= len(words) <= MOST_TERMS:
                 sentence = hash((flags & layout.IN_PROMPT, *sorted(words)))
                 seen[sentence].setdefault(session, (slot, place))
@@ -87,7 +87,7 @@ def _as_fact(source: MemoryRecord, place: int) -> wording.Found | None:
         spoken = len(source.prompt) <= stated.SPOKEN_CHARS and not stated.PASTE.match(source.prompt)
         telling = INSTRUCTION.search(plain) and wording.substance(text) >= 1
         found = wording.Found(f"asked/recurring/{place}", "pattern", text)
-        return found if spoken and telling else None
+        return found if spoken and telling and source.sender == "user" else None
     passing = REPORT.search(plain) or UNSETTLED.search(plain.replace("needs", ""))
     if passing or wording.substance(text) < FEWEST_ANSWERED_TERMS:
         return None

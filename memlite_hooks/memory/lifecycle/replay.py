@@ -8,6 +8,7 @@ from collections.abc import Container, Iterable
 from itertools import islice
 
 from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.text import kinds
 from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.memory.lifecycle import matters
 
@@ -19,7 +20,8 @@ def run(facts: Iterable[MemoryRecord], changed: Container[str]) -> list[MemoryRe
     """
     copies = [_as_said(fact) for fact in sorted(facts, key=matters.order)]
     replay = _Replay(changed)
-    for fact in copies:
+    # What was rewound was never said, so it neither replaces nor repeats anything.
+    for fact in (fact for fact in copies if fact.replaced_by != kinds.REWOUND):
         replay.take(fact)
     return copies
 

@@ -61,7 +61,7 @@ def _section(session: sessions.Session, name_project: bool) -> str:
 
 def points(session: sessions.Session, most_facts: int = MOST_FACTS) -> list[str]:
     """Write the bullets for one session."""
-    current = [fact for fact in session.facts if not fact.superseded_by]
+    current = [fact for fact in session.facts if not fact.state]
     notable = [fact for fact in current if fact.fact_type in FACT_LABELS or not fact.source]
     notable.sort(key=_weight, reverse=True)
     rules = sum(fact.fact_type == "rule" for fact in notable)

@@ -96,6 +96,7 @@ def _item(fact: Fact, name_project: bool, name_authors: bool) -> str:
         notes.append(f"by {markdown.inline(fact.author)}")
     if fact.pinned:
         notes.append("pinned")
-    if fact.superseded_by:
-        notes.append(f"superseded by [{fact.superseded_by}]")
+    if fact.state:
+        is_replaced = fact.state == "superseded"
+        notes.append(f"superseded by [{fact.superseded_by}]" if is_replaced else fact.state)
     return "- " + "  \n  ".join([*lines, f"*{', '.join(filter(None, notes))}*"])

@@ -83,12 +83,17 @@ def describe(memories: Sequence[MemoryRecord], most_read: int = MOST_READ) -> Se
     last = episodes[-1]
     goal = by_id.pop(goal_id(last.session_id), None)
     given = by_id.pop(summary_id(last.session_id), None)
-    work = list(filter(is_work, by_id.values())) or episodes
+    standing = [episode for episode in by_id.values() if episode.state != "rewound"]
+    work = list(filter(is_work, standing)) or standing or episodes
     ranked = sorted(
         work, key=lambda e: (bool(e.files), e.importance_score, e.timestamp), reverse=True
     )
-    title = shorten(one_line(_asked(goal)), outcomes.LONGEST_TOKENS) if goal else _title(work)
-    steps = _steps([e for e in ranked[:most_read] if e.id in by_id], title)
+    asked_for = [episode for episode in work if episode.sender == "user"] or work
+    title = shorten(one_line(_asked(goal)), outcomes.LONGEST_TOKENS) if goal else _title(asked_for)
+    steps = _steps(
+        [e for e in ranked[:most_read] if e.id in by_id and e.state not in ("rewound", "reverted")],
+        title,
+    )
     if given:
         _, _, given_summary = given.texts
         steps = {shorten(given_summary, GIVEN_TOKENS): given, **steps}
@@ -100,7 +105,7 @@ def describe(memories: Sequence[MemoryRecord], most_read: int = MOST_READ) -> Se
         return [Step(id=steps[text].id, text=text) for text in oldest_first]
 
     summary = " ".join(_ended(step.text) for step in in_order(list(steps)[:SUMMARY_STEPS]))
-    edits = Counter(path for episode in episodes for path in episode.files)
+    edits = Counter(path for episode in standing for path in episode.files)
     return Session(
         id=last.session_id,
         project=episodes[0].project,

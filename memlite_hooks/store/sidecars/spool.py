@@ -9,7 +9,7 @@ from memlite_hooks.base.files import Fields
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.ids import short_id
 
-CAPTURE = "capture"
+CAPTURE, REVIEW = "capture", "review"
 # A worker of release 0.1.0 may outlive an upgrade, and drops an item that has no `event`.
 EVENTS = {"answer": "Stop", "failure": "StopFailure", "end": "SessionEnd"}
 WORKER = "memlite_hooks.background.worker"

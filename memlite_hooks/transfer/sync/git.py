@@ -8,16 +8,13 @@ from pathlib import Path
 
 from memlite_hooks.base import files, guards
 from memlite_hooks.base.errors import InputError, SyncError
+from memlite_hooks.base.git import environment
 
 SECONDS = 300
 # A scratch clone needs no identity, signature or hook of the user's, and must not alter a byte.
 OPTIONS = f"""-c user.name=memlite -c user.email=memlite@localhost -c commit.gpgsign=false
     -c core.hooksPath={os.devnull} -c core.autocrlf=false -c core.symlinks=false
     -c gc.autoDetach=false""".split()
-# Set when memlite is run from a git hook, and pointing at the user's own repository.
-REPOSITORY_VARIABLES = frozenset(
-    "GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_OBJECT_DIRECTORY GIT_COMMON_DIR".split()
-)
 URL = re.compile(r"[a-z][a-z+]*://|(?:[\w.-]+@)?[\w.-]{2,}:(?![\\/])|[\w.-]+@[\w.-]+:")
 
 
@@ -46,7 +43,7 @@ class Clone:
     def __init__(self, address: str, folder: Path, *, may_ask: bool) -> None:
         self.folder = folder
         self._url = address if is_url(address) else Path(address).as_uri()
-        self._env = {k: v for k, v in os.environ.items() if k not in REPOSITORY_VARIABLES}
+        self._env = environment()
         if not may_ask:
             self._env |= {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
 

@@ -12,6 +12,7 @@ UNSHARED = {
     "injection_count": 0,
     "last_accessed": None,
     "duplicate_of": None,
+    "reverted_by": None,
     "decay_rate": 0.1,
 }
 # What would tell colleagues of the exchange behind a fact, or is a matter of taste.

@@ -1,0 +1,1 @@
+"""What the shell commands of a turn show, whichever agent ran them."""

@@ -1,0 +1,63 @@
+"""What a project's exchanges say of its repository. These reads leave their prose unread."""
+
+import json
+from collections.abc import Iterator
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from memlite_hooks.store.connection import column
+from memlite_hooks.store.projects import slot_range
+
+OF_PROJECT = "from memories where slot between ? and ? and kind = 'episode'"
+
+
+class Work(NamedTuple):
+    """One exchange. `subjects` are the first lines of its commits and pull requests."""
+
+    slot: int
+    session_id: str
+    timestamp: int
+    branch: str
+    files: list[str]
+    files_read: list[str]
+    subjects: list[str]
+
+
+def of_project(db: Connection, project: int) -> list[Work]:
+    messages = (
+        "select json_group_array(json_extract(value, '$.text')) from json_each(parts) "
+        "where json_extract(value, '$.kind') in ('commit', 'pull_request')"
+    )
+    query = (
+        f"select slot, session_id, timestamp, branch, files, files_read, ({messages}) {OF_PROJECT}"
+    )
+    return [
+        Work(slot, session_id, time, branch, json.loads(files), json.loads(read), _subjects(said))
+        for slot, session_id, time, branch, files, read, said in db.execute(
+            query, slot_range(project)
+        )
+    ]
+
+
+def named_files(db: Connection, project: int) -> list[str]:
+    return column(db, "select name from entities where project = ? and name like '%_._%'", project)
+
+
+def prompts(db: Connection, limit: int) -> Iterator[tuple[str, str, str]]:
+    """Read the id, session and prompt of the newest exchanges that are as they were captured."""
+    return db.execute(
+        "select id, session_id, prompt from memories indexed by recency where kind = 'episode' "
+        "and not edited order by timestamp desc limit ?",
+        [limit],
+    )
+
+
+def exchanges(db: Connection) -> Iterator[tuple[str, str, str, bool]]:
+    """Read each exchange's id, prompt and response, and whether the user spoke in a part of it."""
+    has_spoken = """instr(parts, '"kind": "answer"') or instr(parts, '"kind": "refusal"')"""
+    query = f"select id, prompt, response, {has_spoken} from memories indexed by recency"
+    return db.execute(f"{query} where kind = 'episode' order by timestamp")
+
+
+def _subjects(messages: str) -> list[str]:
+    return [text.partition("\n")[0] for text in json.loads(messages) if text]
