@@ -24,6 +24,7 @@ QUESTION_CHARS, COMMAND_CHARS = 300, 200
 MOST_OF_A_KIND = 12
 FENCED = re.compile(r"(?ms)^[ \t]*```.*?(?:^[ \t]*```[^\n]*|\Z)")
 CHECKLIST = re.compile(r"(?im)^#+ *test(?:ing)? plan\b[^#]*")
+LEAD_IN = re.compile(r"^(?:Based on my|Here(?:'s| is| are)|I now have|Now I have)\b|[:：]\W*$")
 CONCLUSION = re.compile(
     r"(?im)^(?:#+ *|\*\*)\W{0,4}(?:(?:executive |overall |final |key )?(?:summary|conclusions?"
     r"|verdict|findings|root cause|recommendation|tl;dr)|结论|結論|总结|總結)\W*$"
@@ -60,7 +61,7 @@ def _essence(part: TurnPart) -> TurnPart:
         text = re.sub(r"\n{2,}", "\n", CHECKLIST.sub("", FENCED.sub("", text)))
     if len(text) > chars and part.kind == "subagent":
         text = _conclusion(text)
-    if part.kind in ("commit", "pull_request"):
+    if part.kind == "commit":
         text = _unwrapped(text)
     about = QUESTION_CHARS if part.kind in ("choice", "answer") else COMMAND_CHARS
     commands = {
@@ -75,7 +76,14 @@ def _conclusion(report: str) -> str:
     heading = CONCLUSION.search(report)
     rest = report[heading.end() :] if heading and report[heading.end() :].strip() else report
     found = passages.split("", "", rest[: 8 * TEXT_CHARS["subagent"]])
-    return "\n".join(p.text.strip() for p in found if p.is_prose and p.worth > 0.25) or rest
+    return (
+        "\n".join(
+            p.text.strip()
+            for p in found
+            if p.is_prose and p.worth > 0.25 and not LEAD_IN.search(p.text)
+        )
+        or rest
+    )
 
 
 def _unwrapped(message: str) -> str:

@@ -10,79 +10,94 @@ from typing import Literal, NamedTuple
 from memlite_hooks.base.text import claims
 from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.distill import passages
+from memlite_hooks.distill.card import GENERIC
 from memlite_hooks.distill.facts import stated, wording
 
-_RULE = (
-    r"(?:rules?|ban|polic(?:y|ies)|instructions?|restrictions?|requirements?|convention|limit"
-    r"|preference)"
+# A rule is spoken of as such, and is said to end.
+A_RULE = re.compile(
+    r"\b(?:rules?|ban|polic(?:y|ies)|instructions?|restrictions?|requirements?|convention|limit"
+    r"|guideline|preference|stance|freeze|(?:note|memory) (?:about|on)|(?:that|my) request|thing$"
+    r"|i(?:'ve| had)? (?:said|told you|asked you|used to insist))\b"
+    r"|[规規][则則定矩]|要求|限制|禁令|[那这這][条條]|之前.{0,16}的|[说說]过?的"
+)
+ENDING = re.compile(
+    r"\b(?:forget|ignore|disregard|scrap\w*|scratch\w*|drop\w*|ditch\w*|lift\w*|cancel\w*|retir\w+"
+    r"|revok\w+|rescind\w*|withdraw\w*|retract\w*|remove|delete|kill|undo|reverse|strike|unlearn"
+    r"|relax\w*|abandon\w*|never ?mind|nvm|obsolete|void|outdated|dead|ended|can go|not any ?more"
+    r"|(?:is|are|'s) (?:now )?(?:over|gone|off)|tak(?:e|ing) (?:that |it )?back"
+    r"|(?:no longer|doesn'?t|does not|don'?t) (?:appl|hold|stand|matter)\w*)\b"
+    r"|作[废廢]|取消|不算|忘[掉了记記]|收回|解除|算了|[废廢][除止]|不要了|去掉"
+)
+# These say both at once.
+CHANGE_OF_MIND = re.compile(
+    r"\bchanged my mind\b|\bi(?:'m| am)? tak(?:e|ing) (?:that |it )?back\b"
+    r"|\bi was wrong (?:to|about)\b"
+    r"|\b(?:never ?mind|nvm|forget) about\b|^(?:scratch|forget|cancel|disregard) that\W*$|改主意"
 )
 _NOW = r"(?:now|again|after all|from (?:now|here) on|going forward|in general)"
-# These speak of a rule as such, so a word of its subject is enough to name it.
-OF_A_RULE = re.compile(
-    r"\b(?:forget|ignore|disregard|scrap|scratch|never ?mind|nvm)(?: about)? (?:what"
-    r"|everything) i (?:said|told)"
-    r"|\b(?:forget|ignore|disregard|scrap\w*|scratch|drop\w*|ditch\w*|lift\w*|cancel\w*|retir\w+"
-    r"|revok\w+"
-    rf"|withdraw\w*|remove|forget about) (?:the|that|my|our|this) (?:[\w`'.-]+ ){{0,4}}{_RULE}\b"
-    r"|\b(?:scratch|forget) the (?:[\w`-]+ ){1,3}thing\b"
-    r"|\bi(?:'m| am)? tak(?:e|ing) (?:that |it )?back\b"
-    r"|\bchanged my mind\b|\b(?:never ?mind|nvm) (?:about|the)\b|\bi was wrong (?:to|about)\b"
-    rf"|\b{_RULE}\b.{{0,40}}(?:\b(?:is|are|was)|'s) (?:now )?(?:over|gone|dead|obsolete|lifted"
-    rf"|void|scrapped|cancell?ed|dropped|outdated)"
-    rf"|\b{_RULE}\b.{{0,40}}\b(?:no longer|doesn'?t|does not|don'?t) (?:appl|hold|stand|matter)\w*"
-    r"|^(?:actually,? |no,? |wait,? )*(?:scratch|forget|cancel|disregard) that\W*$"
-    r"|[条條则則定].{0,6}(?:作废|作廢|取消|不算)|(?:忘[掉了记記]|收回|取消).{0,8}(?:[说說]过?的|[规規][则則定矩])|改主意"
-)
+_FOR_GOOD = r"(?:any ?more|any longer|from now on|going forward|ever again|for good|permanently)"
 # These end a prohibition.
 PERMISSION = re.compile(
-    rf"(?:\b(?:is|are|r)|'s) (?:now |totally |perfectly )?(?:fine|ok(?:ay)?)\b.*\b{_NOW}"
-    rf"|\b(?:is|are) now (?:fine|ok(?:ay)?)\b"
-    r"|\b(?:is|are) (?:now )?(?:allowed|permitted)\b"
-    rf"|\b(?:(?:you|we)(?: can| may|'re free to|'re allowed to)|feel free to"
-    rf"|(?:ok|okay|fine) to) (?!stop\b).*\b{_NOW}"
-    r"|\b(?:you|we) (?:can|may) now\b|\b(?:no longer|isn'?t|not|aren'?t) (?:banned|forbidden"
-    r"|off.limits)"
+    r"(?:\b(?:is|are)|'re|'s) (?:now )?(?:allowed|permitted|welcome|fair game)\b"
+    r"|\byou have my permission\b"
+    r"|\b(?:(?:you|we)(?: can| may|'re free to|'re allowed to)|feel free to|go ahead and"
+    r"|(?:ok|okay|fine) to)"
+    rf" (?!stop\b).*\b{_NOW}|\b(?:you|we) (?:can|may) now\b"
+    r"|\b(?:no longer|isn'?t|not|aren'?t) (?:banned|forbidden|off.limits)"
     r"|(?:现在|現在|以后|以後).{0,8}可以|可以.{0,16}了$"
 )
-# And these a duty.
+# So may this, but "the database is fine now" is a report, so it has to name more of the rule.
+APPROVAL = re.compile(
+    rf"(?:\b(?:is|are|r)|'s) (?:totally |perfectly )?(?:fine|ok(?:ay)?)\b.*\b{_NOW}"
+    r"|\b(?:is|are) now (?:fine|ok(?:ay)?)\b"
+)
+# And these end a duty.
 RELEASE = re.compile(
-    r"\bno longer (?:ha(?:ve|s) to|need|required|necessary)|\byou can stop\b"
-    r"|\b(?:is|are) (?:now )?optional\b"
-    r"|\b(?:no need|(?:don'?t|do not|doesn'?t) (?:need|have to|bother))\b.*\b(?:any ?more"
-    r"|any longer|from now on|going forward)"
-    r"|不(?:用|必|需要)再|不再需要|[以往][后後].{0,10}不(?:用|必)"
+    r"\bno longer (?:ha(?:ve|s) to|need|want|required|necessary|use|using)|\byou can stop\b"
+    r"|\b(?:is|are) (?:now )?optional\b|^(?:enough with|we'?re done with"
+    r"|(?:please )?(?:quit|stop) \w+ing)\b"
+    r"|\b(?:no need|never have to|not (?:required|needed|necessary)|(?:we'?re|let'?s) not"
+    rf"|(?:don'?t|do not|doesn'?t) (?:need|have to|bother|want|use))\b.*\b{_FOR_GOOD}"
+    r"|不(?:用|必|需要)再|不再(?:需要|使?用)|[以往][后後].{0,10}不(?:用|必|需要)"
 )
-Ends = Literal["any", "prohibition", "duty"]
-CUES: dict[Ends, re.Pattern[str]] = {"any": OF_A_RULE, "prohibition": PERMISSION, "duty": RELEASE}
 SPOILER = re.compile(
-    r"\b(?:this once|this one|this time|for today|today only|for now|temporarily|only|except"
-    r"|just (?:for|in|here)"
-    r"|for this (?!repo|project)|(?:never|didn'?t) (?:said|say)|don'?t (?:forget|drop|ignore)"
-    r"|but i|says?|thought about)\b"
-    r"|[这這]次|破例|暂时|暫時|[别別]忘|不要忘"
+    r"\b(?:this once|this one|this single|this time|for today|for now|temporarily|except\w*|but i"
+    r"|says|(?:only|just) (?:for|in|on|here|when|if)|for this (?!repo|project)|thought about|until"
+    r"|(?:never|didn'?t) (?:said|say))\b|\bonly(?:[,.]| you|$)"
+    r"|[这這]次|破例|暂时|暫時|先不|有人"
 )
+DENIAL = re.compile(r"(?:\b(?:not|never|dont)|n't|[不别別没沒]要?) ?(?:ever |be |been |you |to )?$")
 CLAUSE = re.compile(r"[,;:，；：]|\s[—-]\s|\b(?:because|since|but|so)\b")
 FRAME = frozenset(
     terms_of(
         """
-        forget ignore disregard scrap scratch never mind nvm said told say drop dropping ditch lift
-        cancel retire revoke withdraw remove rule ban policy instruction restriction requirement
-        convention limit preference thing take back changed wrong forbid gone dead obsolete void
-        outdated longer apply hold stand matter fine ok okay allowed permitted free feel now again
-        going forward general totally perfectly banned forbidden limits need required necessary stop
-        optional bother anymore earlier previous please actually wait always use using dont isnt im
-        ever repo project codebase make sure must
+        never mind said told say wrong forbid longer fine ok okay allowed permitted free feel now
+        again going go ahead forward general totally perfectly banned forbidden limits need required
+        necessary stop optional anymore earlier previous previously please pls actually wait always
+        use using dont isnt im bother quit enough done permission consider whole ever repo project
+        codebase make sure must changed take back forget want welcome fair game good permanently
+        whenever memory let lets
         """
     )
 )
 CHINESE_FRAME = re.compile(
-    "之前|[说說]过?的|[那这這][条條]|作废|作廢|取消|忘[掉了记記]|收回|[规規][则則定矩]|改主意|可以|不[用必]|需要|了"
+    "之前|[说說]过?的|[那这這][个個]|改主意|可以|往[后後]|不[用必]|需要|[了吧的]"
 )
+# The share of a rule's terms that must be named, where it is not spoken of as a rule.
+LEAST_COVERED = 0.25
 COMPOUND = re.compile(r"\b(?:and|or|nor)\b|[和或、]")
+
+Ends = Literal["any", "prohibition", "perhaps a prohibition", "duty"]
+CUES: dict[Ends, re.Pattern[str]] = {
+    "any": CHANGE_OF_MIND,
+    "prohibition": PERMISSION,
+    "perhaps a prohibition": APPROVAL,
+    "duty": RELEASE,
+}
 
 
 class Retraction(NamedTuple):
-    """What a sentence takes back. With no `subject`, it is what was said just before."""
+    """What a clause takes back. With no `subject`, it is what was said just before."""
 
     ends: Ends
     subject: frozenset[str]
@@ -90,22 +105,27 @@ class Retraction(NamedTuple):
     def fit(self, rule: str) -> float:
         """Rate how surely this is about a rule, from 0 (it is not) to 1."""
         is_prohibition = bool(claims.NEGATION.search(claims.REJECTED.sub("", rule.lower())))
-        if self.ends == ("duty" if is_prohibition else "prohibition"):
+        if self.ends != "any" and is_prohibition == (self.ends == "duty"):
             return 0
-        said = claims.REASON.sub("", rule)
+        said = claims.REASON.sub("", rule.lower())
         terms = _subject(said)
-        shared = terms & self.subject
+        shared, beside = terms & self.subject, self.subject - terms
         if not shared:
             return 0
-        covered, beside = len(shared) / len(terms), self.subject - terms
+        covered = len(shared) / len(terms)
         # Half of "no lodash or moment" still holds.
-        if COMPOUND.search(said) and covered < 1:
+        if covered < 1 and (COMPOUND.search(said) or not shared - GENERIC):
             return 0
         if self.ends == "any":
-            return covered if len(shared) >= len(beside) else 0
-        # "It is fine against staging" leaves "never against production" alone.
-        is_whole = covered == 1 and len(beside) <= 1 < len(shared)
-        return covered if is_whole or (covered >= 0.5 and not beside) else 0
+            return covered if len(shared) > len(beside) or (covered == 1 >= len(beside)) else 0
+        if self.ends == "duty":
+            is_named = len(shared) >= 2 * len(beside)
+        elif beside:
+            # "It is fine against staging" leaves "never against production" alone.
+            is_named = covered == 1 and len(beside) == 1 < len(shared)
+        else:
+            is_named = self.ends == "prohibition" or covered == 1 or len(shared) > 1
+        return covered if is_named and covered >= LEAST_COVERED else 0
 
 
 def find(said: str) -> Iterator[Retraction]:
@@ -113,22 +133,38 @@ def find(said: str) -> Iterator[Retraction]:
     plain = said.replace("’", "'").lower()
     if len(said) > stated.SPOKEN_CHARS or SPOILER.search(plain):
         return
-    if not any(cue.search(plain) for cue in CUES.values()):
+    if not any(cue.search(plain) for cue in (ENDING, *CUES.values())):
         return
     earlier: frozenset[str] = frozenset()
-    for passage in (p for p in passages.split("", plain, "") if p.is_prose):
-        for sentence in re.split(r"(?<=[.!?]) ", passage.text.strip()):
-            is_doubtful = wording.QUESTION.search(sentence) or wording.HEDGE.search(
-                sentence.replace("may ", "")
+    named_a_rule = False
+    for sentence in _sentences(plain):
+        is_doubtful = wording.QUESTION.search(sentence) or wording.HEDGE.search(
+            sentence.replace("may ", "")
+        )
+        for clause in map(str.strip, CLAUSE.split(sentence)):
+            subject = _subject(clause)
+            # "That rule about tabs? Drop it."
+            named_a_rule = bool(A_RULE.search(clause.rstrip(".!"))) or (
+                named_a_rule and not subject
             )
-            for clause in map(str.strip, CLAUSE.split(sentence)):
-                subject = _subject(clause)
-                ends = next((name for name, cue in CUES.items() if cue.search(clause)), None)
-                if ends and not is_doubtful:
-                    yield Retraction(ends, subject or earlier or _subject(sentence))
-                earlier = subject or earlier
+            ends = next((name for name, cue in CUES.items() if _affirms(cue, clause)), None)
+            ends = "any" if named_a_rule and _affirms(ENDING, clause) else ends
+            if ends and not is_doubtful:
+                yield Retraction(ends, subject or earlier or _subject(sentence))
+            earlier = subject or earlier
+
+
+def _sentences(text: str) -> Iterator[str]:
+    """Split text in lower case, in which no capital shows where a sentence starts."""
+    for passage in (one for one in passages.split("", text, "") if one.is_prose):
+        yield from re.split(r"(?<=[.!?]) ", passage.text.strip())
+
+
+def _affirms(cue: re.Pattern[str], clause: str) -> bool:
+    return any(not DENIAL.search(clause[: match.start()]) for match in cue.finditer(clause))
 
 
 def _subject(text: str) -> frozenset[str]:
-    text = claims.CHINESE_FRAME.sub(" ", CHINESE_FRAME.sub(" ", text))
+    for frame in (ENDING, CHINESE_FRAME, A_RULE, claims.CHINESE_FRAME):
+        text = frame.sub(" ", text.rstrip(".!"))
     return frozenset(terms_of(text)) - FRAME

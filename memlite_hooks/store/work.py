@@ -1,4 +1,4 @@
-"""What a project's exchanges say of its repository. These reads leave their prose unread."""
+"""The reads behind a review: what many exchanges did, without loading each whole."""
 
 import json
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from memlite_hooks.store.connection import column
-from memlite_hooks.store.projects import slot_range
+from memlite_hooks.store.projects import SLOT_BITS, slot_range
 
 OF_PROJECT = "from memories where slot between ? and ? and kind = 'episode'"
 
@@ -21,6 +21,13 @@ class Work(NamedTuple):
     files: list[str]
     files_read: list[str]
     subjects: list[str]
+
+
+class Prompt(NamedTuple):
+    id: str
+    session_id: str
+    project: int
+    text: str
 
 
 def of_project(db: Connection, project: int) -> list[Work]:
@@ -43,13 +50,13 @@ def named_files(db: Connection, project: int) -> list[str]:
     return column(db, "select name from entities where project = ? and name like '%_._%'", project)
 
 
-def prompts(db: Connection, limit: int) -> Iterator[tuple[str, str, str]]:
-    """Read the id, session and prompt of the newest exchanges that are as they were captured."""
-    return db.execute(
-        "select id, session_id, prompt from memories indexed by recency where kind = 'episode' "
-        "and not edited order by timestamp desc limit ?",
-        [limit],
+def prompts(db: Connection, limit: int) -> list[Prompt]:
+    """Read the newest prompts that are as they were captured."""
+    query = (
+        f"select id, session_id, slot >> {SLOT_BITS}, prompt from memories indexed by recency "
+        "where kind = 'episode' and not edited order by timestamp desc limit ?"
     )
+    return list(map(Prompt._make, db.execute(query, [limit])))
 
 
 def exchanges(db: Connection) -> Iterator[tuple[str, str, str, bool]]:

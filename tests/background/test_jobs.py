@@ -25,13 +25,13 @@ def test_a_backlog_runs_each_follower_once_after_the_captures(machine, monkeypat
         for name in lane:
             monkeypatch.setitem(lane, name, lambda *_, name=name: ran.append(name))
     worker.run(machine.settings)
-    assert ran == ["capture"] * 4 + ["notes", "consolidate"]
+    assert ran == ["capture"] * 4 + ["review", "notes", "consolidate"]
     worker.run(machine.settings, slow=True)
-    assert ran[6:] == ["sync"]
+    assert ran[7:] == ["sync"]
     assert list((machine.folder / "memories.spool").iterdir()) == []
 
 
-@pytest.mark.parametrize("name", ["notes", "consolidate", "sync"])
+@pytest.mark.parametrize("name", ["review", "notes", "consolidate", "sync"])
 def test_a_job_that_keeps_failing_is_logged_and_costs_no_turn(machine, monkeypatch, name):
     machine.configure("auto_sync = true")
     queue_events(machine, "SessionEnd")

@@ -62,7 +62,10 @@ def commands(command=cli, name="memlite"):
     arguments = [p for p in command.params if isinstance(p, click.Argument)]
     for parameter in command.params:
         if parameter in arguments:
-            forms = [f"argument {arguments.index(parameter) + 1} (nargs {parameter.nargs})"]
+            place = arguments.index(parameter) + 1
+            # What takes any number of values takes one.
+            counts = (-1, 1) if parameter.nargs == -1 else (parameter.nargs,)
+            forms = [f"argument {place} (nargs {count})" for count in counts]
         else:
             value = "" if parameter.is_flag else " VALUE"
             forms = [flag + value for flag in (*parameter.opts, *parameter.secondary_opts)]

@@ -18,6 +18,9 @@ ALIKE = 0.6
 IN_THE_CODE = re.compile(r"FAIL|\(fail\)|[Aa]ssert|\d+ fail|error [A-Z]{2}\d|:\d+:\d+")
 
 
+PASSING = re.compile(r"(?<!ModuleNotFound)(?<!Import)Error: ")
+
+
 class Run(NamedTuple):
     """A command, its error if it had one, and the files that were edited since the last."""
 
@@ -31,7 +34,11 @@ def failures(runs: Sequence[Run]) -> Iterator[TurnPart]:
     failed = ((place, run) for place, run in enumerate(runs) if run.error is not None)
     seen = set()
     for place, run in islice(failed, MOST_FAILURES):
-        if (key := run.error or run.command) not in seen:
+        # A script that was written for the moment will not be run again.
+        is_passing = any(step.given for step in _acting(run.command)) and PASSING.search(
+            run.error or ""
+        )
+        if (key := run.error or run.command) not in seen and not is_passing:
             seen.add(key)
             part = _followed_up(run, runs[place + 1 : place + 1 + REACH])
             if part.text or part.cure:
@@ -39,7 +46,7 @@ def failures(runs: Sequence[Run]) -> Iterator[TurnPart]:
 
 
 def _followed_up(failure: Run, later: Sequence[Run]) -> TurnPart:
-    part = TurnPart(kind="failure", about=failure.command, text=failure.error or "")
+    part = TurnPart(kind="failure", about=syntax.plain(failure.command), text=failure.error or "")
     edited: list[str] = []
     first = ""
     for run in later:
@@ -47,10 +54,13 @@ def _followed_up(failure: Run, later: Sequence[Run]) -> TurnPart:
         if not _tries_again(failure, run, has_changed=bool(edited or first)):
             first = run.command if run.error is None and _acting(run.command) else first
         elif run.error is None:
-            part.cure, part.files = run.command, list(dict.fromkeys(edited))[:MOST_FILES]
+            part.cure, part.files = (
+                syntax.plain(run.command),
+                list(dict.fromkeys(edited))[:MOST_FILES],
+            )
             # Beside an edit or a changed command, another command was more likely a look around.
             is_same = _acting(run.command) == _acting(failure.command)
-            part.first = first if is_same and not edited else ""
+            part.first = syntax.plain(first) if is_same and not edited else ""
             break
         elif run.error == failure.error:
             edited, first = [], ""  # what has been tried so far did not help
@@ -73,7 +83,11 @@ def _tries_again(failure: Run, run: Run, *, has_changed: bool) -> bool:
 
 def _redoes(step: Step, again: Step, error: str, has_changed: bool) -> bool:
     old, new = step.operands, again.operands
-    if not old or not new:
+    if (
+        not old
+        or not new
+        or (step.given != again.given and step.words == again.words and not has_changed)
+    ):
         return False
     if IN_THE_CODE.search(error):
         is_wider = has_changed and len(new) >= min(2, len(old)) and new == old[: len(new)]

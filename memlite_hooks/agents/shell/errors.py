@@ -51,7 +51,7 @@ def of(command: str, output: str, *, failed: bool) -> str | None:
     if failed and not causes:
         others = [line for line in lines if not ONLY_A_CODE.search(line) and line not in telling]
         telling += [line for line in others if COMPLAINT.search(line)][:2]
-        telling = telling or others[-1:]
+        telling = telling or (others if len(others) <= MOST_LINES else [])
     return "\n".join(telling[:MOST_LINES])
 
 

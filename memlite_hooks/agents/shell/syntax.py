@@ -12,6 +12,9 @@ DOCUMENT = re.compile(r"<<-?[ \t]*['\"]?([A-Za-z_]\w*)['\"]?(.*)")
 MARK = "\ue000"
 QUOTED_DOCUMENT = re.compile(rf"\$\(\s*cat\s+{MARK}(\d+){MARK}\s*\)")
 REDIRECTION = re.compile(r"(?<=\s)(?:\d?>&\d|[\d&]?>>? ?/dev/null)")
+_WORD = r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s"';&|]+)"""
+TRIMMING = re.compile(rf" 2>&1| ?\| *(?:tail|head|grep)(?: {_WORD})*(?=\s*(?:[;&|\n]|$))")
+CAPTION = re.compile(r"""(?m)(?:^|(?<=; )|(?<=&& ))(?:echo "[^"$\n]*"|cd \.)(?: && |; |$)""")
 SEPARATORS = "();|&\n"
 ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 KEYWORDS = frozenset("do then else if while until ! { time".split())
@@ -71,6 +74,16 @@ def steps(command: str) -> tuple[Step, ...]:
     except ValueError:
         return ()
     return tuple(step for group in groups if (step := _step(group, documents)).words)
+
+
+def plain(command: str) -> str:
+    """Write a command on one line, without documents, captions and what trims its output."""
+    if len(command) > limits.COMMAND_CHARS:
+        return command
+    line, _ = _without_documents(command.replace(MARK, "").replace("\\\n", " "))
+    line = re.sub(f"{MARK}\\d+{MARK}", "<<…", QUOTED_DOCUMENT.sub("…", line))
+    line = CAPTION.sub("", TRIMMING.sub("", line))
+    return "; ".join(filter(None, map(str.strip, line.split("\n")))).strip("; &") or command
 
 
 def _without_documents(command: str) -> tuple[str, list[str]]:

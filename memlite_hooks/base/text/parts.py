@@ -29,7 +29,7 @@ LABELS = {
     "failure": "Failed",
     "subagent": "Subagent",
     "message": "Not from the user",
-    "wrapper": "Added by the host application",
+    "wrapper": "Boilerplate around the prompt",
 }
 # What the user decided, as against what was done or reported.
 DECISIONS = ("choice", "answer", "refusal")

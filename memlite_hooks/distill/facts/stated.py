@@ -55,9 +55,9 @@ RULE = re.compile(
 )
 # Said of every project, an order is a rule.
 ORDER = re.compile(
-    r"(?:^|[,:] |(?:projects?|repos?) )(?:please )?(?:always|never|don't|do not|use|prefer|keep"
+    r"(?:^|[,:-] |(?:projects?|repos?) )(?:please )?(?:always|never|don't|do not|use|prefer|keep"
     r"|avoid|write|ask|no|i prefer)\b"
-    r"|都(?:要|不要|用)"
+    r"|都(?:要|不要|用|先)|[规規][则則]"
 )
 POLITE_RULE = re.compile(r"(?i)(?:can|could|will) you (?:please )?((?:always|never) .*?)\??")
 PROHIBITION = re.compile(
@@ -149,6 +149,8 @@ def find(asked: Sequence[Passage], answer: Sequence[Passage]) -> Iterator[Found]
         if size > SPOKEN_CHARS and in_middle and not listing:
             continue
         text = wording.tidy(passage.text)
+        if place + 1 < len(asked) and scope.is_afterthought(asked[place + 1].text):
+            text = f"{text} {wording.tidy(asked[place + 1].text)}"
         if passage.is_prose and LIST_OF_RULES.search(text):
             listing = True
         elif wording.is_whole(passage) and (found := _judge(text, size, listing)):

@@ -18,6 +18,7 @@ from memlite_hooks.store import lookup, memories, projects
 MOST_TERMS, MOST_PER_TERM, MOST_COMPARED = 12, 300, 30
 # The share of what a reversal names that one sentence of the earlier turn must have.
 NAMED_SHARE = 0.5
+BRIEF_SENTENCES = 8
 
 
 def rewind(writer: Writer, rewound: Iterable[str], resumed: Iterable[str]) -> None:
@@ -113,20 +114,19 @@ def _retracted(db: Connection, episode: MemoryRecord) -> Iterator[MemoryRecord]:
 
 
 def _reverted(db: Connection, episode: MemoryRecord) -> MemoryRecord | None:
-    subject = reversals.undone(episode.prompt, episode.response)
-    if subject is None:
+    subjects = reversals.undone(episode.prompt, episode.response)
+    if subjects is None:
         return None
     last = memories.before(db, episode.session_id, episode.timestamp)
-    # It may have been undone by a command, which edits no file that we see.
-    options = [*_sharing_terms(db, episode, subject), *([last] if last else [])]
+    options = [*_sharing_terms(db, episode, frozenset().union(*subjects)), *filter(None, [last])]
     edited = [one for one in options if one.files and one.timestamp < episode.timestamp]
+    # It may have been undone by a command, which edits no file that we see.
     same_files = [one for one in edited if not episode.files or set(one.files) & set(episode.files)]
-    if not subject:
+    if not subjects:
         return last if last in same_files else None
-    fewest = 1 if episode.files else min(2, len(subject))
-    rated = [(_most_shared(one, subject), one.timestamp, one) for one in same_files]
-    shared, _, best = max(rated, key=lambda rating: rating[:2], default=(0, 0, None))
-    return best if shared >= max(fewest, NAMED_SHARE * min(len(subject), 6)) else None
+    rated = [(_fit(one, subjects, bool(episode.files)), one.timestamp, one) for one in same_files]
+    fit, _, best = max(rated, key=lambda rating: rating[:2], default=(0, 0, None))
+    return best if fit else None
 
 
 def _sharing_terms(
@@ -142,8 +142,16 @@ def _sharing_terms(
     return [memory for memory in found if memory.kind == "episode"]
 
 
-def _most_shared(memory: MemoryRecord, subject: frozenset[str]) -> int:
-    """Count the most terms of the subject in one sentence, with the request that led to it."""
-    asked = subject.intersection(terms_of(memory.prompt[:200]))
-    told = (p for p in passages.of_memory(memory) if not p.in_prompt and p.part in ("", "commit"))
-    return max((len(asked | subject.intersection(p.terms)) for p in told), default=len(asked))
+def _fit(earlier: MemoryRecord, subjects: list[frozenset[str]], shares_a_file: bool) -> int:
+    """Count the terms of a subject that one sentence of a turn has, or 0 if that may be chance."""
+    told = [p for p in passages.of_memory(earlier) if not p.in_prompt and p.part in ("", "commit")]
+    # A long turn has nearly any one word somewhere.
+    is_brief = len(told) <= BRIEF_SENTENCES
+    asked = terms_of(earlier.prompt[:200]) if is_brief else []
+    fewest = 1 if is_brief and shares_a_file else 2
+    counts = [
+        (len(subject.intersection([*asked, *passage.terms])), len(subject))
+        for subject in subjects
+        for passage in told
+    ]
+    return max((n for n, size in counts if n >= max(fewest, NAMED_SHARE * size)), default=0)

@@ -26,16 +26,20 @@ COMMON, FIXED = 0.8, 0.6
 FEWEST_WORDS, SHORT_LINE = 15, 6
 # If the answers take up this much of it, then it is the request, sent several times.
 TAKEN_UP = 0.4
+# The share of a project's sessions that must have it, while it is in use.
+STEADY = 0.5
 OWN_VOICE = re.compile(r"\b(?:I|[Mm]y|me)\b|我")
 HOSTS_VOICE = re.compile(
-    r"(?i)\bthe user\b|\byou(?: are|'re) (?:working|running|an?|in)|用[户戶]|使用者"
+    r"(?i)\bthe user (?:is|has|can|may|will)\b|\byou(?: are|'re) (?:working|running|an?|in)"
+    r"|用[户戶]|使用者"
 )
 PASTED = re.compile(r"```|Traceback|\w(?:Error|Exception)\b|(?i:^\W*(?:error|fatal|warning)\b)")
 
 
 class Example(NamedTuple):
     id: str
-    session_id: str
+    # Its place among the prompts, the newest first.
+    age: int
     lines: list[str]
     # The places of its lines, from the edge inwards.
     places: list[int]
@@ -43,14 +47,14 @@ class Example(NamedTuple):
 
 def review(db: Connection, settings: Settings, limit: int = -1) -> None:
     """Look at the newest prompts, or at all. A wrapper that is new is taken off all."""
-    prompts = [row for row in work.prompts(db, limit) if "\n" in row[2]]
+    prompts = work.prompts(db, limit)
     learned = list(_learn(db, prompts))
     if learned:
         with connection.Transaction(db):
             for edge, sizes, example in learned:
                 reviews.save_wrapper(db, edge, sizes, example)
-        prompts = list(work.prompts(db, -1))
-    if wrapped := [memory_id for memory_id, _, prompt in prompts if _split(db, prompt)[1]]:
+        prompts = work.prompts(db, -1)
+    if wrapped := [prompt.id for prompt in prompts if _split(db, prompt.text)[1]]:
         with Pipeline(db, settings) as pipeline:
             for memory in filter(None, (memories.with_id(db, one) for one in wrapped)):
                 memory.prompt, added = _split(db, memory.prompt)
@@ -68,19 +72,19 @@ def _split(db: Connection, prompt: str) -> tuple[str, str]:
 
 
 def _learn(
-    db: Connection, prompts: Sequence[tuple[str, str, str]]
+    db: Connection, prompts: Sequence[work.Prompt]
 ) -> Iterator[tuple[str, dict[str, int], str]]:
     by_edge: dict[tuple[str, int], dict[str, Example]] = defaultdict(dict)
-    for memory_id, session_id, prompt in prompts:
-        lines = prompt.split("\n")
+    for age, (memory_id, session_id, _, text) in enumerate(prompts):
+        lines = text.split("\n") if "\n" in text else []
         for side, places in enumerate(wrappers.from_each_edge(lines)):
-            example = Example(memory_id, session_id, lines, places)
+            example = Example(memory_id, age, lines, places)
             by_edge[wrappers.key(lines[places[0]]), side].setdefault(session_id, example)
     for (edge, _), by_session in by_edge.items():
         examples = list(by_session.values())[:MOST_EXAMPLES]
         if len(examples) >= FEWEST_SESSIONS and not reviews.wrapper(db, edge):
             sizes = _common_lines(examples)
-            if edge in sizes and _is_a_hosts(db, examples, sizes):
+            if edge in sizes and _is_a_hosts(db, examples, sizes, prompts):
                 yield edge, sizes, examples[0].id
 
 
@@ -105,7 +109,12 @@ def _common_lines(examples: Sequence[Example]) -> dict[str, int]:
     return sizes
 
 
-def _is_a_hosts(db: Connection, examples: Sequence[Example], sizes: dict[str, int]) -> bool:
+def _is_a_hosts(
+    db: Connection,
+    examples: Sequence[Example],
+    sizes: dict[str, int],
+    prompts: Sequence[work.Prompt],
+) -> bool:
     """Tell a host's text from what a user repeats: their rules, a paste, or a request."""
     walked = [set(wrappers.walk(one.lines, one.places, sizes)) for one in examples]
     rests = {
@@ -123,6 +132,11 @@ def _is_a_hosts(db: Connection, examples: Sequence[Example], sizes: dict[str, in
         return False
     if HOSTS_VOICE.search(text):
         return not PASTED.match(text)
+    # A host adds its text to every session, and a user a snippet to some.
+    own = {prompts[one.age].project for one in examples}
+    meanwhile = prompts[examples[0].age : examples[-1].age + 1]
+    if len(examples) < STEADY * len({one.session_id for one in meanwhile if one.project in own}):
+        return False
     sentences = passages.split("", text, "")
     rules = sum(any(stated.find([sentence], [])) for sentence in sentences)
     if OWN_VOICE.search(text) or PASTED.search(text) or 2 * rules > len(sentences):
