@@ -16,6 +16,8 @@ LONGEST_STATUS = 90
 IN_PASSING = 0.6
 # The worth of a decision or a cure among a turn's parts, and the most of any other passage there.
 DECISIVE, IN_A_PART = 0.9, 0.6
+# What others told the assistant, whose own answer has weighed it.
+SECOND_HAND = 0.15
 SENTENCE_END = re.compile(
     r"[.!?](?<!e\.g.)(?<!i\.e.)(?<!\bvs.)(?<![*\s]\d\.)(?<!^\d\.)\**\s+(?![a-z])|[。！？]+"
 )
@@ -65,8 +67,9 @@ def of_memory(memory: MemoryRecord) -> list[Passage]:
             place = (False, position, position + len(text))
             found = [Passage(*place, text, "sentence", worth, frozenset(), *analyse(text), False)]
         else:
+            most = SECOND_HAND if kind in ("subagent", "message") else IN_A_PART
             found = [
-                p._replace(worth=min(p.worth, IN_A_PART))
+                p._replace(worth=min(p.worth, most))
                 for p in _split(text, position, in_prompt=False)
             ]
         passages += [passage._replace(part=kind) for passage in found]

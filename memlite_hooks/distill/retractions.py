@@ -42,27 +42,34 @@ PERMISSION = re.compile(
     r"|\byou have my permission\b"
     r"|\b(?:(?:you|we)(?: can| may|'re free to|'re allowed to)|feel free to|go ahead and"
     r"|(?:ok|okay|fine) to)"
-    rf" (?!stop\b).*\b{_NOW}|\b(?:you|we) (?:can|may) now\b"
+    rf" (?!stop\b).*\b{_NOW}|\b(?:you|we) (?:can|may) now\b|^from now on you (?:can|may)\b"
     r"|\b(?:no longer|isn'?t|not|aren'?t) (?:banned|forbidden|off.limits)"
     r"|(?:现在|現在|以后|以後).{0,8}可以|可以.{0,16}了$"
 )
-# So may this, but "the database is fine now" is a report, so it has to name more of the rule.
+# So may this, but "the database is fine now" is a report, so it has to name all of the rule.
 APPROVAL = re.compile(
     rf"(?:\b(?:is|are|r)|'s) (?:totally |perfectly )?(?:fine|ok(?:ay)?)\b.*\b{_NOW}"
     r"|\b(?:is|are) now (?:fine|ok(?:ay)?)\b"
 )
 # And these end a duty.
 RELEASE = re.compile(
-    r"\bno longer (?:ha(?:ve|s) to|need|want|required|necessary|use|using)|\byou can stop\b"
-    r"|\b(?:is|are) (?:now )?optional\b|^(?:enough with|we'?re done with"
-    r"|(?:please )?(?:quit|stop) \w+ing)\b"
-    r"|\b(?:no need|never have to|not (?:required|needed|necessary)|(?:we'?re|let'?s) not"
-    rf"|(?:don'?t|do not|doesn'?t) (?:need|have to|bother|want|use))\b.*\b{_FOR_GOOD}"
-    r"|不(?:用|必|需要)再|不再(?:需要|使?用)|[以往][后後].{0,10}不(?:用|必|需要)"
+    r"\b(?:we|you) no longer\b|\bno longer (?:ha(?:ve|s) to|need|required|necessary)"
+    r"|\byou can stop\b"
+    r"|\b(?:is|are) (?:now )?optional\b"
+    r"|^(?:enough with|no more|we'?re done with|(?:please )?(?:quit|stop) \w+ing"
+    r"|skip .* from now on)\b"
+    rf"|\b(?:no need|never have to|not|don'?t|doesn'?t (?:need|have to))\b.*\b{_FOR_GOOD}"
+    r"|(?:不(?:用|必|需要|要)|[别別])再|不再(?:需要|使?用)|[以往][后後].{0,10}不(?:用|必|需要)"
+)
+# With one of these, "don't ... any more" insists on the duty.
+OMITTING = re.compile(
+    r"\b(?:without|forget\w*|miss\w*|omit\w*|ignor\w+|skipping|n'?t skip|leav\w+ out)\b"
+    r"|忘|漏|跳[过過]"
 )
 SPOILER = re.compile(
     r"\b(?:this once|this one|this single|this time|for today|for now|temporarily|except\w*|but i"
-    r"|says|(?:only|just) (?:for|in|on|here|when|if)|for this (?!repo|project)|thought about|until"
+    r"|says that|(?:only|just) (?:for|in|on|here|when|if)|for this (?!repo|project)|thought about"
+    r"|until"
     r"|(?:never|didn'?t) (?:said|say))\b|\bonly(?:[,.]| you|$)"
     r"|[这這]次|破例|暂时|暫時|先不|有人"
 )
@@ -76,7 +83,7 @@ FRAME = frozenset(
         necessary stop optional anymore earlier previous previously please pls actually wait always
         use using dont isnt im bother quit enough done permission consider whole ever repo project
         codebase make sure must changed take back forget want welcome fair game good permanently
-        whenever memory let lets
+        whenever memory let lets skip leave put
         """
     )
 )
@@ -124,7 +131,7 @@ class Retraction(NamedTuple):
             # "It is fine against staging" leaves "never against production" alone.
             is_named = covered == 1 and len(beside) == 1 < len(shared)
         else:
-            is_named = self.ends == "prohibition" or covered == 1 or len(shared) > 1
+            is_named = self.ends == "prohibition" or terms - GENERIC <= shared
         return covered if is_named and covered >= LEAST_COVERED else 0
 
 
@@ -149,7 +156,9 @@ def find(said: str) -> Iterator[Retraction]:
             )
             ends = next((name for name, cue in CUES.items() if _affirms(cue, clause)), None)
             ends = "any" if named_a_rule and _affirms(ENDING, clause) else ends
-            if ends and not is_doubtful:
+            # "Delete the branches, I don't need them any more" is about the branches.
+            is_insisting = ends == "duty" and (not subject or OMITTING.search(clause))
+            if ends and not is_doubtful and not is_insisting:
                 yield Retraction(ends, subject or earlier or _subject(sentence))
             earlier = subject or earlier
 
@@ -166,5 +175,5 @@ def _affirms(cue: re.Pattern[str], clause: str) -> bool:
 
 def _subject(text: str) -> frozenset[str]:
     for frame in (ENDING, CHINESE_FRAME, A_RULE, claims.CHINESE_FRAME):
-        text = frame.sub(" ", text.rstrip(".!"))
+        text = frame.sub(" ", text.rstrip(".!").replace("no-", " "))
     return frozenset(terms_of(text)) - FRAME

@@ -24,7 +24,8 @@ UNDOING = re.compile(
 NOT_UNDOING = re.compile(
     r"(?:\b(?:not|never|no need to|without|if|whether|someone|accident\w*|to be|when|whenever)\b"
     r"|n'?t\b|不|没|沒|如果)[^,.，。]{0,24}(?:revert|und[io]|roll|back|撤|回|[还還]原)"
-    r"|\b(?:revert|undo|rollback)\w* (?:button|command|stack|feature|logic|support|action|and redo)"
+    r"|\b(?:revert|undo|rollback)\w* (?:\w+ )?(?:button|command|stack|feature|logic|support"
+    r"|action|and redo)"
     r"|roll\w* ?back .*\b(?:when|if|on failure|transaction)\b|\breappl|\bi said no\b"
 )
 UNDOING_FRAME = FRAME | frozenset(
@@ -43,7 +44,7 @@ CHINESE_FRAME = re.compile(
 REPORT_CHARS, REPORT_SENTENCES = 2_000, 3
 
 
-def undone(prompt: str, response: str) -> list[frozenset[str]] | None:
+def undone(prompt: str, response: str, *, has_acted: bool = True) -> list[frozenset[str]] | None:
     """Give the terms of what a turn undid, as each of its sentences names it. None if nothing.
 
     The list is empty if it only points at the last change, as "revert that" does.
@@ -58,7 +59,8 @@ def undone(prompt: str, response: str) -> list[frozenset[str]] | None:
         return None
     requests = [p.text for p in passages.split("", asked, "") if p.is_prose]
     requested, reported = list(filter(_undoes, requests)), list(filter(_undoes, report))
-    if not (requested or reported):
+    # With no edit or commit to show for it, both sides have to say so.
+    if not ((requested or reported) if has_acted else (requested and reported)):
         return None
     # The reason that comes with a request names other things than the change.
     clauses = [clause.strip() for text in requested for clause in CLAUSE.split(text)]

@@ -14,8 +14,6 @@ FILLER = 0.1
 GAP = "…"
 # So is one from a part of the turn, unless it is worth more than this: a decision or a cure.
 MINOR_PART = 0.7
-# Parts are stored after the response, but did not come after it.
-PART_LATENESS = 0.5
 
 
 class Sentence:
@@ -69,7 +67,8 @@ def sentences(
                 "code": float(bool(flags & layout.CODE)),
                 "heading": float(bool(flags & layout.HEADING)),
                 "names_code": float(bool(flags & layout.NAMES_CODE)),
-                "lateness": PART_LATENESS if in_part else place / len(prose),
+                # A late sentence is more often the conclusion. A part's place says nothing of that.
+                "lateness": worth / 100 if in_part else place / len(prose),
                 "size": log(1 + count_tokens(plain)),
             }
             found.append(Sentence(place, plain, flags, features))

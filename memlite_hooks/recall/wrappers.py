@@ -46,7 +46,9 @@ def walk(lines: Sequence[str], places: Sequence[int], sizes: Mapping[str, int]) 
     unknown = 0
     for place in places:
         size = sizes.get(key(lines[place]))
-        if size and abs(len(lines[place]) - size) <= SIZE_SLACK + size // 4:
+        # Beyond the user's own lines, a common heading such as "## Context" is theirs too.
+        is_theirs = unknown and lines[place].startswith("#")
+        if size and abs(len(lines[place]) - size) <= SIZE_SLACK + size // 4 and not is_theirs:
             unknown = 0
             yield place
         elif (unknown := unknown + 1) > MOST_UNKNOWN:

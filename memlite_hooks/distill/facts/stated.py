@@ -57,7 +57,9 @@ RULE = re.compile(
 ORDER = re.compile(
     r"(?:^|[,:-] |(?:projects?|repos?) )(?:please )?(?:always|never|don't|do not|use|prefer|keep"
     r"|avoid|write|ask|no|i prefer)\b"
-    r"|都(?:要|不要|用|先)|[规規][则則]"
+    r"|永[远遠]|(?:i work on|projects?|repos?), (?:run|add|put|make|show|explain)\b"
+    r"|都(?:要|不要|用|先)"
+    r"|[规規][则則]"
 )
 POLITE_RULE = re.compile(r"(?i)(?:can|could|will) you (?:please )?((?:always|never) .*?)\??")
 PROHIBITION = re.compile(

@@ -114,7 +114,8 @@ def _retracted(db: Connection, episode: MemoryRecord) -> Iterator[MemoryRecord]:
 
 
 def _reverted(db: Connection, episode: MemoryRecord) -> MemoryRecord | None:
-    subjects = reversals.undone(episode.prompt, episode.response)
+    has_acted = bool(episode.files) or any(part.kind == "commit" for part in episode.parts)
+    subjects = reversals.undone(episode.prompt, episode.response, has_acted=has_acted)
     if subjects is None:
         return None
     last = memories.before(db, episode.session_id, episode.timestamp)
