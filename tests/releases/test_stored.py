@@ -101,6 +101,51 @@ def test_what_was_waiting_is_stored_and_what_was_kept_out_stays_out(home):
     assert home.log() == ""
 
 
+def with_a_commit_in_each_turn(transcript, **marks):
+    call = {"type": "tool_use", "id": "c", "name": "Bash"}
+    call["input"] = {"command": 'git commit -m "Appease the gnu"'}
+    lines = []
+    for record in map(json.loads, transcript.read_text("utf-8").splitlines()):
+        is_prompt = record["type"] == "user" and isinstance(record["message"]["content"], str)
+        lines.append(record | marks if is_prompt else record)
+        if is_prompt:
+            result = {"type": "tool_result", "tool_use_id": "c"}
+            lines += [
+                {"type": "assistant", "message": {"content": [call]}},
+                {"type": "user", "message": {"content": [result]}},
+            ]
+    transcript.write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+
+
+def test_an_import_completes_its_turns_and_keeps_every_choice(home):
+    shutil.rmtree(home.folder / "memories.spool")
+    for transcript in home.claude.rglob("*.jsonl"):
+        with_a_commit_in_each_turn(transcript)
+    assert "Completed" in home.run("import").stdout
+    assert "Completed" not in home.run("import").stdout
+    frozen, now = memories(releases.frozen_records()), memories(exported(home))
+    choices = "prompt response pinned muted edited card_only replaced_by project files".split()
+    for key, old in frozen.items():
+        assert [now[key][name] for name in choices] == [old[name] for name in choices], key
+        is_completed = old["kind"] == "episode" and not (old["edited"] or old["card_only"])
+        assert bool(now[key]["parts"]) == (is_completed and old["session_id"] != "blog"), key
+    assert not {memory["prompt"] for key, memory in now.items() if key not in frozen} & {
+        old["prompt"] for old in frozen.values()
+    } - {""}
+    for word in ("quokkafjord", "wombatgate", "narwhalteam", "ocelotfund", "123456"):
+        assert home.files_holding(word) == []
+    assert home.index_agrees()
+
+
+def test_an_import_takes_back_the_rules_that_a_script_had_made(home):
+    for transcript in home.claude.rglob("*.jsonl"):
+        with_a_commit_in_each_turn(transcript, entrypoint="sdk-cli")
+    home.run("import")
+    brief = home.start()
+    assert "pnpm" not in brief
+    assert "four spaces" in brief
+
+
 def test_a_pause_is_still_in_force(home):
     question, blog = "Why was the feed empty?", home.home / "blog"
     assert home.ask(question, cwd=blog) == ""

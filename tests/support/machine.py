@@ -45,6 +45,15 @@ def git(*arguments):
     subprocess.run(["git", *identity, *map(str, arguments)], check=True, capture_output=True)
 
 
+def commit(root, files=None, message=None):
+    """Write the files, and commit all that has changed."""
+    for name, text in (files or {}).items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    git("-C", root, "add", "--all")
+    git("-C", root, "commit", "--allow-empty", "-m", message or str(uuid.uuid4()))
+
+
 class Machine:
     def __init__(self, root, command):
         self.root = root

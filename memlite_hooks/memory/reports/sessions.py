@@ -86,7 +86,9 @@ def describe(memories: Sequence[MemoryRecord], most_read: int = MOST_READ) -> Se
     standing = [episode for episode in by_id.values() if episode.state != "rewound"]
     work = list(filter(is_work, standing)) or standing or episodes
     ranked = sorted(
-        work, key=lambda e: (bool(e.files), e.importance_score, e.timestamp), reverse=True
+        work,
+        key=lambda e: (not e.reverted_by, bool(e.files), e.importance_score, e.timestamp),
+        reverse=True,
     )
     asked_for = [episode for episode in work if episode.sender == "user"] or work
     title = shorten(one_line(_asked(goal)), outcomes.LONGEST_TOKENS) if goal else _title(asked_for)

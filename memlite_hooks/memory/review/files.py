@@ -45,8 +45,13 @@ def lost(root: str, names: Iterable[str], since_ms: int) -> dict[str, str]:
     }
     # A file that only changed its folder is still known by its name.
     by_name = {name: new for name, new in by_name.items() if not new.endswith(f"/{name}")}
-    known = by_name | fates
-    return {name: known[name] for name in missing & known.keys()}
+    # A text's paths are listed by their names alone.
+    named = {
+        old: new
+        for old, new in fates.items()
+        if not missing.isdisjoint((old, old.rpartition("/")[2]))
+    }
+    return {name: by_name[name] for name in missing & by_name.keys()} | named
 
 
 def _moves(root: str, *arguments: str) -> Iterator[tuple[str, str]]:

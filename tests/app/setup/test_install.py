@@ -9,7 +9,7 @@ from memlite_hooks.agents.claude_code import client_settings, installs
 from memlite_hooks.agents.claude_code.client_settings import SettingsFile
 from memlite_hooks.agents.claude_code.hook_events import EVENTS
 from memlite_hooks.base.errors import InputError
-from tests.support.machine import ANSWER, QUESTION
+from tests.support.machine import ANSWER, QUESTION, commit, git
 
 THEIRS = {
     "model": "模型",
@@ -163,3 +163,13 @@ def test_install_says_how_to_register_the_server_if_it_cannot(machine, path, tex
     assert SettingsFile(path).handlers()
     machine.run("uninstall", "--yes")
     assert state.read_text() == text
+
+
+def test_a_project_install_in_a_worktree_goes_to_the_main_checkout(machine):
+    commit(machine.project)
+    git("-C", machine.project, "worktree", "add", tree := machine.root / "tree")
+    machine.run("install", "--project", "--yes", cwd=tree)
+    assert "memlite" in (machine.project / ".claude/settings.local.json").read_text()
+    assert not (tree / ".claude").exists()
+    machine.run("uninstall", "--yes", cwd=tree)
+    assert not (machine.project / ".claude/settings.local.json").exists()

@@ -36,12 +36,38 @@ def test_a_fix_from_one_session_reaches_the_model_in_the_next(machine, session):
 
 def test_the_brief_opens_a_session_and_returns_after_compaction(machine, session):
     machine.run("install", "--yes")
-    session("Always round VAT per line item.", [claude.text("Understood.")])
-    session("Webhooks get delivered twice.", [claude.text(FIX)])
+    machine.turn("Always round VAT per line item.", "Understood.", "first")
+    machine.turn("Webhooks get delivered twice.", FIX, "second")
+    machine.settle()
     result = session(["Good morning", "/compact", "Good evening"], [claude.text("Hello.")] * 3)
     for request in (result.model_input(0), result.model_input(-1)):
         assert request.count("Rule: Always round VAT per line item.") == 1
         assert "stopped: User: Webhooks get delivered twice." in request
+
+
+@pytest.mark.parametrize("flags", [(), ("--no-session-persistence",)])
+def test_a_headless_prompt_makes_no_rule(machine, session, flags):
+    machine.run("install", "--yes")
+    session("Always answer in JSON.", [claude.text("Understood.")], *flags)
+    assert [memory.sender for memory in machine.memories()] == ["script"]
+    assert machine.facts() == []
+
+
+def test_a_failure_in_a_pipe_its_cure_and_a_commit_are_kept(machine, session):
+    machine.run("install", "--yes")
+    (machine.project / "build.sh").write_text('[ "$MODE" ] || echo "error: MODE is not set"\n')
+    commands = [
+        "sh build.sh | tail -3",
+        "MODE=fast sh build.sh",
+        'git add . && git -c user.name=a -c user.email=a@example.org commit -m "Add the build"',
+    ]
+    replies = [*(claude.tool("Bash", command=line) for line in commands), claude.text("Built.")]
+    session("Build it and commit.", replies, "--allowedTools", "Bash")
+    [memory] = machine.memories()
+    assert [(part.kind, part.text, part.cure) for part in memory.parts] == [
+        ("commit", "Add the build", ""),
+        ("failure", "error: MODE is not set", "MODE=fast sh build.sh"),
+    ]
 
 
 def test_a_memory_is_injected_once_until_compaction(machine, session):

@@ -1,0 +1,204 @@
+"""Rewound turns, rules that are taken back or corrected, and fixes that are undone."""
+
+import pytest
+
+from memlite_hooks.distill import retractions
+from memlite_hooks.distill.facts import scope
+
+RATES = "How are the shipping rates cached?"
+CACHED = ("Cache the shipping rates", "Shipping rates are now cached in Memcached.")
+POOL = "The checkout test failed because the pool ran dry. I fixed it by raising POOL_SIZE to 50."
+FLAKY = "The checkout test fails at random again"
+
+
+def states(machine):
+    return [memory.state for memory in machine.memories()]
+
+
+def rules(machine, **options):
+    return [
+        line.partition("Rule: ")[2]
+        for line in machine.start(**options).split("\n")
+        if "Rule: " in line
+    ]
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+@pytest.mark.parametrize("is_live", [False, True])
+def test_rewound_turns_are_kept_and_not_served(machine, turns, is_live):
+    transcript = machine.transcript()
+    said = [
+        ("Add a wishlist", "The wishlist is added."),
+        ("Sort it by date", "It is sorted by date."),
+        CACHED,
+    ]
+    for number, (prompt, answer) in enumerate([*said, ("Add a footer", "The footer is added.")]):
+        (transcript.rewind(turns) if number == 3 else transcript).turn(prompt, answer, f"t{number}")
+        if is_live:
+            machine.stop(answer, turn=f"t{number}")
+            machine.settle()
+    if not is_live:
+        machine.run("import")
+    assert states(machine) == [""] * (3 - turns) + ["rewound"] * turns + [""]
+    assert machine.ask(RATES) == ""
+    cached = machine.memories()[2].id
+    machine.run("edit", cached, "--restore")
+    machine.run("import")
+    assert "Memcached" in machine.ask(RATES)
+
+
+def test_a_rewound_rule_neither_holds_nor_replaces_nor_hides_its_retyping(machine):
+    transcript = machine.transcript().turn("Always use yarn for packages.", "Understood.")
+    transcript.turn("Always use pnpm for packages.", "Understood.")
+    transcript.turn("Never use lodash in this repo.", "Understood.")
+    machine.run("import")
+    transcript.rewind(2).turn("Never use lodash in this repo.", "Noted.")
+    machine.run("import")
+    assert rules(machine) == ["Never use lodash in this repo.", "Always use yarn for packages."]
+
+
+def test_two_terminals_on_one_session_and_a_compaction_rewind_nothing(machine):
+    transcript = machine.transcript().turn("Add a wishlist", "The wishlist is added.").turn(*CACHED)
+    first_terminal = transcript.parent
+    transcript.rewind().turn("Add a footer", "The footer is added.")
+    machine.run("import")
+    transcript.parent = first_terminal
+    transcript.turn("Add a header", "The header is added.")
+    transcript.add("system", subtype="compact_boundary", parentUuid=None)
+    transcript.add("user", "A summary.", isCompactSummary=True).turn(
+        "Add a logo", "The logo is added."
+    )
+    machine.run("import")
+    assert states(machine) == [""] * 5
+
+
+@pytest.mark.parametrize(
+    ("rule", "later", "ends_it"),
+    [
+        ("Never use lodash.", "Forget what I said about lodash, it is fine now.", True),
+        ("Never use lodash.", "lodash is allowed now", True),
+        ("Never use lodash.", "You can use lodash again.", True),
+        ("Always write JSDoc on exports.", "drop the jsdoc rule. its just noise", True),
+        ("Always bump the version.", "Don't bump the version any more.", True),
+        ("以后提交前都要先跑 eslint。", "提交前不用再跑 eslint 了", True),
+        ("Never use lodash.", "Don't forget what I said about lodash.", False),
+        ("Never use lodash.", "Is lodash allowed now?", False),
+        ("Never use lodash.", "lodash is allowed, just this once", False),
+        ("Never use lodash or moment.", "lodash is allowed now", False),
+        ("Never query the production database.", "The production database is ok now.", False),
+        ("Never run migrations on production.", "Running migrations on staging is allowed.", False),
+        (
+            "Always run tests before a commit.",
+            "Don't commit without running tests any more.",
+            False,
+        ),
+        ("Never disable eslint rules inline.", "Remove the eslint rule for console.", False),
+    ],
+)
+def test_the_words_that_take_a_rule_back(rule, later, ends_it):
+    assert any(one.fit(rule) for one in retractions.find(later)) == ends_it
+
+
+def test_a_retracted_rule_can_be_said_again_or_restored(machine):
+    rule, other = "Never use lodash in this repo.", "Always write prices as integer cents."
+    machine.remember((rule, "Understood."), (other, "Understood."), days_ago=2)
+    machine.remember(
+        ("Forget what I said about lodash.", "Understood."), sender="script", days_ago=1.5
+    )
+    assert rules(machine) == [other, rule]
+    machine.remember(("Forget what I said about lodash.", "Understood."), days_ago=1)
+    assert rules(machine) == [other]
+    assert "Forget what I said" in machine.ask("May I use lodash in this repo?").split("\n")[2]
+    machine.run("edit", machine.memories("fact")[0].id, "--restore")
+    machine.run("import", machine.transcript().turn(*CACHED).path)
+    assert rules(machine) == [other, rule]
+    machine.remember(
+        ("Always use tabs in Makefiles.", "Understood."),
+        ("Scratch that.", "Dropped it, then."),
+        session="s2",
+    )
+    assert rules(machine) == [other, rule]
+
+
+def test_a_retraction_that_is_imported_before_its_rule_still_counts(machine):
+    machine.transcript("b").turn(
+        "lodash is allowed now", "Understood.", timestamp="2026-01-02T00:00Z"
+    )
+    machine.run("import")
+    machine.transcript("a").turn("Never use lodash.", "Understood.", timestamp="2026-01-01T00:00Z")
+    machine.run("import")
+    assert machine.facts() == []
+
+
+@pytest.mark.parametrize("way", ["add", "typed", "prompt"])
+def test_a_corrected_rule_stays_a_rule(machine, way):
+    machine.remember(("Always use yarn for installing packages.", "Understood."), days_ago=1)
+    correction = "Use pnpm instead of yarn for installing packages."
+    if way == "prompt":
+        machine.remember((correction, "Understood."))
+    else:
+        machine.add(correction, *(["--type", "decision"] if way == "typed" else []))
+    assert rules(machine) == [correction]
+    assert machine.facts()[0].fact_type == ("rule" if way == "add" else "decision")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "answer", "path", "undoes"),
+    [
+        ("Revert the POOL_SIZE change, it overloads staging", "POOL_SIZE is 10.", "pool.py", True),
+        ("Staging is overloaded", "I rolled back the POOL_SIZE increase.", "pool.py", True),
+        (
+            "Should we revert the POOL_SIZE change?",
+            "I would not, and added a log.",
+            "pool.py",
+            False,
+        ),
+        (
+            "Revert the POOL_SIZE change",
+            "I haven't reverted it, but added a log.",
+            "pool.py",
+            False,
+        ),
+        ("Revert the timeout change", "The timeout is 5 s.", "pool.py", False),
+        ("Revert the POOL_SIZE note", "The note is gone.", "README.md", False),
+    ],
+)
+def test_a_reversal_comes_before_the_fix_that_it_undid(machine, prompt, answer, path, undoes):
+    machine.remember(
+        ("Why does the checkout test fail at random?", POOL), files=["pool.py"], days_ago=2
+    )
+    [later] = machine.remember((prompt, answer), files=[path])
+    lines = machine.ask(FLAKY).split("\n")[2:-1]
+    assert lines[0].startswith(f"[{later}]") == undoes
+    assert any("was reverted on" in line and "ran dry" in line for line in lines) == undoes
+    machine.run("forget", later, "--yes")
+    assert states(machine) == [""]
+
+
+def test_revert_that_undoes_the_turn_before(machine):
+    machine.remember(
+        CACHED, ("Revert that", "Done, it is as it was."), files=["rates.py"], session="s"
+    )
+    assert states(machine) == ["reverted", ""]
+    assert "Memcached" not in machine.run("journal").stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "is_global"),
+    [
+        ("In every project, never put emoji in commit messages.", True),
+        ("In all my repos, use conventional commits.", True),
+        ("Always answer briefly. That goes for every project I work on.", True),
+        ("我所有的项目都要用中文回复", True),
+        ("Never use lodash in this repo.", False),
+        ("Always enable nullable in every project of this solution.", False),
+        ("Never use global variables.", False),
+    ],
+)
+def test_a_rule_for_every_project_is_global(machine, text, is_global):
+    assert scope.is_global(text) == is_global
+    [said] = machine.remember((text, "Understood."))
+    assert rules(machine) == [text]
+    assert rules(machine, cwd=machine.repository("blog")) == ([text] if is_global else [])
+    machine.run("forget", said, "--yes")
+    assert machine.facts() == []
