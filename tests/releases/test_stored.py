@@ -128,7 +128,7 @@ def test_an_import_completes_its_turns_and_keeps_every_choice(home):
     for key, old in frozen.items():
         assert [now[key][name] for name in choices] == [old[name] for name in choices], key
         is_completed = old["kind"] == "episode" and not (old["edited"] or old["card_only"])
-        assert bool(now[key]["parts"]) == (is_completed and old["session_id"] != "blog"), key
+        assert bool(now[key]["parts"]) == is_completed, key
     assert not {memory["prompt"] for key, memory in now.items() if key not in frozen} & {
         old["prompt"] for old in frozen.values()
     } - {""}
