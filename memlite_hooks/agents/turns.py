@@ -8,6 +8,7 @@ from memlite_hooks.agents.shell import cures, errors, messages
 from memlite_hooks.base.records import Exchange, Sender, TurnPart
 from memlite_hooks.base.text import parts as kept
 from memlite_hooks.base.text.ids import short_id
+from memlite_hooks.privacy.fast import without_private_blocks
 
 SEPARATOR = "\n\n"
 Kind = Literal[
@@ -45,14 +46,17 @@ class Part(NamedTuple):
 
 
 class Rewinds(NamedTuple):
-    """The ids of a transcript's turns that were `rewound`, and of those `resumed` after that."""
+    """A transcript's turns by id, each with its session. Some that stand were `resumed`."""
 
-    rewound: set[str]
+    standing: dict[str, str]
+    rewound: dict[str, str]
     resumed: set[str]
 
 
 def of_command(command: str, output: str, *, failed: bool) -> Iterator[Part]:
     """Make the parts of a shell command that was run. Its output goes no further than this."""
+    # Once a line is picked out, nothing would show that it lay in such a block.
+    command, output = without_private_blocks(command), without_private_blocks(output)
     error = errors.of(command, output, failed=failed)
     yield Part("run" if error is None else "failed run", "assistant", command, error or "")
     for kind, text in messages.find(command, output, failed=error is not None):
@@ -67,6 +71,8 @@ class Turn:
     cwd: str
     branch: str = ""
     parts: list[Part] = field(default_factory=list)
+    # Where its tools were called.
+    folders: set[str] = field(default_factory=set)
     # Who began it.
     sender: Sender = "user"
     # How much text was left out, such as a host application's, that an older release kept.
@@ -107,7 +113,8 @@ class Turn:
         response = SEPARATOR.join(self.said_by("assistant"))
         files = self._paths("edit")
         files_read = [path for path in self._paths("read") if path not in files]
-        parts = [*self._kept(sender), *cures.failures(self._runs())]
+        runs = self._runs()
+        parts = [*self._kept(sender), *cures.failures(runs)]
         # It never shrinks as a turn goes on, nor from one release to the next.
         size = len(prompt) + len(response) + len(files) + masked_away + self.left_out
         size += sum(len(part.text) for part in self.parts if self._adds_news(part, sender))
@@ -126,6 +133,8 @@ class Turn:
             sender=sender,
             parts=parts,
             files_read=files_read,
+            commands=[run.command for run in runs] if parts else [],
+            folders=sorted(self.folders) if parts else [],
             source_size=size + (0 if sender == "user" else 1),
         )
 

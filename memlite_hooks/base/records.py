@@ -60,6 +60,9 @@ class Exchange(BaseModel):
     sender: Sender = "user"
     parts: list[TurnPart] = []
     files_read: list[str] = []
+    # These are never stored: the commands that it ran, and the folders in which it ran them.
+    commands: list[AnyText] = []
+    folders: list[AnyText] = []
     # Its length before any masking. A later capture of the turn replaces a shorter one.
     source_size: int
 
@@ -156,7 +159,8 @@ class MemoryRecord(BaseModel):
     @property
     def has_details(self) -> bool:
         """Whether it has anything that a release before 0.2.0 drops when it passes a memory on."""
-        return self.sender != "user" or bool(self.parts or self.files_read)
+        has_parts = any(part.kind != "wrapper" for part in self.parts)
+        return self.sender != "user" or has_parts or bool(self.files_read)
 
     @property
     def state(self) -> str:

@@ -46,7 +46,8 @@ def _split(url: str) -> tuple[str, str]:
         host, _, path = rest.partition("?")[0].rpartition("@")[2].partition("/")
     else:
         host, _, path = url.rpartition("@")[2].partition(":")
-    if scheme == "file" or len(host) < 2 or "/" in host or not path:
+    is_a_drive = len(host) < 2 and not found and "@" not in url
+    if scheme == "file" or is_a_drive or not host or "/" in host or not path:
         return "", ""
     return host.partition(":")[0], path.partition("#")[0].strip("/").removesuffix(".git")
 

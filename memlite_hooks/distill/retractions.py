@@ -43,14 +43,17 @@ PERMISSION = re.compile(
     r"|\b(?:(?:you|we)(?: can| may|'re free to|'re allowed to)|feel free to|go ahead and"
     r"|(?:ok|okay|fine) to)"
     rf" (?!stop\b).*\b{_NOW}|\b(?:you|we) (?:can|may) now\b|^from now on you (?:can|may)\b"
+    r"|\bi (?:no longer|don'?t) mind\b|\b(?:no need|no longer (?:need|have)"
+    r"|don'?t (?:need|have)) to avoid\b"
     r"|\b(?:no longer|isn'?t|not|aren'?t) (?:banned|forbidden|off.limits)"
     r"|(?:现在|現在|以后|以後).{0,8}可以|可以.{0,16}了$"
 )
 # So may this, but "the database is fine now" is a report, so it has to name all of the rule.
 APPROVAL = re.compile(
     rf"(?:\b(?:is|are|r)|'s) (?:totally |perfectly )?(?:fine|ok(?:ay)?)\b.*\b{_NOW}"
-    r"|\b(?:is|are) now (?:fine|ok(?:ay)?)\b"
+    r"|\b(?:is|are) now (?:fine|ok(?:ay)?)\b|\b(?:is|are) (?:actually )?(?:fine|ok(?:ay)?)\W*$"
 )
+REPORT = re.compile(r"\b(?:the|this|that|my|our) \w.*\b(?:is|are) ")
 # And these end a duty.
 RELEASE = re.compile(
     r"\b(?:we|you) no longer\b|\bno longer (?:ha(?:ve|s) to|need|required|necessary)"
@@ -73,7 +76,20 @@ SPOILER = re.compile(
     r"|(?:never|didn'?t) (?:said|say))\b|\bonly(?:[,.]| you|$)"
     r"|[这這]次|破例|暂时|暫時|先不|有人"
 )
-DENIAL = re.compile(r"(?:\b(?:not|never|dont)|n't|[不别別没沒]要?) ?(?:ever |be |been |you |to )?$")
+NEGATED = re.compile(
+    r"(?:\b(?:not|never|dont)|n't|[不别別没沒]要?) ?(?:ever |be |been |you |to )?$"
+)
+# Before an ending, these make it a complaint: "you always forget the rule".
+DENIAL = re.compile(
+    rf"{NEGATED.pattern}"
+    r"|\b(?:you|it|claude)(?:'ve|'re)? (?!can |may |should )(?:\w+ ){0,3}$|\b(?:stop|quit|keep) $"
+    r"|[你又总總老].{0,3}$"
+)
+# "Remove the rule from .eslintrc" is about a file.
+IN_A_FILE = re.compile(r"\b(?:from|in) (?:the )?\S*[./]\w")
+THIS_PROJECT = re.compile(
+    r"(?i)\b(?:this (?:repo|project|codebase)\w*|here)\b(?! on)|[这這][个個](?:项目|專案|仓库)"
+)
 CLAUSE = re.compile(r"[,;:，；：]|\s[—-]\s|\b(?:because|since|but|so)\b")
 FRAME = frozenset(
     terms_of(
@@ -83,7 +99,7 @@ FRAME = frozenset(
         necessary stop optional anymore earlier previous previously please pls actually wait always
         use using dont isnt im bother quit enough done permission consider whole ever repo project
         codebase make sure must changed take back forget want welcome fair game good permanently
-        whenever memory let lets skip leave put
+        whenever memory let lets skip leave put avoid
         """
     )
 )
@@ -155,10 +171,15 @@ def find(said: str) -> Iterator[Retraction]:
                 named_a_rule and not subject
             )
             ends = next((name for name, cue in CUES.items() if _affirms(cue, clause)), None)
-            ends = "any" if named_a_rule and _affirms(ENDING, clause) else ends
+            ends = (
+                "any"
+                if named_a_rule and _affirms(ENDING, clause) and not IN_A_FILE.search(clause)
+                else ends
+            )
             # "Delete the branches, I don't need them any more" is about the branches.
             is_insisting = ends == "duty" and (not subject or OMITTING.search(clause))
-            if ends and not is_doubtful and not is_insisting:
+            is_a_report = ends == "perhaps a prohibition" and REPORT.search(clause)
+            if ends and not (is_doubtful or is_insisting or is_a_report):
                 yield Retraction(ends, subject or earlier or _subject(sentence))
             earlier = subject or earlier
 
@@ -170,7 +191,8 @@ def _sentences(text: str) -> Iterator[str]:
 
 
 def _affirms(cue: re.Pattern[str], clause: str) -> bool:
-    return any(not DENIAL.search(clause[: match.start()]) for match in cue.finditer(clause))
+    denial = DENIAL if cue in (ENDING, CHANGE_OF_MIND) else NEGATED
+    return any(not denial.search(clause[: match.start()]) for match in cue.finditer(clause))
 
 
 def _subject(text: str) -> frozenset[str]:

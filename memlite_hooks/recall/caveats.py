@@ -42,7 +42,9 @@ def _of_branch(
     until = reviews.merged_until(db, projects.project_of(candidate.slot), branch)
     if until is None:
         return [f"on branch {name}"] if has_edits else []
-    return [] if candidate.timestamp <= until else [f"on unmerged branch {name}"]
+    # Talk after a branch's last commit is no work that is missing from it.
+    is_merged = candidate.timestamp <= until or (until and not has_edits)
+    return [] if is_merged else [f"on unmerged branch {name}"]
 
 
 def _of_files(

@@ -56,3 +56,7 @@ def was_paused(db: Connection, scopes: Iterable[str], start: int, end: int) -> b
     names = list(scopes)
     query = "select 1 from pauses where ended_at >= ? and started_at <= ? and scope in"
     return bool(scalar(db, f"{query} ({marks(len(names))})", start, end, *names))
+
+
+def has_pauses(db: Connection) -> bool:
+    return bool(scalar(db, "select 1 from pauses where scope like 'project:%'"))

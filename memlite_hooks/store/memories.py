@@ -32,7 +32,10 @@ class Version(NamedTuple):
 
 
 def version(db: Connection, memory_id: str) -> Version | None:
-    has_details = "sender != 'user' or parts != '[]' or files_read != '[]'"
+    has_details = (
+        "sender != 'user' or files_read != '[]' or exists (select 1 from json_each(parts) "
+    )
+    has_details += "where json_extract(value, '$.kind') != 'wrapper')"
     query = f"select slot, source_size, edited, card_only, {has_details} from memories where id = ?"
     row = db.execute(query, [memory_id]).fetchone()
     return Version(*row) if row else None
@@ -103,6 +106,11 @@ def with_id(db: Connection, memory_id: str | None) -> MemoryRecord | None:
     return next(where(db, "id = ?", [memory_id]), None)
 
 
+def with_ids(db: Connection, ids: Iterable[str]) -> Iterator[MemoryRecord]:
+    """Read those that are still stored, each only when it is reached."""
+    return filter(None, (with_id(db, memory_id) for memory_id in ids))
+
+
 def with_id_prefix(db: Connection, prefix: str) -> list[MemoryRecord]:
     return list(where(db, "id >= ? and id < ? limit 5", [prefix, prefix + "\x7f"]))
 
@@ -117,6 +125,11 @@ def pointing_at(db: Connection, pointer: str, memory_id: str) -> list[MemoryReco
 def before(db: Connection, session_id: str, timestamp: int) -> MemoryRecord | None:
     condition = "session_id = ? and timestamp < ? and kind = 'episode' order by timestamp desc"
     return next(where(db, f"{condition} limit 1", [session_id, timestamp]), None)
+
+
+def sessions_of(db: Connection, ids: Iterable[str]) -> dict[str, str]:
+    query = "select id, session_id from memories where id in (select value from json_each(?))"
+    return dict(db.execute(query, [json.dumps(list(ids))]))
 
 
 def times_of_change(db: Connection, ids: Iterable[str]) -> dict[str, int]:

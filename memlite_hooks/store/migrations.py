@@ -139,6 +139,7 @@ create table lost_files (
 create table nested_projects (
   folder text not null, project integer not null, primary key (folder, project)
 ) without rowid;
+create table marks (id text not null, mark text not null, primary key (id, mark)) without rowid;
 create table wrappers (
   edge text not null, line text not null, size integer not null, example text not null,
   primary key (edge, line)

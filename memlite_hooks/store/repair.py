@@ -16,7 +16,7 @@ from memlite_hooks.store.projects import SLOT_BITS
 # Everything else is derived from these.
 PRIMARY_TABLES = (
     "meta projects project_aliases sessions memories tombstones pauses note_files sync_targets "
-    "nested_projects wrappers"
+    "nested_projects wrappers marks"
 )
 HEADER_BYTES = 100
 # The header's counts of all pages and of free ones. At zero, SQLite goes by the file's size.

@@ -8,10 +8,12 @@ from collections.abc import Iterable, Mapping
 from sqlite3 import Connection
 
 from memlite_hooks.base.text.ids import short_id
-from memlite_hooks.store.connection import if_migrated
+from memlite_hooks.store.connection import if_migrated, scalar
 
 # These tables can be filled again from a repository.
 OF_REPOSITORIES = ("merges", "lost_files")
+# Marks of an exchange: it has ended a rule, it has undone a change, or a fork holds it too.
+RETRACTED, REVERTED, FORKED = "retracted", "reverted", "forked"
 
 
 def merged_until(db: Connection, project: int, branch: str) -> int | None:
@@ -40,6 +42,7 @@ def lost_files(db: Connection, project: int, paths: Iterable[str]) -> dict[str, 
 
 
 def save_lost_files(db: Connection, project: int, moves: Mapping[str, str]) -> None:
+    db.execute("delete from lost_files where project = ?", [project])
     rows = [(project, short_id(path), moved_to) for path, moved_to in moves.items()]
     db.executemany("insert or replace into lost_files values (?, ?, ?)", rows)
 
@@ -64,6 +67,14 @@ def save_wrapper(db: Connection, edge: str, sizes: Mapping[str, int], example: s
     db.executemany("insert or replace into wrappers values (?, ?, ?, ?)", rows)
 
 
+def has_mark(db: Connection, memory_id: str, mark: str) -> bool:
+    return bool(scalar(db, "select 1 from marks where id = ? and mark = ?", memory_id, mark))
+
+
+def add_mark(db: Connection, memory_id: str, mark: str) -> None:
+    db.execute("insert or ignore into marks values (?, ?)", [memory_id, mark])
+
+
 def drop_project(db: Connection, project: int) -> None:
     for table in (*OF_REPOSITORIES, "nested_projects"):
         db.execute(f"delete from {table} where project = ?", [project])
@@ -74,4 +85,5 @@ def drop_traces(db: Connection) -> None:
     for table in OF_REPOSITORIES:
         db.execute(f"delete from {table}")
     db.execute("delete from wrappers where example not in (select id from memories)")
+    db.execute("delete from marks where id not in (select id from memories)")
     db.execute("delete from meta where key like 'reviewed %'")

@@ -14,7 +14,7 @@ OF_PROJECT = "from memories where slot between ? and ? and kind = 'episode'"
 class Work(NamedTuple):
     """One exchange. `subjects` are the first lines of its commits and pull requests."""
 
-    slot: int
+    id: str
     session_id: str
     timestamp: int
     branch: str
@@ -36,11 +36,19 @@ def of_project(db: Connection, project: int) -> list[Work]:
         "where json_extract(value, '$.kind') in ('commit', 'pull_request')"
     )
     query = (
-        f"select slot, session_id, timestamp, branch, files, files_read, ({messages}) {OF_PROJECT}"
+        f"select id, session_id, timestamp, branch, files, files_read, ({messages}) {OF_PROJECT}"
     )
     return [
-        Work(slot, session_id, time, branch, json.loads(files), json.loads(read), _subjects(said))
-        for slot, session_id, time, branch, files, read, said in db.execute(
+        Work(
+            memory_id,
+            session_id,
+            time,
+            branch,
+            json.loads(files),
+            json.loads(read),
+            _subjects(said),
+        )
+        for memory_id, session_id, time, branch, files, read, said in db.execute(
             query, slot_range(project)
         )
     ]
@@ -60,9 +68,10 @@ def prompts(db: Connection, limit: int) -> list[Prompt]:
 
 
 def exchanges(db: Connection) -> Iterator[tuple[str, str, str, bool]]:
-    """Read each exchange's id, prompt and response, and whether the user spoke in a part of it."""
-    has_spoken = """instr(parts, '"kind": "answer"') or instr(parts, '"kind": "refusal"')"""
-    query = f"select id, prompt, response, {has_spoken} from memories indexed by recency"
+    """Read each exchange's id, prompt and response, and whether a part may take something back."""
+    signs = ('"kind": "answer"', '"kind": "refusal"', '"text": "Revert ')
+    has_parts = " or ".join(f"instr(parts, '{sign}')" for sign in signs)
+    query = f"select id, prompt, response, {has_parts} from memories indexed by recency"
     return db.execute(f"{query} where kind = 'episode' order by timestamp")
 
 

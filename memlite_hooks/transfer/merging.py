@@ -10,7 +10,7 @@ from sqlite3 import Connection
 
 from memlite_hooks.base import limits
 from memlite_hooks.base.batches import batched
-from memlite_hooks.base.records import DETAILS, MemoryRecord
+from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.unicode import clean
 from memlite_hooks.memory.curation import forgetting, quotations
@@ -158,9 +158,15 @@ class Merger:
         return stored
 
     def _keep_details(self, new: MemoryRecord, old: MemoryRecord) -> None:
-        """Keep what an older release dropped as it changed an exchange, and send that out again."""
-        for name in ("sender",) if new.card_only else DETAILS:
-            setattr(new, name, getattr(old, name))
+        """Keep what the device that changed an exchange did not have, and send that out again."""
+        new.sender = old.sender
+        if not new.card_only:
+            own = [part for part in old.parts if part.kind != "wrapper"]
+            new.parts, new.files_read = (
+                [*own, *(new.parts or old.parts[len(own) :])],
+                old.files_read,
+            )
+        new.source_size = max(new.source_size, old.source_size)
         if new.has_details:
             self._pipeline.revise(new)
 

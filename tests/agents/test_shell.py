@@ -66,11 +66,12 @@ def test_a_commit_counts_only_if_it_was_made():
         ("pytest | tail -3", "10 passed, 0 failed", False, None),
         ("./report", "error: this line is only data", False, None),
         ("cat build.log | tail", LOCALE, False, None),
+        ("docker logs api 2>&1 | tail", "ERROR: card declined", False, None),
         ("grep -r nothing .", "Exit code 1", True, None),
         ("gh pr diff 3 --stat", "Exit code 1\nunknown flag: --stat", True, "unknown flag: --stat"),
         ("make", "noise\n" * 20_000 + LOCALE, True, LOCALE),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_the_telling_lines_of_an_error(command, output, failed, error):
     assert errors.of(command, output, failed=failed) == error

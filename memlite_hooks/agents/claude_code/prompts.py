@@ -15,7 +15,13 @@ CLIENT_TAGS = """
     memlite-notes
 """.split()
 # How the tags of applications that host the client start. Others are known by their repeating.
-HOST_TAGS = ("system-", "system_", "ide_", "environment_", "environment-", "host-", "host_")
+HOST_TAGS = tuple(
+    """
+    system_instruction system-instruction system_context system-context system_reminder ide_
+    environment_context environment_details host_instruction host-instruction host_context
+    host-context
+    """.split()
+)
 COMMAND_TAGS = ("<command-name>", "<command-message>")
 BY_TAG: "dict[str, Sender]" = {
     "task-notification": "notification",

@@ -35,6 +35,7 @@ class Reader:
         self._last_answered = ""
         self._after_bad_line = False
         self._calls: dict[str, tools.Call] = {}
+        self._sessions: dict[str, str] = {}
         self._lineage = Lineage(began_midway=start > 0)
 
     def turns(self) -> Iterator[Turn]:
@@ -60,7 +61,12 @@ class Reader:
             whole = Reader(self._path, 0, self._cwd)
             deque(whole.turns(), maxlen=0)
             return whole.rewinds
-        return Rewinds(set(map(short_id, lineage.rewound)), set(map(short_id, lineage.resumed)))
+        found = Rewinds({}, {}, set(map(short_id, lineage.resumed)))
+        for key, session_id in self._sessions.items():
+            (found.rewound if key in lineage.rewound else found.standing)[short_id(key)] = (
+                session_id
+            )
+        return found
 
     def _take(self, record: Record) -> None:
         kind, uuid = as_text(record.get("type")), as_text(record.get("uuid"))
@@ -136,6 +142,7 @@ class Reader:
         turn.offset = self._offset
         turn.follows = self._last_answered
         self._calls.clear()
+        self._sessions[key] = turn.session_id
         return turn
 
     def _assistant(self, record: Record) -> None:
@@ -160,6 +167,7 @@ class Reader:
             folder = records.label(record, "cwd") or turn.cwd
             call = tools.Call(*names, records.as_object(block.get("input")), folder)
             self._calls[call.id] = call
+            turn.folders.add(folder)
             # An edit counts until its result says otherwise, as that may not be written yet.
             if call.name in tools.EDITING and call.is_in_plan_file:
                 turn.left_out += 1

@@ -45,6 +45,8 @@ def of(command: str, output: str, *, failed: bool) -> str | None:
     if not (failed or causes or verdicts):
         return None
     steps = syntax.steps(command)
+    if not failed and any(step.shows_a_log for step in steps):
+        return None
     if steps and all(step.only_looks for step in steps):
         return next((line for line in lines if failed and MISUSE.search(line)), None)
     telling = [*causes[: MOST_LINES - 1], *verdicts[:1], *causes[MOST_LINES - 1 :]]

@@ -7,19 +7,19 @@ from typing import Literal
 from memlite_hooks.agents.shell import syntax
 from memlite_hooks.agents.shell.syntax import Step
 
-COMMITTING = re.compile(r"\bgit\b.*\b(?:commit|revert)\b")
+COMMITTING = re.compile(r"\b(?:commit|revert)\b")
 REQUESTING = re.compile(r"\b(?:gh pr|glab mr) (?:create|edit|update)\b")
 # Git's report of a commit, with its subject.
 COMMITTED = re.compile(r"(?m)^\[[^\]\n]{1,200} [0-9a-f]{7,40}\] (.+)")
 NOT_COMMITTED = re.compile(r"nothing (?:added )?to commit|no changes added to commit")
-SIGNATURE = re.compile(r"(?im)^(?:co-authored-by:|signed-off-by:|\W*generated with \[).*")
+SIGNATURE = re.compile(r"(?im)^(?:co-authored-by:|signed-off-by:|[^\w\n]{0,4}generated with \[).*")
 
 
 def find(
     command: str, output: str, *, failed: bool
 ) -> Iterator[tuple[Literal["commit", "pull_request"], str]]:
     """Yield each message with its kind. Where the command failed, only git's report counts."""
-    if COMMITTING.search(command):
+    if "git" in command and COMMITTING.search(command):
         reported = [subject.strip() for subject in COMMITTED.findall(output)]
         is_doubtful = failed or NOT_COMMITTED.search(output)
         for message in filter(None, map(_of_commit, syntax.steps(command))):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memlite_hooks.base import limits
 
-DOCUMENT = re.compile(r"<<-?[ \t]*['\"]?([A-Za-z_]\w*)['\"]?(.*)")
+DOCUMENT = re.compile(r"(?<!<)<<-?[ \t]*['\"]?([A-Za-z_]\w*)['\"]?(.*)")
 # Stands for a here-document while the rest is split.
 MARK = "\ue000"
 QUOTED_DOCUMENT = re.compile(rf"\$\(\s*cat\s+{MARK}(\d+){MARK}\s*\)")
@@ -15,6 +15,10 @@ REDIRECTION = re.compile(r"(?<=\s)(?:\d?>&\d|[\d&]?>>? ?/dev/null)")
 _WORD = r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s"';&|]+)"""
 TRIMMING = re.compile(rf" 2>&1| ?\| *(?:tail|head|grep)(?: {_WORD})*(?=\s*(?:[;&|\n]|$))")
 CAPTION = re.compile(r"""(?m)(?:^|(?<=; )|(?<=&& ))(?:echo "[^"$\n]*"|cd \.)(?: && |; |$)""")
+# Text that is fed to a program is often a secret, with nothing beside it to say so.
+FED = re.compile(
+    rf"(?:(?<=\becho )|(?<=\bprintf )){_WORD}(?: {_WORD}){{0,3}}(?= ?\|(?!\|))|(?<=<<< ){_WORD}"
+)
 SEPARATORS = "();|&\n"
 ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 KEYWORDS = frozenset("do then else if while until ! { time".split())
@@ -26,6 +30,7 @@ LOOKING = frozenset(
     type uniq wc which xargs [ [[ }
     """.split()
 )
+LOGS = frozenset("logs journalctl dmesg logcat zcat zgrep stern".split())
 LOOKING_WITH = {
     "git": frozenset("blame branch diff grep log ls-files rev-parse show status".split()),
     "gh": frozenset("api checks diff list status view watch".split()),
@@ -47,6 +52,14 @@ class Step(NamedTuple):
     def operands(self) -> tuple[str, ...]:
         """The program and its arguments, without the flags."""
         return tuple(word for word in self.words if not word.startswith("-"))
+
+    @property
+    def shows_a_log(self) -> bool:
+        """Whether the errors in its output are another program's, and may be anyone's data."""
+        is_elsewhere = self.program in ("ssh", "docker", "kubectl", "podman", "sudo")
+        inner = " ".join(self.words).split() if is_elsewhere else []
+        names = {self.program, *self.operands[1:4], *inner}
+        return not LOGS.isdisjoint(names) or not {"cat", "tail", "grep"}.isdisjoint(inner)
 
     @property
     def only_looks(self) -> bool:
@@ -82,7 +95,7 @@ def plain(command: str) -> str:
         return command
     line, _ = _without_documents(command.replace(MARK, "").replace("\\\n", " "))
     line = re.sub(f"{MARK}\\d+{MARK}", "<<…", QUOTED_DOCUMENT.sub("…", line))
-    line = CAPTION.sub("", TRIMMING.sub("", line))
+    line = FED.sub("…", CAPTION.sub("", TRIMMING.sub("", line)))
     return "; ".join(filter(None, map(str.strip, line.split("\n")))).strip("; &") or command
 
 

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from sqlite3 import Connection
 
 from memlite_hooks.agents.turns import Rewinds
@@ -14,10 +14,10 @@ from memlite_hooks.base.records import Exchange, MemoryRecord, TurnPart
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.distill import importance, replies
 from memlite_hooks.distill.drafts import Draft
-from memlite_hooks.memory.capture import pausing
+from memlite_hooks.memory.capture import pausing, withholding
 from memlite_hooks.memory.capture.spelling import PathSpelling
 from memlite_hooks.memory.ingest import Pipeline
-from memlite_hooks.memory.lifecycle import facts, takebacks
+from memlite_hooks.memory.lifecycle import facts, rewinds, takebacks
 from memlite_hooks.memory.outcomes import Outcome
 from memlite_hooks.privacy import fast, masks, redactor
 from memlite_hooks.recall import wrappers
@@ -52,6 +52,9 @@ class Ingester:
         for exchange in exchanges:
             reasons = (barriers.reason(exchange, place) for place in self._places(exchange))
             reason = next(filter(None, reasons), None)
+            if not reason and barriers.are_any():
+                is_off = partial(self._is_off, barriers, exchange)
+                exchange = withholding.screened(exchange, self.settings, is_off)
             if not reason and (twin := wanted.get(exchange.id)):
                 reason = Outcome.KNOWN
                 wanted[exchange.id] = max(twin, exchange, key=lambda e: e.source_size)
@@ -82,8 +85,7 @@ class Ingester:
                 if is_gone or _is_as_complete(stored, exchange):
                     outcomes[Outcome.KNOWN] += 1
                 elif stored:
-                    self._complete(episode, memories.at_slot(self.db, stored.slot))
-                    outcomes[Outcome.COMPLETED] += 1
+                    outcomes[self._complete(episode, memories.at_slot(self.db, stored.slot))] += 1
                 else:
                     number = number_of(self._project(exchange))
                     pipeline.store(episode, projects.front_shelf(number))
@@ -94,10 +96,8 @@ class Ingester:
                     takebacks.apply(pipeline, episode.memory)
         return outcomes
 
-    def rewind(self, rewinds: Rewinds) -> None:
-        if rewinds.rewound or rewinds.resumed:
-            with self._pipeline as writer:
-                takebacks.rewind(writer, *rewinds)
+    def rewind(self, found: Rewinds) -> None:
+        rewinds.take_in(self._pipeline, *found)
 
     def _correct_senders(self, exchanges: Iterable[Exchange]) -> None:
         """Say who wrote each stored turn that keeps its text, and take back the rules it made."""
@@ -155,22 +155,30 @@ class Ingester:
             self.masked += 1
         return draft
 
-    def _complete(self, episode: Draft, old: MemoryRecord) -> None:
+    def _complete(self, episode: Draft, old: MemoryRecord) -> Outcome:
         """Replace a stored exchange with a fuller capture of the turn, at its time and place."""
+        # The pattern that masked something may have been removed since, as it held the very word.
+        custom = masks.mask_of("custom")
+        if "".join(old.texts).count(custom) > "".join(episode.memory.texts).count(custom):
+            return Outcome.KNOWN
         for field in ("timestamp", "session_id", "revision"):
             setattr(episode.memory, field, getattr(old, field))
         self._pipeline.store(episode, projects.shelf_of(old.slot))
+        return Outcome.COMPLETED
 
     def _secrets_so_far(self, exchange: Exchange) -> dict[str, str]:
         """Collect the values masked earlier in this session and run. They are never saved."""
         if exchange.session_id != self._session:
             self._session, self._secrets = exchange.session_id, {}
         # A hook's run begins with the previous turn, which is stored and so was not redacted again.
-        if before := self._known.pop(exchange.follows, None):
-            built_in_rules = Settings(filter_sensitive=self.settings.filter_sensitive)
-            in_parts = (text for part in before.parts for text in part.texts.values())
-            for text in (before.prompt, before.response, *in_parts):
-                fast.mask(text, built_in_rules, self._secrets)
+        before = self._known.pop(exchange.follows, None)
+        texts = [before.prompt, before.response, *before.commands] if before else []
+        # An error may repeat a secret that only an earlier command names as one.
+        if any(part.kind == "failure" for part in exchange.parts):
+            texts += exchange.commands
+        built_in_rules = Settings(filter_sensitive=self.settings.filter_sensitive)
+        for text in texts:
+            fast.mask(text, built_in_rules, self._secrets)
         return self._secrets
 
     def _places(self, exchange: Exchange) -> list[Project]:
@@ -178,6 +186,10 @@ class Ingester:
         project = self._project(exchange)
         folders = () if project.git else {os.path.dirname(path) for path in exchange.files}
         return [project, *(below for below in map(self._identify, folders) if below.git)]
+
+    def _is_off(self, barriers: pausing.Barriers, exchange: Exchange, folder: str) -> bool:
+        elsewhere = exchange.model_copy(update={"cwd": folder})
+        return bool(barriers.reason(elsewhere, self._identify(folder)))
 
     def _project(self, exchange: Exchange) -> Project:
         return self._identify(exchange.cwd, exchange.launch_folder)

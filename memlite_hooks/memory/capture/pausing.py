@@ -66,6 +66,10 @@ class Barriers(NamedTuple):
         marked = set(map(os.path.basename, switches.skip_marks(settings)))
         return cls(db, settings, switches.open_pauses(settings), marked)
 
+    def are_any(self) -> bool:
+        """Whether any folder is excluded, or any project has ever been paused."""
+        return bool(self.settings.exclude_paths or self.pauses) or exclusions.has_pauses(self.db)
+
     def reason(self, exchange: Exchange, project: Project) -> Outcome | None:
         if switches.is_excluded(self.settings, project, exchange.cwd):
             return Outcome.EXCLUDED

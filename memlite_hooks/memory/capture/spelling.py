@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from memlite_hooks.base import git
 from memlite_hooks.base.project import Project
 from memlite_hooks.base.records import Exchange, MemoryRecord
 from memlite_hooks.base.settings import Settings
+from memlite_hooks.memory.writing import Writer
 
 IN_A_WORKTREE = re.compile(r"(?:\.[\w-]+/worktrees|\.?worktrees|\.trees|\.wt|\.conductor)/[^/]+/")
 
@@ -60,3 +61,13 @@ def _removed_worktree(root: str, folder: str, path: str) -> str:
 @lru_cache(maxsize=256)
 def _was_tracked(root: str, folder: str) -> bool:
     return bool(git.ask(root, "log", "--all", "-1", "--format=%H", "--", folder))
+
+
+def respelled(writer: Writer, memory: MemoryRecord, spell: Callable[[str], str]) -> MemoryRecord:
+    """Spell a stored memory's paths anew, as a change that other devices take."""
+    for part in memory.parts:
+        part.files = list(map(spell, part.files))
+    memory.files = list(dict.fromkeys(map(spell, memory.files)))
+    memory.files_read = list(dict.fromkeys(map(spell, memory.files_read)))
+    writer.revise(memory)
+    return memory

@@ -1,51 +1,25 @@
-"""What a later turn ends: a turn that is rewound, a rule that is taken back, a fix that is undone.
+"""What a later turn ends: a rule that is taken back, or a change that is undone.
 
 Nothing is deleted, and what the user has restored by hand is left alone.
 """
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from sqlite3 import Connection
 
 from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.text import kinds
 from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.distill import passages, retractions, reversals
-from memlite_hooks.memory.lifecycle import facts
 from memlite_hooks.memory.writing import Writer
-from memlite_hooks.store import lookup, memories, projects
+from memlite_hooks.store import lookup, memories, projects, reviews
 
 MOST_TERMS, MOST_PER_TERM, MOST_COMPARED = 12, 300, 30
 # The share of what a reversal names that one sentence of the earlier turn must have.
 NAMED_SHARE = 0.5
 BRIEF_SENTENCES = 8
-
-
-def rewind(writer: Writer, rewound: Iterable[str], resumed: Iterable[str]) -> None:
-    """Supersede the turns that were rewound, with their facts, and restore those that went on."""
-    db, unsettled = writer.db, []
-    retried: dict[str, int] = {}
-    for memory in _with_facts(db, rewound):
-        if not (memory.replaced_by or _is_restored(memory)):
-            freed = facts.release(writer, memory, for_good=True)
-            reverted = memories.pointing_at(db, "reverted_by", memory.id)
-            for earlier in reverted:
-                memories.set_reverted(db, earlier.id, None)
-            if memory.kind == "episode" and (freed or reverted):
-                retried[memory.session_id] = memory.timestamp
-            unsettled += freed
-            _set_successor(writer, memory, kinds.REWOUND)
-    for memory in _with_facts(db, resumed):
-        if memory.replaced_by == kinds.REWOUND:
-            _set_successor(writer, memory, None)
-            unsettled.append(memory.id)
-    facts.settle(writer, unsettled)
-    # The turn that took its place may take back the same thing.
-    writer.flush()
-    for session_id, since in retried.items():
-        for slot in lookup.session_slots(db, session_id, since):
-            if (later := memories.at_slot(db, slot)).kind == "episode":
-                apply(writer, later)
+GIT_REVERT = re.compile(r'Revert "(.*)"')
 
 
 def may_take_back(prompt: str, response: str) -> bool:
@@ -54,41 +28,40 @@ def may_take_back(prompt: str, response: str) -> bool:
 
 
 def apply(writer: Writer, episode: MemoryRecord) -> None:
-    """Carry out what a stored and indexed exchange takes back. Repeating it changes nothing."""
+    """Carry out what a stored and indexed exchange takes back.
+
+    It does each only once, or with its target forgotten it would take the next best.
+    """
+    db = writer.db
     if episode.replaced_by:
         return
-    for rule in list(_retracted(writer.db, episode)):
-        memories.supersede_by_hand(writer.db, rule.id, episode.id, 0)
-    earlier = _reverted(writer.db, episode)
-    if earlier and not memories.pointing_at(writer.db, "reverted_by", episode.id):
-        mark_reverted(writer.db, earlier, episode.id)
+    if not reviews.has_mark(db, episode.id, reviews.RETRACTED):
+        # Another device may have done it.
+        ended = memories.pointing_at(db, "superseded_by", episode.id) or list(
+            _retracted(db, episode)
+        )
+        for rule in ended:
+            if not rule.superseded_by:
+                memories.supersede_by_hand(db, rule.id, episode.id, 0)
+            reviews.add_mark(db, episode.id, reviews.RETRACTED)
+    if reviews.has_mark(db, episode.id, reviews.REVERTED):
+        return
+    if earlier := _reverted_in_git(db, episode) or _reverted(db, episode):
+        mark_reverted(db, earlier, episode.id)
+        reviews.add_mark(db, episode.id, reviews.REVERTED)
 
 
 def mark_reverted(db: Connection, episode: MemoryRecord, by: str | None) -> None:
     """Mark an exchange, and the facts in which the assistant reported its work."""
     drawn = memories.pointing_at(db, "source", episode.id)
     for memory in (episode, *(fact for fact in drawn if fact.fact_type in kinds.EVENTS)):
-        if not (by and _is_restored(memory)):
+        if not (by and is_restored(memory)):
             memories.set_reverted(db, memory.id, by)
 
 
-def _is_restored(memory: MemoryRecord) -> bool:
+def is_restored(memory: MemoryRecord) -> bool:
     """Whether the user has set its state. Their revisions are times, and ours only count up."""
     return memory.state_revision >= memory.timestamp > 0
-
-
-def _with_facts(db: Connection, ids: Iterable[str]) -> Iterator[MemoryRecord]:
-    for memory_id in sorted(ids):
-        own = [fact.id for fact in memories.pointing_at(db, "source", memory_id)]
-        kept = filter(None, (memories.with_id(db, one) for one in (memory_id, *own)))
-        yield from (one for one in kept if not (one.source and (one.pinned or one.edited)))
-
-
-def _set_successor(writer: Writer, memory: MemoryRecord, successor: str | None) -> None:
-    memory.superseded_by = memory.replaced_by = successor
-    memory.duplicate_of = None
-    memory.state_revision += 1
-    writer.save(memory)
 
 
 def _retracted(db: Connection, episode: MemoryRecord) -> Iterator[MemoryRecord]:
@@ -96,9 +69,10 @@ def _retracted(db: Connection, episode: MemoryRecord) -> Iterator[MemoryRecord]:
     said += [part.text for part in episode.parts if part.kind in ("answer", "refusal")]
     if not (found := [one for text in said for one in retractions.find(text)]):
         return
-    if memories.pointing_at(db, "superseded_by", episode.id):
-        return  # or a second look would take the next best rule too
-    scope = (projects.project_of(episode.slot), projects.GLOBAL)
+    own_project = projects.project_of(episode.slot)
+    # An exception for one project leaves a global rule to the others.
+    is_local = any(map(retractions.THIS_PROJECT.search, said))
+    scope = [own_project] if is_local else [own_project, projects.GLOBAL]
     stored = (memories.with_id(db, row["id"]) for n in scope for row in lookup.rules(db, n, 0))
     rules = [rule for rule in stored if rule and rule.timestamp < episode.timestamp]
     for retraction in found:
@@ -110,7 +84,22 @@ def _retracted(db: Connection, episode: MemoryRecord) -> Iterator[MemoryRecord]:
             own = [rule for rule in rules if last and rule.source == last.id]
             named = own if retraction.ends == "any" and len(own) == 1 else []
         # A colleague's rule is not this user's to end for the team.
-        yield from (rule for rule in named if not (rule.from_team or _is_restored(rule)))
+        yield from (rule for rule in named if not (rule.from_team or is_restored(rule)))
+
+
+def _reverted_in_git(db: Connection, episode: MemoryRecord) -> MemoryRecord | None:
+    """Find the last turn to have made a commit that this one's `git revert` names."""
+    commits = (part.text for part in episode.parts if part.kind == "commit")
+    for subject in (match[1] for text in commits if (match := GIT_REVERT.match(text))):
+        makers = [
+            one
+            for one in _sharing_terms(db, episode, frozenset(terms_of(subject)))
+            if one.timestamp < episode.timestamp
+            and any(part.text.partition("\n")[0] == subject for part in one.parts)
+        ]
+        if makers:
+            return max(makers, key=lambda one: one.timestamp)
+    return None
 
 
 def _reverted(db: Connection, episode: MemoryRecord) -> MemoryRecord | None:

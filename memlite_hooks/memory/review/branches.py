@@ -1,7 +1,7 @@
 """Which branches' work has reached the main line, by a merge, a rebase or a squash."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 
@@ -43,17 +43,34 @@ class Branches:
     @cached_property
     def tips(self) -> dict[str, str]:
         """Map each branch's name to its commit. A deleted one has that at which it was left."""
-        tips = {}
-        moves = git.lines(
-            self.root, "log", "-g", f"-{MOST_COMMITS}", "--format=%H %gs", "HEAD", "--"
-        )
-        for move, before in reversed(list(pairwise(moves))):
-            if left := re.match(r"\w+ checkout: moving from (\S+) to", move):
-                tips[left[1]] = before.partition(" ")[0]
+        tips = {branch: commits[-1] for branch, commits in self._stays.items()}
         for name, commit in sorted(self.references.items(), reverse=True):
             if not commit.startswith("refs/"):
                 tips[_short(name)] = commit
         return tips
+
+    @cached_property
+    def _reflog(self) -> list[tuple[str, str]]:
+        """List each commit that HEAD was at, and what put it there, oldest first."""
+        log = ("log", "-g", f"-{MOST_COMMITS}", "--format=%H %gs", "HEAD", "--")
+        moves = (line.partition(" ") for line in reversed(git.lines(self.root, *log)))
+        return [(commit, cause) for commit, _, cause in moves]
+
+    @cached_property
+    def _stays(self) -> dict[str, list[str]]:
+        """List the commits at which each branch was entered and left, without repeats."""
+        stays: dict[str, list[str]] = {}
+        for (before, _), (after, cause) in pairwise(self._reflog):
+            if move := re.match(r"checkout: moving from (\S+) to (\S+)", cause):
+                for branch, commit in ((move[1], before), (move[2], after)):
+                    stays[branch] = [*(c for c in stays.get(branch, ()) if c != commit), commit]
+        return stays
+
+    @cached_property
+    def names(self) -> set[str]:
+        """Name every branch of which a trace is left."""
+        merged = (re.match(r"merge (?:origin/)?(\S+):", cause) for _, cause in self._reflog)
+        return {*self.tips, *self.merges, *(match[1] for match in merged if match)}
 
     @cached_property
     def main_lines(self) -> list[str]:
@@ -90,25 +107,42 @@ class Branches:
         bare = ((re.sub(r"^\* | \(#\d+\)$", "", line.strip()), time) for line, time in lines)
         return {line: time for line, time in bare if len(line) >= TELLING_SUBJECT}
 
-    def merged_until(self, branch: str, own_subjects: Mapping[str, int]) -> int | None:
+    def merged_until(
+        self, branch: str, own_subjects: Mapping[str, int], edited: Collection[str]
+    ) -> int | None:
         """Give the time up to which its work is merged: 0 if none is, and None if nothing shows.
 
         `own_subjects` has those of its commits and pull requests, each with its turn's time.
         """
         if branch in map(_short, self.main_lines):
             return limits.LATEST_MS
-        landed = [time for subject, time in own_subjects.items() if subject in self.subjects]
-        until = max([self.merges.get(branch, 0), *landed])
-        if own_subjects and len(landed) == len(own_subjects):
-            until = max(until, *(self.subjects[subject] for subject in own_subjects))
-        tip = self.tips.get(branch)
-        made = git.lines(self.root, "log", "-1", "--format=%ct", tip, "--") if tip else []
-        if not (tip and made and self.main_lines):
-            return until or None
-        if any(self._holds(main, tip) for main in self.main_lines):
-            # What was done on it after its last commit was never committed there.
-            return max(until, 1000 * int(made[0]) + SLACK_MS)
-        return until
+        until = self.merges.get(branch, 0)
+        landed = [s for s, time in own_subjects.items() if self.subjects.get(s, 0) >= time]
+        if landed and len(landed) == len(own_subjects):
+            until = max(until, *(own_subjects[subject] for subject in landed))
+        if not (tip := self.tips.get(branch)) or not self.main_lines or self._is_unused(branch):
+            return max([until, *(own_subjects[subject] for subject in landed)]) or None
+        if not any(self._holds(main, tip) for main in self.main_lines):
+            return until
+        # What was edited after the last commit of those files was never committed there.
+        made = git.lines(
+            self.root, "log", "-1", "--format=%ct", tip, "--", *sorted(edited)[:MOST_FILES]
+        )
+        return max([until, *(1000 * int(time) + SLACK_MS for time in made)]) or None
+
+    def _is_unused(self, branch: str) -> bool:
+        """Whether nothing was committed on it, so that it is merged only in name."""
+        if f"refs/heads/{branch}" not in self.references:
+            is_remote = any(_short(reference) == branch for reference in self.references)
+            return not is_remote and len(self._stays[branch]) == 1
+        moves = git.lines(self.root, "log", "-g", "--format=%gs", f"refs/heads/{branch}", "--")
+        if not moves or moves[-1].endswith(f"/{branch}"):
+            return False
+        # One that was reset to where it began, or further along the main line, has none either.
+        is_reset = (
+            moves[0].startswith(("reset:", "branch: Reset")) and "HEAD" not in moves[0].split()[-1:]
+        )
+        return is_reset or all(move.startswith(("branch:", "reset:", "Branch:")) for move in moves)
 
     def _holds(self, main: str, tip: str) -> bool:
         if git.ask(self.root, "merge-base", "--is-ancestor", tip, main) is not None:

@@ -17,6 +17,25 @@ def ever_had(root: str) -> set[str]:
     return tracked(root).union(_fields(root, *log))
 
 
+def added_at(root: str) -> dict[str, int]:
+    """Map each file that came after the first commit to when it did."""
+    log = (
+        "log",
+        "--all",
+        f"-{MOST_COMMITS}",
+        "--min-parents=1",
+        "--diff-filter=A",
+        "--format=/%ct",
+    )
+    times, time = {}, 0
+    for line in git.lines(root, *log, "--name-only", "--no-renames"):
+        if line.startswith("/"):
+            time = 1000 * int(line[1:])
+        else:
+            times[line] = time
+    return times
+
+
 def lost(root: str, names: Iterable[str], since_ms: int) -> dict[str, str]:
     """Map each path or bare name that this checkout has lost to its new path, or to "".
 

@@ -25,7 +25,7 @@ COMMON_FILE = re.compile(
     r"(?i)\.|(?:src/)?(?:readme|license|changelog|claude|agents|index|main|app|lib|package|tsconfig"
     r"|pyproject|setup|requirements|makefile|dockerfile|cargo|go)\b[^/]*$"
 )
-# The share of its files that the repository must know, and the number that do with no other sign.
+# The share of its files that the repository must know, and a number that is more than chance.
 MOSTLY, MANY_FILES = 0.5, 5
 DEEPEST_START = 3
 
@@ -74,7 +74,11 @@ class Repository:
     @cached_property
     def branches(self) -> set[str]:
         stored = self._traces.branches if self._traces else ()
-        return {*self.history.tips, *self.history.merges, *stored}
+        return {*self.history.names, *stored}
+
+    @cached_property
+    def added(self) -> dict[str, int]:
+        return files.added_at(self.project.root)
 
     @cached_property
     def worktrees(self) -> list[str]:
@@ -134,14 +138,27 @@ def match(lost: Traces, repository: Repository) -> Match | None:
     known = _known(lost, repository, start)
     telling = [path for path in known if not COMMON_FILE.match(path)]
     subjects = {subject for one in lost.done for subject in one.subjects}
+    has_files = bool(telling) and len(known) >= MOSTLY * len(lost.paths)
+    began = min(one.timestamp for one in lost.done)
     signs = [
         is_named_after(folder, repository.project),
         not lost.branches.isdisjoint(repository.branches),
         not subjects.isdisjoint(repository.history.subjects),
-        bool(telling) and len(known) >= MOSTLY * len(lost.paths),
-        len(telling) >= MANY_FILES and len(known) >= MOSTLY * len(lost.paths),
+        has_files,
     ]
-    return Match(sum(signs), start) if sum(signs) >= 2 and any(signs[:3]) else None
+    if sum(signs) < 2:
+        return None
+    # `api-client` is named like a worktree of `api`, and may have a file or two of its template.
+    is_beside = not (
+        signs[1] or signs[2] or is_named_after(os.path.dirname(folder), repository.project)
+    )
+    if (
+        is_beside
+        and len(telling) < MANY_FILES
+        and all(repository.added.get(p, 0) < began for p in telling)
+    ):
+        return None
+    return Match(sum(signs) + (len(telling) >= MANY_FILES), start)
 
 
 def is_named_after(folder: str, project: Project) -> bool:

@@ -1,5 +1,6 @@
 """Check a project's memories against a checkout, and save what the hooks have to say of them."""
 
+import os
 import re
 import time
 from collections import defaultdict
@@ -45,9 +46,9 @@ def check(db: Connection, settings: Settings, project: Project, *, force: bool =
     label = Masker(settings).label
     known = reviews.lost_files(db, number, lost)
     moves = {
-        old: label(new) if new else ""
+        old: new if new in ("", known.get(old)) else label(new)
         for old, new in lost.items()
-        if known.get(old) != new and not settings.excludes(f"{project.root}/{new}")
+        if not settings.excludes(f"{project.root}/{new}")
     }
     with connection.Transaction(db):
         reviews.save_merges(db, number, merges)
@@ -58,10 +59,12 @@ def check(db: Connection, settings: Settings, project: Project, *, force: bool =
 
 def _merges(db: Connection, number: int, branches: Branches, done: list[Work]) -> dict[str, int]:
     latest: dict[str, int] = {}
+    edited: dict[str, set[str]] = defaultdict(set)
     subjects: dict[str, dict[str, int]] = defaultdict(dict)
     for one in sorted(done, key=lambda one: one.timestamp, reverse=True):
         latest.setdefault(one.branch, one.timestamp)
         subjects[one.branch] |= dict.fromkeys(one.subjects, one.timestamp)
+        edited[one.branch].update(path for path in one.files if not os.path.isabs(path))
     times = {}
     deadline = time.monotonic() + BRANCH_SECONDS
     for branch, last_used in latest.items():
@@ -69,7 +72,7 @@ def _merges(db: Connection, number: int, branches: Branches, done: list[Work]) -
             branch not in TRUNKS and (reviews.merged_until(db, number, branch) or 0) < last_used
         )
         if is_open and time.monotonic() < deadline:
-            times[branch] = branches.merged_until(branch, subjects[branch])
+            times[branch] = branches.merged_until(branch, subjects[branch], edited[branch])
     return {branch: until for branch, until in times.items() if until is not None}
 
 
@@ -82,9 +85,13 @@ def _mark_reverts(db: Connection, branches: Branches, done: list[Work]) -> None:
             subject, is_reverted, depth = match[2], is_reverted != (match[1] == "Revert"), depth + 1
         if depth:
             verdicts[re.sub(r" \(#\d+\)$", "", subject)] = when, is_reverted
-    for one in done:
-        own = [verdicts[subject] for subject in one.subjects if subject in verdicts]
-        if later := [is_reverted for when, is_reverted in own if when > one.timestamp]:
-            episode = memories.at_slot(db, one.slot)
-            if episode.reverted_by in (None, kinds.IN_GIT):
-                takebacks.mark_reverted(db, episode, kinds.IN_GIT if any(later) else None)
+    makers: dict[str, bool] = {}
+    for one in sorted(done, key=lambda one: one.timestamp, reverse=True):
+        # Of several commits with one subject, take the last before the revert.
+        for subject in [
+            s for s in one.subjects if s in verdicts and verdicts[s][0] > one.timestamp
+        ]:
+            makers[one.id] = verdicts.pop(subject, (0, False))[1] or makers.get(one.id, False)
+    for episode in memories.with_ids(db, makers):
+        if episode.reverted_by in (None, kinds.IN_GIT):
+            takebacks.mark_reverted(db, episode, kinds.IN_GIT if makers[episode.id] else None)

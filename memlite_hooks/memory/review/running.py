@@ -8,7 +8,7 @@ from memlite_hooks.base.project import Project, identify
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.memory.curation import projects as curation
 from memlite_hooks.memory.lifecycle import facts, takebacks
-from memlite_hooks.memory.review import kinship, placing, repository, wrappers
+from memlite_hooks.memory.review import kinship, nesting, repository, worktrees, wrappers
 from memlite_hooks.memory.writing import Writer
 from memlite_hooks.store import connection, memories, projects, upkeep, work
 from memlite_hooks.store.sidecars import switches
@@ -23,12 +23,12 @@ def after_event(db: Connection, settings: Settings, here: Project, *, is_start: 
         everything(db, settings, here)
         return
     wrappers.review(db, settings, RECENT_PROMPTS)
-    placing.move_down(db, settings, here.root)
+    nesting.move_down(db, settings, here.root)
     if is_start:
         curation.reunite(db, settings)
         # Only now may the store have learned where the repository is.
         if here.git and projects.find(db, here) is None:
-            placing.join_worktrees(db, settings, here)
+            worktrees.join(db, settings, here)
     repository.check(db, settings, here)
 
 
@@ -38,13 +38,13 @@ def everything(db: Connection, settings: Settings, here: Project) -> int:
     connection.set_meta(db, **{LAST_RUN: clock.now()})
     wrappers.review(db, settings)
     curation.reunite(db, settings)
-    joined = placing.join_worktrees(db, settings, here)
+    joined = worktrees.join(db, settings, here)
     for folder in [folder for traces in kinship.every(db) for folder in traces.folders]:
-        placing.move_down(db, settings, folder)
+        nesting.move_down(db, settings, folder)
     _widen_rules(db, settings)
     _take_back(db, settings)
     for traces in list(kinship.every(db)):
-        placing.respell_worktree_paths(db, settings, traces.number)
+        worktrees.respell_paths(db, settings, traces.number)
         found = (identify(folder) for folder in traces.folders if os.path.isdir(folder))
         own = (one for one in (here, *found) if projects.find(db, one) == traces.number)
         if (project := next(own, None)) and not switches.is_off(settings, project, project.root):
@@ -55,8 +55,8 @@ def everything(db: Connection, settings: Settings, here: Project) -> int:
 def _take_back(db: Connection, settings: Settings) -> None:
     ids = [
         memory_id
-        for memory_id, prompt, response, has_spoken in work.exchanges(db)
-        if has_spoken or takebacks.may_take_back(prompt, response)
+        for memory_id, prompt, response, has_parts in work.exchanges(db)
+        if has_parts or takebacks.may_take_back(prompt, response)
     ]
     for memory_id in ids:
         with Writer(db, settings) as writer:
@@ -72,11 +72,11 @@ def _widen_rules(db: Connection, settings: Settings) -> None:
         if n != projects.GLOBAL
         for fact in upkeep.rules(db, n)
     )
-    for rule in [one for one in stored if one.source and not one.edited and facts.is_global(one)]:
+    for wide in [one for one in stored if one.source and not one.edited and facts.is_global(one)]:
         with Writer(db, settings) as writer:
-            freed = facts.release(writer, rule)
-            rule = memories.with_id(db, rule.id) or rule
-            rule.duplicate_of = None
-            writer.revise(rule)
-            writer.save(rule, projects.front_shelf(projects.GLOBAL))
-            facts.settle(writer, [*freed, rule.id])
+            for rule in memories.with_ids(db, [wide.id]):
+                freed = facts.release(writer, rule)
+                rule.duplicate_of = None
+                writer.revise(rule)
+                writer.save(rule, projects.front_shelf(projects.GLOBAL))
+                facts.settle(writer, [*freed, rule.id])

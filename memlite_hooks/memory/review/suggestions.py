@@ -44,7 +44,9 @@ def _reason(traces: Traces, other: Traces, its_paths: set[str]) -> str:
     if not traces.is_gone:
         return ""
     folder = traces.folders[0]
-    if shared and kinship.is_named_after(folder, NamedProject(other.name)):
+    on_disk = (os.path.join(there, path) for there in other.folders for path in traces.paths)
+    could_be = not traces.paths or bool(shared) or any(map(os.path.exists, on_disk))
+    if could_be and kinship.is_named_after(folder, NamedProject(other.name)):
         return "its folder is gone, and was named after that project"
     is_neighbour = other.is_gone and os.path.dirname(folder) == os.path.dirname(other.folders[0])
     is_worktree = bool(traces.branches) and bool(other.branches)

@@ -30,7 +30,7 @@ TAKEN_UP = 0.4
 STEADY = 0.5
 OWN_VOICE = re.compile(r"\b(?:I|[Mm]y|me)\b|我")
 HOSTS_VOICE = re.compile(
-    r"(?i)\bthe user (?:is|has|can|may|will)\b|\byou(?: are|'re) (?:working|running|an?|in)"
+    r"(?i)\bthe user (?:is|has|can|may|will)\b|\byou(?: are|'re) (?:working|running) (?:in|with)"
     r"|用[户戶]|使用者"
 )
 PASTED = re.compile(r"```|Traceback|\w(?:Error|Exception)\b|(?i:^\W*(?:error|fatal|warning)\b)")
@@ -56,7 +56,7 @@ def review(db: Connection, settings: Settings, limit: int = -1) -> None:
         prompts = work.prompts(db, -1)
     if wrapped := [prompt.id for prompt in prompts if _split(db, prompt.text)[1]]:
         with Pipeline(db, settings) as pipeline:
-            for memory in filter(None, (memories.with_id(db, one) for one in wrapped)):
+            for memory in memories.with_ids(db, wrapped):
                 memory.prompt, added = _split(db, memory.prompt)
                 memory.parts.append(TurnPart(kind="wrapper", text=added))
                 pipeline.revise(memory)
@@ -142,6 +142,6 @@ def _is_a_hosts(
     if OWN_VOICE.search(text) or PASTED.search(text) or 2 * rules > len(sentences):
         return False
     terms = set(terms_of(text))
-    answered = filter(None, (memories.with_id(db, one.id) for one in examples))
+    answered = memories.with_ids(db, (one.id for one in examples))
     shares = [len(terms.intersection(terms_of(one.response))) / len(terms) for one in answered]
     return bool(shares) and median(shares) < TAKEN_UP

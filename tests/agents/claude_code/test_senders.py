@@ -94,6 +94,7 @@ def test_a_notification_recalls_nothing_and_gives_its_conclusion(machine):
     [
         ("Fix it\n<system-instruction>\nBe brief.\n</system-instruction>", "Fix it"),
         ("<environment_details>x</environment_details>\n<ide_file>y</ide_file>Fix it", "Fix it"),
+        ("Is it too strict?\n<system_prompt>\nBe brief.\n</system_prompt>", None),
         ("<context>The shop is slow.</context>\nFix it", None),
         ("<system.web>\n<compilation />\n</system.web>\nWhy does this fail?", None),
         ("<channel>\n<title>News</title>\n</channel>\nParse this feed", None),

@@ -66,29 +66,70 @@ def test_a_refusals_rule_is_in_the_brief_and_can_be_forgotten(machine):
     assert machine.files_holding("pipenv") == []
 
 
-def test_no_part_keeps_a_secret_raw_output_or_an_excluded_path(machine):
+def test_no_part_keeps_a_secret_or_raw_output(machine):
     token, password = fakes.github_token(), "Zq" + "7vx!Lm29"
-    machine.configure(f"exclude_paths = ['{machine.project / 'private'}']")
     transcript = machine.transcript().prompt("Set up the deploy")
     transcript.dialog("What is the database password?", ["Skip"], password)
     transcript.bash(
         f"deploy --as {token}", f"uploading zebrafjord\nerror: {token} has expired", True
     )
-    transcript.edit("private/payroll.py").bash(f"deploy --as {token} --renew")
+    transcript.bash(f"deploy --as {token} --renew")
     transcript.bash(f'git commit -m "{"word " * 138}{token}"').refuse(
         f"curl {token}", f"Not {token}"
     )
     transcript.tool("ExitPlanMode", plan=f"# Deploy\n<private>quagga</private> Use {token}.")
     transcript.tool("Agent", result=f"It is {token}.", description=token)
-    for path in ("private/payroll.py", "deploy.py", f"{token}.txt"):
+    for path in ("deploy.py", f"{token}.txt"):
         transcript.tool("Read", file_path=path, result="okapifjord")
     transcript.say("It is set up.")
     machine.run("import")
     [memory] = machine.memories()
     assert len(memory.parts) == 6
     assert memory.files_read == ["deploy.py", "[REDACTED:token].txt"]
-    for text in (token[4:12], password, "zebrafjord", "okapifjord", "quagga", "private/payroll"):
+    for text in (token[4:12], password, "zebrafjord", "okapifjord", "quagga"):
         assert machine.files_holding(text) == [], text
+
+
+def test_a_secret_is_known_by_what_lay_around_the_line_that_is_kept(machine):
+    secrets = [f"Zq7vx{number}Lm29" for number in range(3)]
+    transcript = machine.transcript().prompt("Load the customers")
+    transcript.bash(f"export DB_PASSWORD={secrets[0]}").bash(
+        "load", f"error: bad {secrets[0]}", True
+    )
+    transcript.bash("dump", f"<private>\nerror: {secrets[1]}\n</private>\nerror: no disk", True)
+    transcript.bash(f'printf "{secrets[2]}" | host env add NAME', "error: no login", True).say(
+        "It failed."
+    )
+    machine.run("import")
+    assert len(machine.memories()[0].parts) == 3
+    assert [secret for secret in secrets if machine.files_holding(secret)] == []
+
+
+@pytest.mark.parametrize("barrier", ["exclude", "pause"])
+@pytest.mark.parametrize("command", ["cd ../payroll && git commit", "git -C {root} commit"])
+def test_what_a_tool_did_where_memlite_is_off_is_not_kept(machine, barrier, command):
+    payroll = machine.repository("payroll")
+    if barrier == "pause":
+        machine.run("pause", cwd=payroll)
+    else:
+        machine.configure(f"exclude_paths = ['{payroll}']")
+    transcript = (
+        machine.transcript().prompt("Commit the other one").dialog("Push it?", ["No"], "No")
+    )
+    transcript.bash(f'{command.format(root=payroll)} -m "Double the bonus"').say("It is committed.")
+    machine.transcript("s2").prompt("Commit this").bash('git commit -m "Add a logo"').say("Done.")
+    machine.run("import")
+    assert sorted(part.text for m in machine.memories() for part in m.parts) == ["Add a logo", "No"]
+
+
+def test_completing_a_turn_never_undoes_a_pattern_that_was_since_removed(machine):
+    transcript = machine.transcript().turn("Bill globex monthly", "The billing is monthly.")
+    machine.configure("redact_patterns = ['globex']")
+    machine.run("import")
+    machine.configure("")
+    transcript.bash('git commit -m "Bill monthly"')
+    machine.run("import")
+    assert machine.files_holding("globex") == []
 
 
 def test_a_long_turn_keeps_its_decisions_within_the_bounds(machine):

@@ -82,6 +82,13 @@ def test_two_terminals_on_one_session_and_a_compaction_rewind_nothing(machine):
         ("Always bump the version.", "Don't bump the version any more.", True),
         ("以后提交前都要先跑 eslint。", "提交前不用再跑 eslint 了", True),
         ("Never use lodash.", "Don't forget what I said about lodash.", False),
+        ("Never use lodash.", "Actually, lodash is fine.", True),
+        ("Never use lodash.", "You don't need to avoid lodash any more.", True),
+        ("Never use lodash.", "You always forget the rule about lodash.", False),
+        ("Never use lodash.", "You ignore what I said about lodash all the time.", False),
+        ("Never use lodash.", "Tell me before you drop the lodash rule.", False),
+        ("Never use lodash.", "Remove the lodash rule from .eslintrc.", False),
+        ("Never change the schema.", "The schema is fine.", False),
         ("Never use lodash.", "Is lodash allowed now?", False),
         ("Never use lodash.", "lodash is allowed, just this once", False),
         ("Never use lodash or moment.", "lodash is allowed now", False),
@@ -118,6 +125,47 @@ def test_a_retracted_rule_can_be_said_again_or_restored(machine):
         session="s2",
     )
     assert rules(machine) == [other, rule]
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+@pytest.mark.parametrize("rewinder", ["a", "b"])
+def test_a_turn_holds_while_a_fork_has_it(machine, order, rewinder):
+    sessions = {name: machine.transcript(name) for name in order}
+    for transcript in sessions.values():
+        transcript.turn("Add a wishlist", "The wishlist is added.", "t1").turn(*CACHED, "t2")
+    sessions[rewinder].rewind().turn("Add a footer", "The footer is added.")
+    for name in order * 2:
+        machine.run("import", sessions[name].path)
+    assert states(machine) == ["", "", ""]
+
+
+def test_forgetting_a_retracted_rule_costs_no_other(machine):
+    other = "Never deploy from staging on Fridays."
+    machine.remember(
+        ("Never deploy on Fridays.", "Understood."), (other, "Understood."), days_ago=1
+    )
+    machine.remember(("Forget the rule about Friday deploys.", "Understood."))
+    [ended] = [fact for fact in machine.memories("fact") if fact.replaced_by]
+    machine.run("forget", ended.id, "--yes")
+    machine.run("import", machine.transcript().turn(*CACHED).path)
+    assert rules(machine) == [other]
+
+
+def test_an_exception_for_this_repo_leaves_a_global_rule(machine):
+    machine.add("Never use lodash.", "--global")
+    machine.turn("Forget the lodash rule in this repo.", "Understood.")
+    assert [fact.response for fact in machine.facts()] == ["Never use lodash."]
+
+
+def test_the_agents_git_revert_names_the_turn(machine):
+    first = machine.transcript("a").prompt("Why is checkout flaky?", timestamp="2026-01-01T00:00Z")
+    first.bash('git commit -m "Raise the pool size"').say(POOL)
+    later = machine.transcript("b").prompt("Staging is overloaded")
+    later.bash("git revert 1a2b3c4", '[main 5d6e7f8] Revert "Raise the pool size"').say(
+        "It is calm."
+    )
+    machine.run("import")
+    assert states(machine) == ["reverted", ""]
 
 
 def test_a_retraction_that_is_imported_before_its_rule_still_counts(machine):

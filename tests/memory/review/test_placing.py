@@ -1,6 +1,7 @@
 """Which project a session ends in."""
 
 import shutil
+import time
 
 import pytest
 
@@ -32,6 +33,7 @@ def placed(machine):
         ("shop.worktrees/oslo", "deleted", ["billing/part0.py"], True),
         ("shop-admin", "trunk2", ["Auth.kt"], False),
         ("shop-admin", "deleted", ["README.md"], False),
+        ("shop-client", "deleted", ["billing/part0.py"], False),
         ("shop-copy", "main", list(FILES), False),
         ("same-template", "deleted", list(FILES), False),
         ("blog", "cards", ["posts/feed.py"], False),
@@ -118,6 +120,32 @@ def test_a_session_above_a_repository_belongs_to_the_one_that_it_edits(machine):
     assert "(in cards) " in machine.ask(QUESTION, cwd=above)
     assert machine.ask(QUESTION, cwd=blog) == ""
     assert machine.log() == ""
+
+
+def test_a_turn_about_another_repository_does_not_follow(machine):
+    above, _, _ = machine.root / "code", *map(machine.repository, ("code/cards", "code/blog"))
+    transcript = machine.transcript(cwd=above).prompt(QUESTION).edit("cards/a.py").say(ANSWER)
+    transcript.turn("Now for blog. Never use an ORM in this repo.", "Understood.")
+    machine.run("import")
+    assert [fact.project for fact in machine.facts() if fact.fact_type == "rule"] == ["code"]
+
+
+def test_nothing_is_moved_into_a_project_that_a_team_shares(machine):
+    cards = machine.repository("code/cards")
+    machine.add("Always round VAT per line.", cwd=cards)
+    machine.run("sync", "--team", machine.root / "team", cwd=cards)
+    machine.transcript(cwd=cards.parent).prompt(QUESTION).edit("cards/a.py").say(ANSWER)
+    machine.run("import")
+    assert placed(machine) == [("code", ["cards/a.py"])]
+
+
+def test_a_worktree_that_added_a_file_joins_without_its_branch(machine):
+    commit(machine.project)
+    worked_in(machine, machine.root / "shop-cards", "squashed", "billing/cards.py")
+    machine.run("import")
+    time.sleep(1)  # git's times are in whole seconds
+    commit(machine.project, {"billing/cards.py": ""})
+    assert "Joined 1" in machine.run("import").stdout
 
 
 def test_of_a_session_that_edits_two_each_turn_goes_to_its_own(machine):

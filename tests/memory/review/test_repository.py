@@ -54,6 +54,24 @@ def test_a_branch_is_named_until_it_is_merged(machine, way, is_deleted):
     assert ("spike" in given) == (way == "none")
 
 
+@pytest.mark.parametrize("then", ["nothing", "commit", "delete"])
+def test_a_branch_with_no_commit_of_its_own_is_not_merged(machine, then):
+    root = machine.project
+    commit(root, {"search.py": "old\n"})
+    git("-C", root, "checkout", "-b", "spike")
+    transcript = machine.transcript().prompt(
+        SEARCH, gitBranch="spike", timestamp="2026-01-01T00:00Z"
+    )
+    transcript.edit("search.py").say("The product search ranks its results by price.")
+    machine.run("import")
+    if then == "commit":
+        commit(root, {"search.py": "new\n"})
+    git("-C", root, "checkout", "main")
+    if then == "delete":
+        git("-C", root, "branch", "-D", "spike")
+    assert "branch spike)" in asked_after_a_start(machine, SEARCH)
+
+
 def test_a_branch_that_only_a_squashs_message_remembers_is_merged(machine):
     commit(machine.project)
     transcript = machine.transcript().prompt(SEARCH, gitBranch="elsewhere").edit("search.py")

@@ -47,6 +47,13 @@ def test_its_edit_costs_no_part_and_the_whole_goes_out_again(machine, original):
     assert merged(Device(machine.root / "second"), edited, whole).parts == original.parts
 
 
+def test_a_copy_that_only_had_its_wrapper_taken_off_costs_no_part(machine, original):
+    wrapper = {"kind": "wrapper", "text": "You are working in Workbench."}
+    stripped = passed_on(original, parts=[wrapper], revision=1, source_size=1, device="other")
+    memory = merged(Device(machine.root / "first"), original, stripped)
+    assert [part.kind for part in memory.parts] == ["commit", "wrapper"]
+
+
 def test_an_import_restores_the_parts_of_a_turn_that_came_through_it(machine, original):
     machine.store.unlink()
     (machine.root / "old.jsonl").write_text(passed_on(original).model_dump_json())
