@@ -87,15 +87,10 @@ def _remove_database(path: str) -> None:
 
 
 def _mend_first_page(damaged: str, fresh: str) -> None:
-    """Borrow a new store's header, or its whole page of table locations if that fits better.
-
-    A vacuum moves the tables, so the new store's page is tried as it is before and after one.
-    """
-    new = _first_page(fresh)
-    with closing(sqlite3.connect(fresh)) as db:
-        db.execute("vacuum")
-    vacuumed = _first_page(fresh)
-    own = new[:HEADER_BYTES] + _first_page(damaged)[HEADER_BYTES:]
+    """Borrow a new store's header, or its whole page of table locations if that fits better."""
+    header = _first_page(fresh)[:HEADER_BYTES]
+    own = header + _first_page(damaged)[HEADER_BYTES:]
+    borrowed = [header + page[HEADER_BYTES:] for page in _first_pages_of_each_format()]
 
     def faults_with(page: bytes) -> float:
         with open(damaged, "r+b") as file:
@@ -105,9 +100,25 @@ def _mend_first_page(damaged: str, fresh: str) -> None:
                 return float("inf")
             return 0 if page is own else _unreadable_tables(db)
 
-    best = min([own, new, vacuumed], key=faults_with)
+    best = min([own, *borrowed], key=faults_with)
     with open(damaged, "r+b") as file:
         file.write(best)
+
+
+def _first_pages_of_each_format() -> Iterator[bytes]:
+    """Make each format's page, the latest first. A vacuum moves the tables, so each comes twice."""
+    from sqlite_utils import Database
+
+    from memlite_hooks.store.migrations import STEPS  # both are slow to import
+
+    for version in range(len(STEPS), 0, -1):
+        with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
+            db.execute(f"pragma page_size = {writable.PAGE_BYTES}")
+            for step in STEPS[:version]:
+                step(Database(db, execute_plugins=False))
+            yield db.serialize()[: writable.PAGE_BYTES]
+            db.execute("vacuum")
+            yield db.serialize()[: writable.PAGE_BYTES]
 
 
 def _first_page(path: str) -> bytes:

@@ -11,7 +11,7 @@ def test_the_recorded_transcripts(machine):
     assert not machine.folder.exists()
     report = machine.run("import").stdout
     assert report == preview.replace("Would import", "Imported")
-    assert "from 5 transcripts" in report
+    assert "from 6 transcripts" in report
     assert "Skipped 1: already stored" in report
     stored = machine.memories()
     assert f"Imported {len(stored)} exchanges" in report

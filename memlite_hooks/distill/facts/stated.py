@@ -131,11 +131,11 @@ THE_PROJECT = re.compile(
     r" here\b|\bmy |not (?:just|only) (?:in |for )?this \w+|this (?=repo|project|codebase|team)"
     r"|[这這][个個](?=项目|專案|仓库)"
 )
-# Meant for the moment, or someone else's words.
+# Meant for the moment, someone else's words, or a complaint.
 FOR_NOW = re.compile(
     r"\b(?:(?:someone|somebody|they|he|she) .{0,30}(?:says?|said|claims?|wrote)|for now|this time"
     r"|right now|for the moment|yet|temporarily|in this (?:case|test|file"
-    r"|function|pr))\b|暂时|暫時|这次|這次|先不"
+    r"|function|pr))\b|^you always (?:forget|ignore|miss|break)\b|暂时|暫時|这次|這次|先不"
 )
 
 

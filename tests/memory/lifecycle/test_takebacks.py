@@ -106,6 +106,12 @@ def test_the_words_that_take_a_rule_back(rule, later, ends_it):
     assert any(one.fit(rule) for one in retractions.find(later)) == ends_it
 
 
+def test_a_complaint_that_a_rule_is_broken_leaves_it(machine):
+    said = ("Never use lodash.", "You always forget the rule about lodash.")
+    machine.remember(*((text, "Understood.") for text in said))
+    assert rules(machine) == ["Never use lodash."]
+
+
 def test_a_retracted_rule_can_be_said_again_or_restored(machine):
     rule, other = "Never use lodash in this repo.", "Always write prices as integer cents."
     machine.remember((rule, "Understood."), (other, "Understood."), days_ago=2)
