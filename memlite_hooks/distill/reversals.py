@@ -21,6 +21,12 @@ UNDOING = re.compile(
     r"|\bremoved\b.{0,80}\b(?:as before|as it was|added (?:earlier|yesterday|last))"
     r"|撤[销銷掉]|回[滚滾退]|[还還]原|改回|[换換切]回|恢[复復][原为為成到]"
 )
+# Every match holds one of these, which are far quicker to look for.
+HINTS = (
+    "revert|undid|undo|reinstat|back|unwind|before|restor|reset to|you |removed|撤|回|原|恢".split(
+        "|"
+    )
+)
 NOT_UNDOING = re.compile(
     r"(?:\b(?:not|never|no need to|without|if|whether|someone|accident\w*|to be|when|whenever)\b"
     r"|n'?t\b|不|没|沒|如果)[^,.，。]{0,24}(?:revert|und[io]|roll|back|撤|回|[还還]原)"
@@ -50,7 +56,9 @@ def undone(prompt: str, response: str, *, has_acted: bool = True) -> list[frozen
     The list is empty if it only points at the last change, as "revert that" does.
     """
     asked = prompt if len(prompt) <= stated.SPOKEN_CHARS else ""
-    if not (UNDOING.search(asked.lower()) or UNDOING.search(response[-REPORT_CHARS:].lower())):
+    lines = f"{asked}\n{response[-REPORT_CHARS:]}".lower().split("\n")
+    hinted = (line for line in lines if any(hint in line for hint in HINTS))
+    if not any(map(UNDOING.search, hinted)):
         return None
     answer = passages.split("", "", response)
     final = [p for p in answer[wording.start_of_report(answer) :] if p.is_prose]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from sqlite3 import Connection
 
 from memlite_hooks.base.project import Project
 from memlite_hooks.base.settings import Settings
@@ -13,6 +12,7 @@ from memlite_hooks.recall import caveats, excerpt, lines, successors
 from memlite_hooks.recall.lines import Line
 from memlite_hooks.recall.ranking import Candidate
 from memlite_hooks.store import lookup, projects
+from memlite_hooks.store.connection import Connection
 
 TOKENS = 400
 LAST_STOP_TOKENS, RULE_TOKENS, QUESTION_TOKENS = 90, 60, 30

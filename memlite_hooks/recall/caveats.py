@@ -1,12 +1,12 @@
 """Say where a memory does not describe this checkout, by what the worker has found."""
 
 import os
-from sqlite3 import Connection
 
 from memlite_hooks.base.project import Project
 from memlite_hooks.base.text.sizes import shorten
 from memlite_hooks.recall.ranking import Candidate
 from memlite_hooks.store import lookup, projects, reviews
+from memlite_hooks.store.connection import Connection
 
 # Work on these is every checkout's. A transcript names no branch, or `HEAD`, where there is none.
 TRUNKS = ("", "HEAD", "main", "master")

@@ -1,11 +1,11 @@
 """Speak or stay silent. Ranks cannot tell, as something always comes first; evidence can."""
 
 from math import log1p
-from sqlite3 import Connection
 
 from memlite_hooks.recall import fitted, strength
 from memlite_hooks.recall.ranking import Candidate, Ranking
 from memlite_hooks.store import lookup
+from memlite_hooks.store.connection import Connection
 
 # A longer prompt is a plan or a paste, where a stray "did" means nothing.
 CONVERSATIONAL_CHARS = 400

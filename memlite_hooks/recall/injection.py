@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from sqlite3 import Connection
 
 from memlite_hooks.base import clock
 from memlite_hooks.base.project import Project
@@ -12,6 +11,7 @@ from memlite_hooks.recall import caveats, gate, lines, query, successors, thread
 from memlite_hooks.recall.ranking import Candidate, Ranking
 from memlite_hooks.recall.ranking import rank as rank_query
 from memlite_hooks.store import lookup, projects
+from memlite_hooks.store.connection import Connection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Sequence
-from sqlite3 import Connection
 
 from memlite_hooks.base import clock
 from memlite_hooks.base.text import layout
@@ -14,6 +13,7 @@ from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.recall import excerpt
 from memlite_hooks.recall.ranking import Candidate
 from memlite_hooks.store import lookup
+from memlite_hooks.store.connection import Connection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -110,7 +110,7 @@ def within(lines: Sequence[Line], budget: float, units: int) -> list[Line]:
                 break
             line.text = shorten(line.text, room)
         budget -= line.tokens
-        units -= len(line.full.encode("utf-16-le")) // 2 + 1
+        units -= len(line.full.encode("utf-16")) // 2  # its byte order mark counts for the newline
         if units >= 0:
             kept.append(line)
     return kept

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from math import log, sqrt
-from sqlite3 import Connection
 
 from memlite_hooks.base import limits
 from memlite_hooks.base.text.routine import ROUTINE
@@ -13,6 +12,7 @@ from memlite_hooks.base.text.stem import stem
 from memlite_hooks.base.text.words import analyse
 from memlite_hooks.recall import tokens, vectors
 from memlite_hooks.store import lookup
+from memlite_hooks.store.connection import Connection
 
 # These say that the prompt is about the past, not what it is about.
 ABOUT_REMEMBERING = frozenset("remember remind recall earlier previously ago exactly".split())

@@ -2,13 +2,13 @@
 
 import time
 from collections.abc import Callable, Collection, Sequence
-from sqlite3 import Connection, Row
 
 from memlite_hooks.base.text.kinds import REWOUND
 from memlite_hooks.base.text.layout import BREAK
 from memlite_hooks.recall.query import Query
 from memlite_hooks.recall.vectors import Scan
 from memlite_hooks.store import lookup
+from memlite_hooks.store.connection import Connection, Row
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,7 +1,6 @@
 """What was superseded is never shown as current: it is marked, and follows what replaced it."""
 
 from collections.abc import Sequence
-from sqlite3 import Connection
 
 from memlite_hooks.base import clock
 from memlite_hooks.base.settings import Settings
@@ -10,6 +9,7 @@ from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.recall.query import Query
 from memlite_hooks.recall.ranking import Candidate
 from memlite_hooks.store import lookup
+from memlite_hooks.store.connection import Connection
 
 QUOTED_TOKENS = 14
 

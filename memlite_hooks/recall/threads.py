@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from sqlite3 import Connection
-
 from memlite_hooks.base.text import layout
 from memlite_hooks.base.text.routine import ROUTINE
 from memlite_hooks.recall import vectors
 from memlite_hooks.recall.ranking import Candidate, Ranking
 from memlite_hooks.store import lookup
+from memlite_hooks.store.connection import Connection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,10 +5,10 @@ a hook looks up the prompt's words, and cuts unknown ones into the longest piece
 """
 
 from collections.abc import Collection, Iterable
-from sqlite3 import Connection
 
 from memlite_hooks.base.text.layout import CONTINUATION
 from memlite_hooks.store import lookup
+from memlite_hooks.store.connection import Connection
 
 LONGEST_PIECE = 12
 LONGEST_WORD = 20

@@ -5,11 +5,11 @@ from __future__ import annotations
 import time
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from sqlite3 import Connection
 
 import simsimd
 
 from memlite_hooks.store import connection, lookup
+from memlite_hooks.store.connection import Connection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

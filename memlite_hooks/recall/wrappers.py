@@ -5,10 +5,10 @@ a path or a branch in it may change.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from sqlite3 import Connection
 
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.store import reviews
+from memlite_hooks.store.connection import Connection
 
 FEWEST_CHARS = 100
 KEY_LETTERS = 16

@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import os
-import sqlite3
-from sqlite3 import Connection
 
 from memlite_hooks.base.errors import DamagedStoreError, StoreError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import sqlite3
     from typing import Any
+else:
+    # The package around it would load `datetime`, which takes a hook 2 ms.
+    import _sqlite3 as sqlite3
+
+Connection = sqlite3.Connection
+Cursor = sqlite3.Cursor
+Row = sqlite3.Row
 
 APPLICATION_ID = 0x4D454D4C  # "MEML"
 FORMAT_VERSION = 3

@@ -2,9 +2,17 @@
 
 import json
 from collections.abc import Collection, Iterator, Sequence
-from sqlite3 import Connection, Cursor, Row
 
-from memlite_hooks.store.connection import column, has_reviews, if_migrated, marks, scalar
+from memlite_hooks.store.connection import (
+    Connection,
+    Cursor,
+    Row,
+    column,
+    has_reviews,
+    if_migrated,
+    marks,
+    scalar,
+)
 from memlite_hooks.store.projects import shelf_range, slot_range
 
 TYPE_CHECKING = False

@@ -8,12 +8,11 @@ they neither compete with it nor cost the prompt hook any time.
 """
 
 from collections.abc import Callable
-from sqlite3 import Connection
 
 from memlite_hooks.base.project import Project
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.store import reviews
-from memlite_hooks.store.connection import column, scalar
+from memlite_hooks.store.connection import Connection, column, scalar
 
 GLOBAL = 0
 SLOT_BITS = 32

@@ -5,10 +5,9 @@ Branches, paths and lines are kept as hashes. docs/storage.md describes the tabl
 
 import json
 from collections.abc import Iterable, Mapping
-from sqlite3 import Connection
 
 from memlite_hooks.base.text.ids import short_id
-from memlite_hooks.store.connection import if_migrated, scalar
+from memlite_hooks.store.connection import Connection, if_migrated, scalar
 
 # These tables can be filled again from a repository.
 OF_REPOSITORIES = ("merges", "lost_files")

@@ -75,8 +75,12 @@ def _learn(
     db: Connection, prompts: Sequence[work.Prompt]
 ) -> Iterator[tuple[str, dict[str, int], str]]:
     by_edge: dict[tuple[str, int], dict[str, Example]] = defaultdict(dict)
+    seen = set()
     for age, (memory_id, session_id, _, text) in enumerate(prompts):
-        lines = text.split("\n") if "\n" in text else []
+        # A prompt that was sent again shows nothing more of what lies around it.
+        is_telling = "\n" in text and len(text) > wrappers.FEWEST_CHARS and text not in seen
+        lines = text.split("\n") if is_telling else []
+        seen.add(text)
         for side, places in enumerate(wrappers.from_each_edge(lines)):
             example = Example(memory_id, age, lines, places)
             by_edge[wrappers.key(lines[places[0]]), side].setdefault(session_id, example)
