@@ -5,14 +5,14 @@ import tempfile
 import timeit
 from collections.abc import Callable
 
-from memlite_hooks.agents import events, registry
+from memlite_hooks.agents import events, registry, turns
 from memlite_hooks.agents.claude_code.prompts import own_words
 from memlite_hooks.agents.claude_code.transcript import Reader
 from memlite_hooks.agents.registry import PLAN_OPENINGS
 from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.words import terms_of
-from memlite_hooks.distill import drafts, entities
+from memlite_hooks.distill import bounds, drafts, entities
 from memlite_hooks.privacy import redactor
 
 CHARS = 10_000
@@ -49,6 +49,17 @@ UNITS = [
     ),
     *("curl -u ", "x://a:", "-----BEGIN PRIVATE KEY-----", "Bearer ", "<private>", "\x1b["),
     *("<bash-input>", "<bash-input></bash-input>", "Cookie: a=", "An ordinary sentence. "),
+    *(
+        "git ",
+        " | grep a",
+        "echo a ",
+        "<<A\n",
+        '# "\n',
+        "```\n",
+        "a; ",
+        "<ide_a></ide_a>",
+        "\n<ide_a>",
+    ),
 ]
 
 
@@ -71,6 +82,17 @@ def distil(text: str) -> None:
     drafts.facts_of(drafts.distil(memory, entities.NO_OWN_TYPES), PLAN_OPENINGS)
 
 
+def keep_parts(text: str) -> None:
+    """Take the text as a command, its output, a message, a plan and a subagent's report."""
+    turn = turns.Turn("t", "s", 0, "/")
+    # A command above its limit is not read, so this one stays below at both sizes.
+    short = text[: len(text) // 4]
+    for command in (short, f'git commit -m "{short}"', f"{short} x"):
+        turn.parts += turns.of_command(command, text, failed=command is short)
+    turn.parts += [turns.Part(kind, "assistant", text) for kind in ("plan", "subagent", "commit")]
+    bounds.of(turn.exchange().parts)
+
+
 STAGES: dict[str, Callable[[str], object]] = {
     "payload": lambda text: own_words(
         events.parse(
@@ -82,6 +104,7 @@ STAGES: dict[str, Callable[[str], object]] = {
     "terms": terms_of,
     "redaction": lambda text: redactor.redact(text, Settings()),
     "distilling": distil,
+    "parts": keep_parts,
 }
 
 
