@@ -104,7 +104,8 @@ class Turn:
     @property
     def has_content(self) -> bool:
         is_answered = any(part.speaker == "assistant" for part in self.parts)
-        return is_answered or (self.is_typed and self.ended)
+        # A call that leaves no part, such as drafting a plan, still shows that work began.
+        return is_answered or (self.is_typed and (self.ended or bool(self.folders)))
 
     def exchange(self, launch_folder: str = "", masked_away: int = 0) -> Exchange:
         """Join the parts. `masked_away` is how much shorter a hook's mask has made the text."""

@@ -85,6 +85,7 @@ def test_the_telling_lines_of_an_error(command, output, failed, error):
         ("python app.py", "sh: python: command not found", "python3 app.py", True),
         ("pytest", "ModuleNotFoundError: No module named 'shop'", "uv run pytest", True),
         ("make docs", LOCALE, "make clean", False),
+        ("make docs", LOCALE, "make docs | grep built", False),
         ("pytest tests/test_cart.py", FAILED, "pytest tests/test_tax.py", False),
         ("pytest tests", FAILED, "pytest tests -k tax", False),
         ("pytest tests", FAILED, "git status", False),

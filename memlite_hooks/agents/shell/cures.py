@@ -53,6 +53,8 @@ def _followed_up(failure: Run, later: Sequence[Run]) -> TurnPart:
         edited += run.edited
         if not _tries_again(failure, run, has_changed=bool(edited or first)):
             first = run.command if run.error is None and _acting(run.command) else first
+        elif not (edited or first) and _is_only_trimmed_anew(failure, run):
+            continue
         elif run.error is None:
             part.cure, part.files = (
                 syntax.plain(run.command),
@@ -65,6 +67,12 @@ def _followed_up(failure: Run, later: Sequence[Run]) -> TurnPart:
         elif run.error == failure.error:
             edited, first = [], ""  # what has been tried so far did not help
     return part
+
+
+def _is_only_trimmed_anew(failure: Run, run: Run) -> bool:
+    """Another `grep` or `tail` may hide the same error."""
+    is_same = syntax.plain(run.command) == syntax.plain(failure.command)
+    return is_same and run.command != failure.command and "|" in run.command
 
 
 def _tries_again(failure: Run, run: Run, *, has_changed: bool) -> bool:
