@@ -18,6 +18,7 @@ from memlite_hooks.base.project import Project, identify
 from memlite_hooks.base.records import Exchange
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.memory.capture.exchanges import Ingester, in_batches
+from memlite_hooks.memory.review import wrappers
 from memlite_hooks.store import memories, writable
 
 Row = dict[str, Any]
@@ -65,6 +66,7 @@ class Stores:
         )
         for batch in in_batches(exchanges):
             Ingester(self.db, self.settings).ingest(batch)
+        wrappers.review(self.db, self.settings, len(history))
         return identify(cwd)
 
     def exchange_of(self, memory_id: str) -> str:

@@ -59,11 +59,12 @@ RELEASE = re.compile(
     r"\b(?:we|you) no longer\b|\bno longer (?:ha(?:ve|s) to|need|required|necessary)"
     r"|\byou can stop\b"
     r"|\b(?:is|are) (?:now )?optional\b"
-    r"|^(?:enough with|no more|we'?re done with|(?:please )?(?:quit|stop) \w+ing"
-    r"|skip .* from now on)\b"
+    r"|^skip .* from now on\b"
     rf"|\b(?:no need|never have to|not|don'?t|doesn'?t (?:need|have to))\b.*\b{_FOR_GOOD}"
     r"|(?:不(?:用|必|需要|要)|[别別])再|不再(?:需要|使?用)|[以往][后後].{0,10}不(?:用|必|需要)"
 )
+# "Stop running the tests" may be about this minute, so it has to name most of the rule.
+HALT = re.compile(r"^(?:enough with|no more|we'?re done with|(?:please )?(?:quit|stop) \w+ing)\b")
 # With one of these, "don't ... any more" insists on the duty.
 OMITTING = re.compile(
     r"\b(?:without|forget\w*|miss\w*|omit\w*|ignor\w+|skipping|n'?t skip|leav\w+ out)\b"
@@ -72,8 +73,7 @@ OMITTING = re.compile(
 SPOILER = re.compile(
     r"\b(?:this once|this one|this single|this time|for today|for now|temporarily|except\w*|but i"
     r"|says that|(?:only|just) (?:for|in|on|here|when|if)|for this (?!repo|project)|thought about"
-    r"|until"
-    r"|(?:never|didn'?t) (?:said|say))\b|\bonly(?:[,.]| you|$)"
+    r"|until|(?:never|didn'?t) (?:said|say))\b|\bonly(?:[,.]| you|$)"
     r"|[这這]次|破例|暂时|暫時|先不|有人"
 )
 NEGATED = re.compile(
@@ -107,15 +107,17 @@ CHINESE_FRAME = re.compile(
     "之前|[说說]过?的|[那这這][个個]|改主意|可以|往[后後]|不[用必]|需要|[了吧的]"
 )
 # The share of a rule's terms that must be named, where it is not spoken of as a rule.
-LEAST_COVERED = 0.25
+LEAST_COVERED, MOSTLY_COVERED = 0.25, 0.7
 COMPOUND = re.compile(r"\b(?:and|or|nor)\b|[和或、]")
 
-Ends = Literal["any", "prohibition", "perhaps a prohibition", "duty"]
+Ends = Literal["any", "prohibition", "perhaps a prohibition", "duty", "perhaps a duty"]
+DUTIES = ("duty", "perhaps a duty")
 CUES: dict[Ends, re.Pattern[str]] = {
     "any": CHANGE_OF_MIND,
     "prohibition": PERMISSION,
     "perhaps a prohibition": APPROVAL,
     "duty": RELEASE,
+    "perhaps a duty": HALT,
 }
 
 
@@ -128,7 +130,7 @@ class Retraction(NamedTuple):
     def fit(self, rule: str) -> float:
         """Rate how surely this is about a rule, from 0 (it is not) to 1."""
         is_prohibition = bool(claims.NEGATION.search(claims.REJECTED.sub("", rule.lower())))
-        if self.ends != "any" and is_prohibition == (self.ends == "duty"):
+        if self.ends != "any" and is_prohibition == (self.ends in DUTIES):
             return 0
         said = claims.REASON.sub("", rule.lower())
         terms = _subject(said)
@@ -140,9 +142,12 @@ class Retraction(NamedTuple):
         if covered < 1 and (COMPOUND.search(said) or not shared - GENERIC):
             return 0
         if self.ends == "any":
-            return covered if len(shared) > len(beside) or (covered == 1 >= len(beside)) else 0
-        if self.ends == "duty":
-            is_named = len(shared) >= 2 * len(beside)
+            return (
+                covered if len(shared) > len(beside) or (covered == 1 and len(beside) == 1) else 0
+            )
+        if self.ends in DUTIES:
+            is_enough = self.ends == "duty" or covered >= MOSTLY_COVERED
+            is_named = is_enough and len(shared) >= 2 * len(beside)
         elif beside:
             # "It is fine against staging" leaves "never against production" alone.
             is_named = covered == 1 and len(beside) == 1 < len(shared)
@@ -171,13 +176,10 @@ def find(said: str) -> Iterator[Retraction]:
                 named_a_rule and not subject
             )
             ends = next((name for name, cue in CUES.items() if _affirms(cue, clause)), None)
-            ends = (
-                "any"
-                if named_a_rule and _affirms(ENDING, clause) and not IN_A_FILE.search(clause)
-                else ends
-            )
+            if named_a_rule and _affirms(ENDING, clause) and not IN_A_FILE.search(clause):
+                ends = "any"
             # "Delete the branches, I don't need them any more" is about the branches.
-            is_insisting = ends == "duty" and (not subject or OMITTING.search(clause))
+            is_insisting = ends in DUTIES and (not subject or OMITTING.search(clause))
             is_a_report = ends == "perhaps a prohibition" and REPORT.search(clause)
             if ends and not (is_doubtful or is_insisting or is_a_report):
                 yield Retraction(ends, subject or earlier or _subject(sentence))

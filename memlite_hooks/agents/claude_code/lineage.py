@@ -40,15 +40,15 @@ class Lineage:
         if uuid := as_text(record.get("uuid")):
             self._turn_of[uuid] = owner
 
-    def open(self, key: str, record: Record) -> None:
-        """Note the prompt that opens a turn."""
+    def open(self, key: str, record: Record, *, clears: bool) -> None:
+        """Note the prompt that opens a turn. One that `clears` the context undoes nothing."""
         parent = as_text(record.get("parentUuid"))
         self._miss(parent)
         before = START if self._is_new_root(record) else self._turn_of.get(parent, self._current)
         if key not in self._parents:
             if before in self.rewound:
                 self._resume(before)
-            else:
+            elif not clears:
                 self._leave_for(before)
             self._parents[key] = before
         self._current = key

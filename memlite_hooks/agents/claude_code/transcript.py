@@ -79,7 +79,7 @@ class Reader:
             self._seen.add(uuid)
             BY_RECORD_TYPE[kind](self, record)
         if self._turn and self._turn is not before:
-            self._lineage.open(self._turn.key, record)
+            self._lineage.open(self._turn.key, record, clears=self._turn.prompts == ["/clear"])
         elif uuid:
             self._lineage.follow(record)
 

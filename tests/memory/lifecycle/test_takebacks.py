@@ -47,6 +47,14 @@ def test_rewound_turns_are_kept_and_not_served(machine, turns, is_live):
     assert "Memcached" in machine.ask(RATES)
 
 
+def test_a_clear_in_the_same_file_rewinds_nothing(machine):
+    transcript = machine.transcript().turn(*CACHED)
+    transcript.prompt("<command-name>/clear</command-name>", parentUuid=None)
+    transcript.turn("Add a banner", "The banner is added.")
+    machine.run("import")
+    assert states(machine) == ["", ""]
+
+
 def test_a_rewound_rule_neither_holds_nor_replaces_nor_hides_its_retyping(machine):
     transcript = machine.transcript().turn("Always use yarn for packages.", "Understood.")
     transcript.turn("Always use pnpm for packages.", "Understood.")
@@ -88,6 +96,8 @@ def test_two_terminals_on_one_session_and_a_compaction_rewind_nothing(machine):
         ("Never use lodash.", "You ignore what I said about lodash all the time.", False),
         ("Never use lodash.", "Tell me before you drop the lodash rule.", False),
         ("Never use lodash.", "Remove the lodash rule from .eslintrc.", False),
+        ("Always run the tests before a commit.", "Stop running the tests", False),
+        ("Always add docstrings.", "Stop adding docstrings", True),
         ("Never change the schema.", "The schema is fine.", False),
         ("Never use lodash.", "Is lodash allowed now?", False),
         ("Never use lodash.", "lodash is allowed, just this once", False),
