@@ -4,6 +4,8 @@ import os
 import subprocess
 
 SECONDS = 10
+# How far back a history is read.
+MOST_COMMITS = 5_000
 # Set when memlite is run from a git hook, and pointing at that hook's repository.
 REPOSITORY_VARIABLES = frozenset(
     "GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_OBJECT_DIRECTORY GIT_COMMON_DIR".split()

@@ -15,7 +15,7 @@ STORED_PROMPT_CHARS = 20_000
 STORED_RESPONSE_CHARS = 60_000
 FILES_PER_MEMORY = 200
 FILES_READ = 40
-# Parts of one turn, and characters of them all. `distill.parts` bounds each kind.
+# Parts of one turn, and characters of them all. `distill.bounds` bounds each kind.
 PARTS, PART_CHARS = 40, 10_000
 # A shell command that is read for a commit message or a cure.
 COMMAND_CHARS = 30_000

@@ -106,8 +106,8 @@ def _repository(root: str) -> Project:
         project.home = git.removesuffix(os.sep + ".git")
     project.git = git
     written, url = remotes.urls(git)
-    project.remote = remotes.resolve(url) or remotes.normalise(written)
     project.remote_as_written = remotes.normalise(written)
+    project.remote = remotes.resolve(url) or project.remote_as_written
     project.local_aliases = _birthmark(git)
     if url and not project.remote:
         source = _real(os.path.join(project.home, url.removeprefix("file://")))

@@ -11,9 +11,9 @@ from memlite_hooks.recall.ranking import Candidate
 
 # A sentence worth no more than this is shown only if it matches the prompt.
 FILLER = 0.1
-GAP = "…"
 # So is one from a part of the turn, unless it is worth more than this: a decision or a cure.
 MINOR_PART = 0.7
+GAP = "…"
 
 
 class Sentence:

@@ -15,7 +15,7 @@ FIELDS = [field for field in MemoryRecord.model_fields if field != "project"]
 # What the worker may change while a command holds an older copy of the memory.
 USE = ("access_count", "last_accessed", "decay_rate", "injection_count")
 BATCH = 500
-POINTERS = ("source", "quotes", "superseded_by", "duplicate_of", "reverted_by")
+POINTERS = ("source", "quotes", "superseded_by", "duplicate_of")
 SELECT = (
     f"select projects.name, {', '.join(f'memories.{field}' for field in FIELDS)} "
     f"from memories cross join projects on number = slot >> {SLOT_BITS}"
@@ -86,6 +86,11 @@ def fold(db: Connection, duplicate: str, head: str) -> None:
 
 def set_reverted(db: Connection, memory_id: str, by: str | None) -> None:
     db.execute("update memories set reverted_by = ? where id = ?", [by, memory_id])
+
+
+def clear_reverted(db: Connection, by: str) -> int:
+    """Unmark all that an exchange had reverted, and count them."""
+    return db.execute("update memories set reverted_by = null where reverted_by = ?", [by]).rowcount
 
 
 def set_lines(db: Connection, notes: Iterable[MemoryRecord]) -> None:

@@ -36,6 +36,12 @@ def back_shelf(project: int) -> int:
     return 2 * project + 1
 
 
+def like_shelf(slot: int, project: int) -> int:
+    """Give another project's front or back shelf, whichever the slot is on."""
+    is_in_front = shelf_of(slot) == front_shelf(project_of(slot))
+    return front_shelf(project) if is_in_front else back_shelf(project)
+
+
 def shelf_range(shelf: int) -> tuple[int, int]:
     return shelf << SHELF_BITS, ((shelf + 1) << SHELF_BITS) - 1
 

@@ -38,6 +38,10 @@ def every(db: Connection) -> list[Target]:
     return list(map(Target._make, db.execute("select * from sync_targets order by project")))
 
 
+def shared_projects(db: Connection) -> set[int]:
+    return {target.project for target in every(db) if target.project is not None}
+
+
 def remember(db: Connection, address: str, folder: str, project: int | None) -> Target:
     """Save a target, in place of the personal one or of that project's team's."""
     for old in (target for target in every(db) if target.project == project):

@@ -101,11 +101,11 @@ class Reader:
         result = tools.Result(text, bool(block.get("is_error")), record)
         if result.failed and call.name in tools.EDITING:
             turn.parts = [part for part in turn.parts if part.call != call.id]
-        # With no person at the keys, it is the script that answers and refuses.
         made = list(tools.parts_of(call, result))
         # A turn that begins on one branch often does its work on another.
         if any(part.kind == "commit" for part in made):
             turn.branch = _branch(record) or turn.branch
+        # With no person at the keys, it is the script that answers and refuses.
         turn.parts += (p for p in made if p.speaker != "user" or turn.sender != "script")
 
     def _prompt(self, record: Record, texts: list[str]) -> None:

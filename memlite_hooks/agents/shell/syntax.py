@@ -74,7 +74,7 @@ def steps(command: str) -> tuple[Step, ...]:
     """Split a command line. One that is too long, or has an unclosed quote, has no steps."""
     if len(command) > limits.COMMAND_CHARS:
         return ()
-    line, documents = _without_documents(command.replace(MARK, "").replace("\\\n", " "))
+    line, documents = _without_documents(command)
     lexer = shlex.shlex(REDIRECTION.sub("", line), posix=True, punctuation_chars=SEPARATORS)
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
     groups: list[list[str]] = [[]]
@@ -93,7 +93,7 @@ def plain(command: str) -> str:
     """Write a command on one line, without documents, captions and what trims its output."""
     if len(command) > limits.COMMAND_CHARS:
         return command
-    line, _ = _without_documents(command.replace(MARK, "").replace("\\\n", " "))
+    line, _ = _without_documents(command)
     line = re.sub(f"{MARK}\\d+{MARK}", "<<…", QUOTED_DOCUMENT.sub("…", line))
     line = FED.sub("…", CAPTION.sub("", TRIMMING.sub("", line)))
     return "; ".join(filter(None, map(str.strip, line.split("\n")))).strip("; &") or command
@@ -103,7 +103,7 @@ def _without_documents(command: str) -> tuple[str, list[str]]:
     """Take out the here-documents and the lines of comment, whose quotes need not pair up."""
     kept: list[str] = []
     documents: list[str] = []
-    lines = iter(command.split("\n"))
+    lines = iter(command.replace(MARK, "").replace("\\\n", " ").split("\n"))
     for line in lines:
         if opening := DOCUMENT.search(line):
             body = []

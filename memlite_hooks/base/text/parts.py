@@ -31,10 +31,8 @@ LABELS = {
     "message": "Not from the user",
     "wrapper": "Boilerplate around the prompt",
 }
-# What the user decided, as against what was done or reported.
-DECISIONS = ("choice", "answer", "refusal")
 # These would mislead in pieces, so each is one passage.
-WHOLE = (*DECISIONS, "failure")
+WHOLE = ("choice", "answer", "refusal", "failure")
 
 
 def sender_label(sender: str) -> str:

@@ -46,13 +46,14 @@ class Ingester:
     def screen(self, exchanges: Iterable[Exchange]) -> tuple[list[Exchange], Counter[Outcome]]:
         """Pick the exchanges that have something new, and count the others. It only reads."""
         barriers = pausing.Barriers.now(self.db, self.settings)
+        has_barriers = barriers.are_any()
         wanted: dict[str, Exchange] = {}
         skipped: Counter[Outcome] = Counter()
         self._known = {}
         for exchange in exchanges:
             reasons = (barriers.reason(exchange, place) for place in self._places(exchange))
             reason = next(filter(None, reasons), None)
-            if not reason and barriers.are_any():
+            if not reason and has_barriers:
                 is_off = partial(self._is_off, barriers, exchange)
                 exchange = withholding.screened(exchange, self.settings, is_off)
             if not reason and (twin := wanted.get(exchange.id)):

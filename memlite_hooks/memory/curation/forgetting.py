@@ -111,8 +111,7 @@ def delete(writer: Writer, ids: Iterable[str], now: int, reason: Reason = Reason
         if not (memory := memories.with_id(db, memory_id)):
             continue
         freed += facts.release(writer, memory, for_good=True)
-        for reverted in memories.pointing_at(db, "reverted_by", memory.id):
-            memories.set_reverted(db, reverted.id, None)
+        memories.clear_reverted(db, memory.id)
         quotations.clear(writer, memory.id)
         writer.delete(memory.id)
         project = projects.project_of(memory.slot)

@@ -31,7 +31,7 @@ def rename(db: Connection, settings: Settings, number: int, name: str, now: int)
 
 def merge(db: Connection, settings: Settings, olds: Sequence[int], new: int, now: int) -> int:
     """Merge projects, and count what moved. The name is revised, so other devices take it."""
-    if any(target.project in (*olds, new) for target in targets.every(db)):
+    if not targets.shared_projects(db).isdisjoint((*olds, new)):
         raise InputError(
             "One of them is shared with a team, which would get the other's facts. Run `memlite "
             "sync --team --stop` in it first."
@@ -66,8 +66,7 @@ def absorb(writer: Writer, old: int, new: int) -> int:
     moved_facts = []
     for count, slot in enumerate(slots, 1):
         memory = memories.at_slot(writer.db, slot)
-        is_in_front = projects.shelf_of(slot) == projects.front_shelf(old)
-        writer.save(memory, projects.front_shelf(new) if is_in_front else projects.back_shelf(new))
+        writer.save(memory, projects.like_shelf(slot, new))
         if memory.kind == "fact":
             moved_facts.append(memory.id)
         if count % FLUSH_EVERY == 0:

@@ -43,9 +43,7 @@ def _rewind(writer: Writer, rewound: Iterable[str], resumed: Iterable[str]) -> N
     for memory in _with_facts(db, rewound):
         if not (memory.replaced_by or takebacks.is_restored(memory)):
             freed = facts.release(writer, memory, for_good=True)
-            reverted = memories.pointing_at(db, "reverted_by", memory.id)
-            for earlier in reverted:
-                memories.set_reverted(db, earlier.id, None)
+            reverted = memories.clear_reverted(db, memory.id)
             if memory.kind == "episode" and (freed or reverted):
                 retried[memory.session_id] = memory.timestamp
             unsettled += freed

@@ -8,7 +8,7 @@ from itertools import pairwise
 from memlite_hooks.base import git, limits
 
 MAIN_LINES = ("main", "master", "trunk", "develop")
-MOST_COMMITS, MOST_SQUASHES, MOST_FILES = 5_000, 200, 200
+MOST_SQUASHES, MOST_FILES = 200, 200
 # A shorter subject, such as "Fix tests", is in any history.
 TELLING_SUBJECT = 20
 # A commit's time is in whole seconds.
@@ -52,7 +52,7 @@ class Branches:
     @cached_property
     def _reflog(self) -> list[tuple[str, str]]:
         """List each commit that HEAD was at, and what put it there, oldest first."""
-        log = ("log", "-g", f"-{MOST_COMMITS}", "--format=%H %gs", "HEAD", "--")
+        log = ("log", "-g", f"-{git.MOST_COMMITS}", "--format=%H %gs", "HEAD", "--")
         moves = (line.partition(" ") for line in reversed(git.lines(self.root, *log)))
         return [(commit, cause) for commit, _, cause in moves]
 
@@ -86,7 +86,7 @@ class Branches:
         """List the time and message of the main line's commits, newest first."""
         if not self.main_lines:
             return []
-        log = ("log", f"-{MOST_COMMITS}", "-z", "--format=%ct %B", *self.main_lines, "--")
+        log = ("log", f"-{git.MOST_COMMITS}", "-z", "--format=%ct %B", *self.main_lines, "--")
         commits = (
             one.partition(" ") for one in (git.ask(self.root, *log) or "").split("\0") if one
         )
@@ -154,26 +154,16 @@ class Branches:
             return False
         if git.ask(self.root, "diff-tree", "-r", "--quiet", main, tip, "--", *files) is not None:
             return True
-        since = self._patches(
-            "log",
-            "-p",
-            f"-{MOST_SQUASHES}",
-            "--format=commit %H",
-            f"{bases[0]}..{main}",
-            files=files,
-        )
+        since = self._commits_between(bases[0], main, files)
         squashed = self._patches("diff-tree", "-p", bases[0], tip, files=files)
         if not since or (squashed and squashed <= since):
             return bool(since)
-        rebased = self._patches(
-            "log",
-            "-p",
-            f"-{MOST_SQUASHES}",
-            "--format=commit %H",
-            f"{bases[0]}..{tip}",
-            files=files,
-        )
+        rebased = self._commits_between(bases[0], tip, files)
         return bool(rebased) and rebased <= since
+
+    def _commits_between(self, base: str, tip: str, files: Sequence[str]) -> set[str]:
+        log = ("-p", f"-{MOST_SQUASHES}", "--format=commit %H", f"{base}..{tip}")
+        return self._patches("log", *log, files=files)
 
     def _patches(self, command: str, *arguments: str, files: Sequence[str]) -> set[str]:
         """Fingerprint each change that a command shows, whatever lines lie around it."""

@@ -5,15 +5,13 @@ from collections.abc import Iterable, Iterator
 
 from memlite_hooks.base import git
 
-MOST_COMMITS = 5_000
-
 
 def tracked(root: str) -> set[str]:
     return set(_fields(root, "ls-files", "-z"))
 
 
 def ever_had(root: str) -> set[str]:
-    log = ("log", "--all", f"-{MOST_COMMITS}", "-z", "--format=", "--name-only", "--no-renames")
+    log = ("log", "--all", f"-{git.MOST_COMMITS}", "-z", "--format=", "--name-only", "--no-renames")
     return tracked(root).union(_fields(root, *log))
 
 
@@ -22,7 +20,7 @@ def added_at(root: str) -> dict[str, int]:
     log = (
         "log",
         "--all",
-        f"-{MOST_COMMITS}",
+        f"-{git.MOST_COMMITS}",
         "--min-parents=1",
         "--diff-filter=A",
         "--format=/%ct",
@@ -47,7 +45,7 @@ def lost(root: str, names: Iterable[str], since_ms: int) -> dict[str, str]:
     changes = ("-z", "-M", "--name-status", "--diff-filter=DR")
     log = (
         "log",
-        f"-{MOST_COMMITS}",
+        f"-{git.MOST_COMMITS}",
         f"--since={since_ms // 1000}",
         "--format=",
         *changes,

@@ -140,17 +140,14 @@ def match(lost: Traces, repository: Repository) -> Match | None:
     subjects = {subject for one in lost.done for subject in one.subjects}
     has_files = bool(telling) and len(known) >= MOSTLY * len(lost.paths)
     began = min(one.timestamp for one in lost.done)
-    signs = [
-        is_named_after(folder, repository.project),
-        not lost.branches.isdisjoint(repository.branches),
-        not subjects.isdisjoint(repository.history.subjects),
-        has_files,
-    ]
+    has_branch = not lost.branches.isdisjoint(repository.branches)
+    has_commit = not subjects.isdisjoint(repository.history.subjects)
+    signs = [is_named_after(folder, repository.project), has_branch, has_commit, has_files]
     if sum(signs) < 2:
         return None
     # `api-client` is named like a worktree of `api`, and may have a file or two of its template.
     is_beside = not (
-        signs[1] or signs[2] or is_named_after(os.path.dirname(folder), repository.project)
+        has_branch or has_commit or is_named_after(os.path.dirname(folder), repository.project)
     )
     if (
         is_beside

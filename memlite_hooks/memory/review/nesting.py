@@ -25,7 +25,7 @@ def move_down(db: Connection, settings: Settings, folder: str) -> None:
     if not os.path.isdir(folder) or identify(folder).git:
         return
     # Facts would go to a team, or leave one, without the user having seen them.
-    shared = {target.project for target in targets.every(db)} - {None}
+    shared = targets.shared_projects(db)
     if (number := projects.find(db, Project(folder))) is None or number in shared:
         return
     above = Above(db, folder, number)
@@ -100,10 +100,8 @@ def _move(writer: Writer, episode: MemoryRecord, above: str, project: Project) -
     freed = [one for memory in (episode, *own) for one in facts.release(writer, memory)]
     respelled(writer, episode, lambda path: project.relative(os.path.join(above, path)))
     for memory in (episode, *own):
-        is_in_front = projects.shelf_of(memory.slot) == projects.front_shelf(old)
-        shelf = projects.front_shelf(number) if is_in_front else projects.back_shelf(number)
         memory.superseded_by, memory.duplicate_of = memory.replaced_by, None
         writer.revise(memory)
-        writer.save(memory, shelf)
+        writer.save(memory, projects.like_shelf(memory.slot, number))
     facts.settle(writer, [*freed, *(fact.id for fact in own)])
     sessions.fit_to_memories(db, episode.session_id)

@@ -50,10 +50,14 @@ def check(db: Connection, settings: Settings, project: Project, *, force: bool =
         for old, new in lost.items()
         if not settings.excludes(f"{project.root}/{new}")
     }
+    # Git is asked before the write lock is taken.
+    makers = _reverted_makers(branches, done)
     with connection.Transaction(db):
         reviews.save_merges(db, number, merges)
         reviews.save_lost_files(db, number, moves)
-        _mark_reverts(db, branches, done)
+        for episode in memories.with_ids(db, makers):
+            if episode.reverted_by in (None, kinds.IN_GIT):
+                takebacks.mark_reverted(db, episode, kinds.IN_GIT if makers[episode.id] else None)
         connection.set_meta(db, **{key: stamp})
 
 
@@ -76,8 +80,8 @@ def _merges(db: Connection, number: int, branches: Branches, done: list[Work]) -
     return {branch: until for branch, until in times.items() if until is not None}
 
 
-def _mark_reverts(db: Connection, branches: Branches, done: list[Work]) -> None:
-    """Mark the exchanges whose commit git has reverted, and clear those that it has put back."""
+def _reverted_makers(branches: Branches, done: list[Work]) -> dict[str, bool]:
+    """Map each exchange whose commit git has reverted to True, or to False if it was put back."""
     verdicts: dict[str, tuple[int, bool]] = {}
     for when, message in reversed(branches.messages):
         subject, is_reverted, depth = message.partition("\n")[0], False, 0
@@ -92,6 +96,4 @@ def _mark_reverts(db: Connection, branches: Branches, done: list[Work]) -> None:
             s for s in one.subjects if s in verdicts and verdicts[s][0] > one.timestamp
         ]:
             makers[one.id] = verdicts.pop(subject, (0, False))[1] or makers.get(one.id, False)
-    for episode in memories.with_ids(db, makers):
-        if episode.reverted_by in (None, kinds.IN_GIT):
-            takebacks.mark_reverted(db, episode, kinds.IN_GIT if makers[episode.id] else None)
+    return makers

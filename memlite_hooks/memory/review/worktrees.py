@@ -22,7 +22,7 @@ def join(db: Connection, settings: Settings, here: Project) -> int:
     """Merge each removed worktree with its repository. Returns how many were."""
     stored = list(kinship.every(db))
     # Its facts would go to a team without the user having seen them.
-    shared = {target.project for target in targets.every(db)}
+    shared = targets.shared_projects(db)
     lost = [traces for traces in stored if traces.is_gone and traces.number not in shared]
     found = kinship.repositories(db, settings, stored, here) if lost else []
     homes = {t.number: home for t in lost if (home := _only_match(t, found))}
@@ -39,7 +39,7 @@ def join(db: Connection, settings: Settings, here: Project) -> int:
     joined = 0
     for traces in (one for one in lost if one.number in homes):
         repository, match = homes[traces.number]
-        if projects.find(db, repository.project) not in shared - {None}:
+        if projects.find(db, repository.project) not in shared:
             with Writer(db, settings) as writer:
                 _merge(writer, traces, repository.project, match.start)
             joined += 1
