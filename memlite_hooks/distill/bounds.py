@@ -1,4 +1,4 @@
-"""Cut a turn's parts down to what is worth keeping. They must be redacted first."""
+"""Cut a turn's parts down to what is worth keeping. They must be joined and redacted first."""
 
 import re
 from collections.abc import Sequence
@@ -53,6 +53,15 @@ def of(parts: Sequence[TurnPart], slack: int = 1) -> list[TurnPart]:
     return [kept[place] for place in sorted(kept)]
 
 
+def joined(part: TurnPart) -> TurnPart:
+    """Put a part's question and commands on one line each, and unwrap a commit's message."""
+    if part.kind not in TEXT_CHARS:
+        return part
+    fields = {name: one_line(getattr(part, name)) for name in ("about", "cure", "first")}
+    fields["text"] = _unwrapped(part.text) if part.kind == "commit" else part.text
+    return part.model_copy(update=fields)
+
+
 def _essence(part: TurnPart) -> TurnPart:
     if part.kind not in TEXT_CHARS:
         return part
@@ -61,13 +70,9 @@ def _essence(part: TurnPart) -> TurnPart:
         text = re.sub(r"\n{2,}", "\n", CHECKLIST.sub("", FENCED.sub("", text)))
     if len(text) > chars and part.kind == "subagent":
         text = _conclusion(text)
-    if part.kind == "commit":
-        text = _unwrapped(text)
     about = QUESTION_CHARS if part.kind in ("choice", "answer") else COMMAND_CHARS
-    commands = {
-        name: _cut(one_line(getattr(part, name)), COMMAND_CHARS) for name in ("cure", "first")
-    }
-    fields = {"text": _cut(text.strip(), chars), "about": _cut(one_line(part.about), about)}
+    commands = {name: _cut(getattr(part, name), COMMAND_CHARS) for name in ("cure", "first")}
+    fields = {"text": _cut(text.strip(), chars), "about": _cut(part.about, about)}
     return part.model_copy(update=fields | commands)
 
 

@@ -37,14 +37,22 @@ class Pipeline(Writer):
         """
         files = {"files": memory.files[: limits.FILES_PER_MEMORY]}
         files["files_read"] = memory.files_read[: limits.FILES_READ]
-        memory = memory.model_copy(update=files)
-        return self._distil(self.masker.memory(memory, secrets), as_given)
+        memory = self.masker.memory(memory.model_copy(update=files), secrets)
+        return self._distil(memory if as_given else self._joined(memory, secrets), as_given)
 
     def prepare_pieces(
         self, text: str, cut: Callable[[str], Iterable[MemoryRecord]]
     ) -> list[Draft]:
         """Distil what `cut` makes of a file. It is redacted whole, as a cut may split a key."""
         return [self._distil(piece) for piece in cut(redactor.redact(text, self.settings))]
+
+    def _joined(self, memory: MemoryRecord, secrets: dict[str, str] | None) -> MemoryRecord:
+        """Join the parts' lines and look again, as a line break may part a secret from its name."""
+        parts = list(map(bounds.joined, memory.parts))
+        texts = [text for p in parts if p not in memory.parts for text in p.texts.values()]
+        memory = memory.model_copy(update={"parts": parts})
+        is_clean = redactor.redact_together(texts, self.settings) == texts
+        return memory if is_clean else self.masker.memory(memory, secrets)
 
     def _distil(self, memory: MemoryRecord, as_given: bool = False) -> Draft:
         memory.rules_version = masks.RULES_VERSION if self.settings.filter_sensitive else 0

@@ -90,6 +90,24 @@ def test_no_part_keeps_a_secret_or_raw_output(machine):
         assert machine.files_holding(text) == [], text
 
 
+@pytest.mark.parametrize(
+    "wrapped",
+    ["The staging password is\n{}", "The staging password\nis {}", "Pass --password\n{} to it"],
+)
+def test_a_secret_that_a_line_break_parts_from_its_name_is_masked(machine, wrapped):
+    secrets = [f"Zq7vx{number}Lm29" for number in range(3)]
+    transcript = machine.transcript().prompt("Commit the deploy")
+    transcript.bash(f'git commit -m "Set up staging\n\n{wrapped.format(secrets[0])}"')
+    transcript.say(f"Committed, and {secrets[0]} works.").prompt("Ask me about it")
+    transcript.dialog(wrapped.format(secrets[1]), ["Keep"], "Keep").say("Kept.")
+    # This one is a secret only as its lines were written.
+    transcript.prompt("Commit the settings")
+    transcript.bash(f'git commit -m "Add settings\n\ndb:\n  password: {secrets[2]}"').say("Done.")
+    machine.run("import")
+    assert [len(memory.parts) for memory in machine.memories()] == [1, 1, 1]
+    assert [secret for secret in secrets if machine.files_holding(secret)] == []
+
+
 def test_a_secret_is_known_by_what_lay_around_the_line_that_is_kept(machine):
     secrets = [f"Zq7vx{number}Lm29" for number in range(3)]
     transcript = machine.transcript().prompt("Load the customers")
