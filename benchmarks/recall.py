@@ -16,7 +16,7 @@ from benchmarks.data import Question, Row, Stores, source_of
 from memlite_hooks.agents import registry
 from memlite_hooks.base.text.sizes import count_tokens
 from memlite_hooks.recall import fitted, gate, injection, ranking, search, threads
-from memlite_hooks.recall.lines import render
+from memlite_hooks.recall.frame import render
 from memlite_hooks.store import projects, selection
 from memlite_hooks.store.selection import Filter
 

@@ -20,7 +20,7 @@ from memlite_hooks.memory.curation import editing, finding, forgetting
 from memlite_hooks.memory.reports import journal, knowledge, sessions, timeline
 from memlite_hooks.memory.reports.knowledge import Fact
 from memlite_hooks.memory.reports.sessions import Session
-from memlite_hooks.recall import injection, lines, search
+from memlite_hooks.recall import frame, injection, search
 from memlite_hooks.recall.brief import compose
 from memlite_hooks.store import memories
 from memlite_hooks.store.selection import Filter
@@ -157,7 +157,7 @@ class Memory:
             return ""
         with self._access.reading() as db:
             decision = injection.decide(db, clean(prompt), self._project, self._settings, AGENT)
-            return lines.render(decision.lines)
+            return frame.render(decision.lines)
 
     def timeline(
         self,
@@ -198,7 +198,7 @@ class Memory:
             loaded = AGENT.instruction_files(self._folder)
             brief = compose(db, self._project, self._settings, AGENT, self._session_id, loaded)
             return Overview(
-                lines.render(brief.lines),
+                frame.render(brief.lines),
                 knowledge.facts(db, Filter(scope, without_superseded=True), clock.now()),
                 dict(journal.days(db, Filter(scope, since=since))),
             )

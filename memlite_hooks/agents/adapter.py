@@ -84,6 +84,9 @@ class Agent(Protocol):
     def instruction_files(self, folder: str) -> list[str]:
         """List the files that the agent gives its model when a session starts there."""
 
+    def lacks_new_hooks(self, folder: str) -> bool:
+        """Whether an older release installed the hooks, so that lessons never come at an action."""
+
     def inherited(self, event: Event) -> set[str] | None:
         """Find the ids that a forked session's context holds. None if it is too early to tell."""
 

@@ -24,6 +24,17 @@ LONGEST_ID = 200
 LONGEST_PATH = 4_096
 
 
+class Action:
+    """A tool call that has ended: the file that it touched, or its command and output."""
+
+    def __init__(self, call: str, path: str, command: str, output: str, has_failed: bool) -> None:
+        self.call = call
+        self.path = path
+        self.command = command
+        self.output = output
+        self.has_failed = has_failed
+
+
 class Event:
     """One call of a hook. An adapter fills in the fields that its payload has."""
 
@@ -42,6 +53,9 @@ class Event:
         self.prompt = ""
         self.sender: Sender = "user"
         self.answer = ""
+        self.actions: list[Action] = []
+        # The subagent in which it happened, if it did.
+        self.subagent = ""
         self.source: Source = ""
         # Of a fork: when its parent last answered, in Unix seconds.
         self.answered_at = 0.0

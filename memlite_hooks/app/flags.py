@@ -71,12 +71,12 @@ def _parse(arguments: list[str]) -> dict[str, str]:
 
 
 def _recall(query: str, project: Project, settings: Settings) -> tuple[str, list[str]]:
-    from memlite_hooks.recall import injection, lines
+    from memlite_hooks.recall import frame, injection
     from memlite_hooks.store import connection
 
     db = connection.open_for_hook(settings.db_path, wait=5)
     chosen = injection.decide(db, query, project, settings, registry.DEFAULT).lines if db else []
-    return lines.render(chosen), [note.full for note in chosen]
+    return frame.render(chosen), [note.full for note in chosen]
 
 
 def _capture(flags: dict[str, str], project: Project, settings: Settings) -> tuple[int, int]:

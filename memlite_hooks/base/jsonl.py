@@ -39,6 +39,13 @@ def read(path: str | os.PathLike[str], start: int = 0) -> Iterator[Line]:
             offset = file.tell() % 2**64
 
 
+def parse(text: str) -> Iterator[Line]:
+    """Read the lines of a text that is already in memory. They have no offsets."""
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+        if stripped := line.strip(PADDING):
+            yield Line(number, 0, _parse(stripped))
+
+
 def _parse(line: str) -> Record | None:
     try:
         value = DECODER.decode(line)

@@ -20,6 +20,12 @@ PARTS, PART_CHARS = 40, 10_000
 # A shell command that is read for a commit message or a cure.
 COMMAND_CHARS = 30_000
 LABEL_CHARS = 200
+# Of a lesson: its triggers of each kind, the length of one, and its evidence.
+TRIGGERS, TRIGGER_CHARS, QUOTE_CHARS = 20, 300, 2_000
+# The lines of one `add --jsonl`, and their size together.
+LESSON_LINES, LESSON_BYTES = 10_000, 32_000_000
+# Read from each end of a command's output, to find a known error.
+OUTPUT_CHARS = 15_000
 # Read from the start and the end of a prompt to search with.
 QUERY_CHARS = 4_000
 

@@ -12,6 +12,7 @@ class HomePaths:
         self.parsed_config = os.path.join(folder, "config.parsed.json")
         self.held = os.path.join(folder, "held")
         self.installs = os.path.join(folder, "installs.json")
+        self.told_of_hooks = os.path.join(folder, "told-of-new-hooks")
         self.mcp_token = os.path.join(folder, "mcp-token")
 
 

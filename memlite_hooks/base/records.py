@@ -12,10 +12,19 @@ AnyText = Annotated[str, SkipValidation]
 Speaker = Literal["user", "assistant"]
 # Who wrote a prompt. Only the first is the person, and only the person makes rules.
 Sender = Literal["user", "script", "agent", "schedule", "channel", "notification"]
-# What made a fact: our patterns of wording, a trained classifier, a language model, or a person.
-Origin = Literal["rule", "classifier", "model", "user"]
+# What made a fact: our own rules, a trained classifier, a language model, `add --jsonl`, a person.
+Origin = Literal["rule", "classifier", "model", "program", "user"]
+MAKERS = {
+    "rule": "memlite's rules",
+    "classifier": "memlite's classifier",
+    "model": "a model",
+    "program": "a program",
+    "user": "a person",
+}
 # No agent sends a catch-up: it stands in for events that were missed.
-EventKind = Literal["start", "prompt", "answer", "failure", "compaction", "end", "catch-up"]
+EventKind = Literal[
+    "start", "prompt", "action", "subagent", "answer", "failure", "compaction", "end", "catch-up"
+]
 # Spool items of release 0.1.0 have an `event` in place of their `kind`.
 RELEASED_KINDS = {"Stop": "answer", "StopFailure": "failure", "SessionEnd": "end"}
 
@@ -31,15 +40,32 @@ class TurnPart(BaseModel):
     cure: AnyText = ""
     first: AnyText = ""
     files: list[str] = []
+    # Also of a failure: what the assistant said of it, and a command that was run first in vain.
+    said: AnyText = ""
+    tried: AnyText = ""
 
     @property
     def texts(self) -> dict[str, str]:
         """The fields that hold any text."""
-        names = ("about", "text", "cure", "first")
+        names = ("about", "text", "cure", "first", "said", "tried")
         return {name: text for name in names if (text := getattr(self, name))}
 
 
 DETAILS = ("sender", "parts", "files_read")
+LESSON_FIELDS = ("triggers", "quote", "standing", "seen_in")
+
+
+class Triggers(BaseModel):
+    """What calls a fact up: paths or folders, starts of commands, pieces of errors, and words."""
+
+    files: list[str] = []
+    commands: list[str] = []
+    errors: list[str] = []
+    words: list[str] = []
+
+    @property
+    def every(self) -> list[str]:
+        return [*self.files, *self.commands, *self.errors, *self.words]
 
 
 class Exchange(BaseModel):
@@ -104,9 +130,18 @@ class MemoryRecord(BaseModel):
     reverted_by: str | None = None
     first_line: int | None = None
     last_line: int | None = None
+    origin: Origin | None = None
+    triggers: Triggers = Field(default_factory=Triggers)
+    # The words of its exchange that show it, where its text is not those very words.
+    quote: str = ""
+    # Whether every session starts with it. If None, that is so for a rule and for nothing else.
+    standing: bool | None = None
+    # How often it has come up again. The store counts it when it reads the memory.
+    seen_again: int = 0
 
     slot: int = Field(default=0, exclude=True)
-    origin: Origin | None = Field(default=None, exclude=True)
+    # The exchanges in which, as a program has told us, it came up again.
+    seen_in: list[str] = Field(default=[], exclude=True)
     source_size: int = Field(default=0, exclude=True)
     rules_version: int = Field(default=0, exclude=True)
     # The exchange that `in_reply_to` comes from.
@@ -149,18 +184,44 @@ class MemoryRecord(BaseModel):
         is_exchange = self.kind == "episode"
         labels = ("In reply to", sender, speaker) if is_exchange else ("", "Title", "Text")
         texts = [(label, text) for label, text in zip(labels, self.texts, strict=True) if text]
+        texts += [("Evidence", self.quote)] if self.quote else []
         return texts + [(parts.label(vars(p)), parts.wording(vars(p))) for p in self.parts]
 
     @property
     def all_text(self) -> str:
-        """Its texts and its parts, as one."""
-        return "\n".join([*self.texts, *(parts.wording(vars(part)) for part in self.parts)])
+        """Its texts, parts, evidence and triggers, as one."""
+        worded = [parts.wording(vars(part)) for part in self.parts]
+        return "\n".join([*self.texts, *worded, *filter(None, [self.quote]), *self.triggers.every])
+
+    @property
+    def lesson_fields(self) -> dict[str, str]:
+        """Who made a fact, and when it is given, each under its label. Empty for any other kind."""
+        if self.kind != "fact":
+            return {}
+        times = "once" if self.seen_again == 1 else f"{self.seen_again} times"
+        return {
+            "Made by": MAKERS[self.origin or "rule"],
+            "Seen again": times if self.seen_again else "",
+            "Standing": "every session starts with it" if self.is_standing else "",
+            **{f"On {kind}": ", ".join(own) for kind, own in vars(self.triggers).items()},
+        }
+
+    @property
+    def is_standing(self) -> bool:
+        return self.fact_type == "rule" if self.standing is None else self.standing
+
+    @property
+    def is_tentative(self) -> bool:
+        """Whether it is a lesson that memlite drew with no great confidence, and nobody adopted."""
+        is_adopted = self.edited or self.pinned
+        return self.kind == "fact" and not is_adopted and self.importance_score < kinds.CONFIDENT
 
     @property
     def has_details(self) -> bool:
         """Whether it has anything that a release before 0.2.0 drops when it passes a memory on."""
         has_parts = any(part.kind != "wrapper" for part in self.parts)
-        return self.sender != "user" or has_parts or bool(self.files_read)
+        is_lesson = self.triggers.every or self.quote or self.seen_in or self.standing is not None
+        return bool(self.sender != "user" or has_parts or self.files_read or is_lesson)
 
     @property
     def state(self) -> str:
@@ -228,3 +289,5 @@ class IndexEntry(NamedTuple):
     passages: bytes
     terms: str
     vector: bytes
+    # The keys of its triggers, as `text.triggers` makes them.
+    keys: list[str]

@@ -1,4 +1,4 @@
-"""`memlite hook`. Whatever happens it exits 0: exit 2 would reject the user's prompt."""
+"""`memlite hook`. Whatever happens it exits 0: exit 2 would reject a prompt, or end a turn."""
 
 import sys
 import time
@@ -44,6 +44,14 @@ def guarded(handle: Callable[[Settings], None]) -> None:
 def _handle(settings: Settings, started: float) -> None:
     event = events.parse(sys.stdin.buffer.read(limits.PAYLOAD_BYTES + 1), registry.DEFAULT)
     project = identify(event.cwd, event.launch_folder)
+    if event.kind in ("action", "subagent"):
+        # These only give lessons. They come many times a turn, and capture nothing.
+        if settings.recall and not switches.is_off(settings, project, event.cwd):
+            from memlite_hooks.hooks import action
+
+            _interrupt_after(max(0.01, started + PROMPT_SECONDS - time.monotonic()))
+            action.handle(event, project, settings)
+        return
     if settings.privacy_unknown or event.kind != "prompt":
         _hold_or_release(event, settings)
     is_off = switches.is_off(settings, project, event.cwd)

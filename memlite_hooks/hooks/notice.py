@@ -4,19 +4,25 @@ import os
 import time
 
 from memlite_hooks.base import files
+from memlite_hooks.base.paths import HomePaths
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.sizes import count_tokens
 from memlite_hooks.store.sidecars import spool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memlite_hooks.recall.lines import Line
+    from memlite_hooks.agents.events import Event
+    from memlite_hooks.recall.frame import Line
 
 STUCK_SECONDS = 3_600
 DAY = 86_400
 # One bad item is for `doctor`. This many within a few days is a broken installation.
 MANY_SET_ASIDE = 3
 MESSAGE = "memlite has not been able to save recent turns. Run `memlite doctor` to see why."
+NEW_HOOKS = (
+    "memlite can now give lessons at a file, a command or an error, and in subagents. Run "
+    "`memlite install` again (with --project if you used that) to add the hooks for it."
+)
 HELD = (
     "memlite stores nothing until its settings are corrected, and then takes these turns from "
     "their transcripts. {} `memlite doctor` checks the settings."
@@ -36,6 +42,17 @@ def about_failing_writes(settings: Settings, *, at_start: bool = False) -> str:
     # Where nothing can be written, no state can say "already told", so only the start tells.
     unwritable = at_start and now - written > DAY and not _can_write(settings)
     return MESSAGE if stuck or broken or unwritable else ""
+
+
+def about_new_hooks(event: "Event") -> str:
+    """Tell the user of an older installation, once, how to gain the hooks that it lacks."""
+    marker = HomePaths().told_of_hooks
+    if os.path.exists(marker) or not event.agent.lacks_new_hooks(event.launch_folder or event.cwd):
+        return ""
+    try:
+        return NEW_HOOKS if files.create_new(marker) else ""
+    except OSError:
+        return ""  # with nowhere to note that it was said, it would be said every time
 
 
 def about_injection(shown: list["Line"], context: str) -> str:

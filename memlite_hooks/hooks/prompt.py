@@ -8,7 +8,9 @@ from memlite_hooks.base.project import Project
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.hooks import notice, output
-from memlite_hooks.recall import injection, lines, recording
+from memlite_hooks.recall import frame, injection, recording
+from memlite_hooks.recall.lessons import choosing
+from memlite_hooks.recall.session import Session
 from memlite_hooks.store import connection
 from memlite_hooks.store.sidecars import waiting
 from memlite_hooks.store.sidecars.state import SessionState, expect_another_start
@@ -36,9 +38,9 @@ def handle(event: Event, project: Project, settings: Settings, deadline: float) 
     try:
         decision = _decide(words, event, project, settings, state, deadline)
     finally:
-        _reply(decision.lines, event, settings, state)
+        context = _reply(decision, event, settings, state)
         if settings.recall:
-            _record(decision, event, project, settings, time.monotonic() > deadline)
+            _record(decision, context, event, project, settings, time.monotonic() > deadline)
 
 
 def _decide(
@@ -54,36 +56,50 @@ def _decide(
         state.inherits = False
     if not settings.recall or not (db := connection.open_for_hook(settings.db_path)):
         return injection.Decision()
-    session = injection.Session(event.session_id, state.context_since, state.held, state.spent)
-    return injection.decide(db, words, project, settings, event.agent, session, deadline)
+    session = Session.of(event.session_id, state)
+    decision = injection.decide(db, words, project, settings, event.agent, session, deadline)
+    state.topic = dict(session.topic)
+    return decision
 
 
-def _reply(chosen: list[lines.Line], event: Event, settings: Settings, state: SessionState) -> None:
-    messages = []
+def _reply(
+    decision: injection.Decision, event: Event, settings: Settings, state: SessionState
+) -> str:
+    """Print what was decided, note it in the state, and return what the model is told."""
+    chosen, messages = decision.lines, []
     if not state.warned and (warning := notice.about_failing_writes(settings)):
         messages.append(warning)
         state.warned = True
-    context = lines.render(chosen)
+    context = frame.render(chosen, is_first=not state.spent)
     state.spend(context)
     if chosen and settings.notify:
         messages.append(notice.about_injection(chosen, context))
-    if not state.told_of_budget and injection.is_nearly_spent(state.spent, settings):
+    if not state.told_of_budget and Session(spent=state.spent).is_nearly_spent(settings):
         messages.append(BUDGET_NOTICE.format(settings.session_tokens))
         state.told_of_budget = True
     if chosen or messages:
         output.write(event.agent.reply(event, context, " ".join(messages)))
-        ids = [line.id for line in chosen]
-        state.hold(ids)
-        state.injected = list(dict.fromkeys([*state.injected, *ids]))
+    ids = [line.id for line in chosen]
+    taught = [lesson for lesson in decision.lessons if lesson.id in ids]
+    state.hold([*ids, *choosing.held_by(taught)])
+    state.count(ids, (lesson.id for lesson in taught), short_id(event.turn) if event.turn else "")
+    state.turns, state.given_in_turn = state.turns + 1, 0
+    if settings.recall or messages:
         state.save()
     if state.context_since:
         expect_another_start(settings, event.session_id)
+    return context
 
 
 def _record(
-    decision: injection.Decision, event: Event, project: Project, settings: Settings, late: bool
+    decision: injection.Decision,
+    context: str,
+    event: Event,
+    project: Project,
+    settings: Settings,
+    late: bool,
 ) -> None:
-    entry = recording.entry(project, event.timestamp, decision.lines)
+    entry = recording.entry(project, event.timestamp, decision.lines, context)
     entry |= recording.reasoning(decision)
     entry |= {"turn": short_id(event.turn) if event.turn else "", "late": late}
     entry["milliseconds"] = round(1000 * (time.monotonic() - event.process_started))

@@ -31,6 +31,8 @@ def _start(event: Event, project: Project, settings: Settings) -> None:
         state.hold(inherited or ())
     message = "" if state.warned else notice.about_failing_writes(settings, at_start=True)
     state.warned |= bool(message)
+    if event.source == "startup":
+        message = f"{message} {notice.about_new_hooks(event)}".strip()
     context = ""
     try:
         if event.source in FRESH_CONTEXT and settings.recall:
@@ -54,7 +56,7 @@ def _brief(
     event: Event, project: Project, settings: Settings, state: SessionState
 ) -> tuple[str, str]:
     """Compose and record the brief. Return what the model is told, and what the user is."""
-    from memlite_hooks.recall import lines, recording
+    from memlite_hooks.recall import frame, recording
     from memlite_hooks.recall.brief import compose
     from memlite_hooks.store import connection
 
@@ -62,13 +64,14 @@ def _brief(
         return "", ""
     loaded = event.agent.instruction_files(event.launch_folder or event.cwd)
     brief = compose(db, project, settings, event.agent, event.session_id, loaded)
-    context = lines.render(brief.lines)
+    context = frame.render(brief.lines)
     state.hold(brief.held)
     state.spend(context)
     if not context:
         return "", ""
     try:
-        entry = recording.entry(project, event.timestamp, brief.lines)
+        entry = recording.entry(project, event.timestamp, brief.lines, context)
+        entry["candidates"] = recording.of_lessons(brief.lessons)
         recording.append(settings, entry | {"verdict": "brief"})
     except OSError as error:
         log.failure(settings.paths.log, "cannot record the brief", error)

@@ -7,7 +7,7 @@ from sqlite3 import Connection
 from typing import TYPE_CHECKING
 
 from memlite_hooks.base.records import IndexEntry, MemoryRecord
-from memlite_hooks.base.text import layout, words
+from memlite_hooks.base.text import layout, triggers, words
 from memlite_hooks.distill import cues, passages
 from memlite_hooks.distill.passages import Passage
 from memlite_hooks.models.embedding import identity
@@ -28,7 +28,7 @@ def analyse(model: Model, items: Sequence[tuple[MemoryRecord, list[Passage]]]) -
     analysed = [_words_and_terms(memory, parts) for memory, parts in items]
     vectors = model.embed_as_int8([spoken for spoken, _ in analysed])
     return [
-        IndexEntry(memory.slot, b"".join(map(_pack, parts)), terms, vector)
+        IndexEntry(memory.slot, b"".join(map(_pack, parts)), terms, vector, _keys(memory))
         for (memory, parts), (_, terms), vector in zip(items, analysed, vectors, strict=True)
     ]
 
@@ -76,9 +76,15 @@ def _versions(model_name: str) -> dict[str, str]:
     }
 
 
+def _keys(memory: MemoryRecord) -> list[str]:
+    own = memory.triggers
+    return triggers.keys(own.files, own.commands, own.errors)
+
+
 def _words_and_terms(memory: MemoryRecord, parts: Sequence[Passage]) -> tuple[list[str], str]:
     spoken = [word for part in parts for word in part.words]
-    labels = []
+    spoken += words.words_of(" ".join(memory.triggers.words))
+    labels = memory.triggers.every
     if memory.card_only:
         spoken += memory.thematic_tags
         labels = [*memory.thematic_tags, *memory.entities_extracted]

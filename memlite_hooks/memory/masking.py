@@ -3,7 +3,7 @@
 from sqlite3 import Connection
 
 from memlite_hooks.base.project import Project
-from memlite_hooks.base.records import MemoryRecord, TurnPart
+from memlite_hooks.base.records import MemoryRecord, Triggers, TurnPart
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.privacy import redactor
 from memlite_hooks.store import projects
@@ -24,7 +24,7 @@ class Masker:
         `secrets` holds values that are known to be secret, and collects the new ones.
         """
         secrets = {} if secrets is None else secrets
-        names = (*TEXTS, *CARD_TEXTS) if memory.card_only else TEXTS
+        names = (*TEXTS, "quote", *(CARD_TEXTS if memory.card_only else ()))
         filled = {name: text for name in names if (text := getattr(memory, name))}
         for part in (part for part in memory.parts if part.kind in ("answer", "choice")):
             secrets |= redactor.given_in_reply(part.about, part.text)
@@ -46,6 +46,9 @@ class Masker:
             )
             for part in memory.parts
         ]
+        if memory.triggers.every:
+            listed = vars(memory.triggers).items()
+            fields["triggers"] = Triggers(**{kind: list(map(label, own)) for kind, own in listed})
         lists = ["files", "files_read", *(CARD_LISTS if memory.card_only else ())]
         for name in lists:
             fields[name] = list(map(label, getattr(memory, name)))

@@ -1,68 +1,77 @@
-"""What a session starts with: the standing rules, and where the last one on this branch stopped."""
+"""What a context starts with: the standing rules, the lessons that keep mattering, and the work."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
+from memlite_hooks.base import clock
 from memlite_hooks.base.project import Project
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text import parts
 from memlite_hooks.base.text.sizes import count_tokens, shorten
-from memlite_hooks.recall import caveats, excerpt, lines, successors
-from memlite_hooks.recall.lines import Line
-from memlite_hooks.recall.ranking import Candidate
-from memlite_hooks.store import lookup, projects
-from memlite_hooks.store.connection import Connection
+from memlite_hooks.recall import caveats, frame, progress
+from memlite_hooks.recall.frame import Line
+from memlite_hooks.recall.lessons import choosing
+from memlite_hooks.recall.lessons.choosing import Chooser
+from memlite_hooks.recall.lessons.lesson import TEXT_TOKENS, Lesson
+from memlite_hooks.recall.session import Session
+from memlite_hooks.store import lessons, lookup, projects
+from memlite_hooks.store.connection import Connection, Row, has_lessons
 
-TOKENS = 400
-LAST_STOP_TOKENS, RULE_TOKENS, QUESTION_TOKENS = 90, 60, 30
-# A transcript names no branch, or this one, where there is none.
-NO_BRANCH = ("", "HEAD")
+TOKENS = 500
+LAST_STOP_TOKENS, NAME_TOKENS = 90, 30
+# The lessons that are weighed for the room that is left: the newest, and the most recurrent kins.
+NEWEST, RECURRING, MOST_LESSONS = 200, 30, 10
 
 
 class Brief:
     """The lines of a brief, and the ids of the memories that they give in full (`held`)."""
 
-    def __init__(self, lines: list[Line], held: list[str]) -> None:
-        self.lines = lines
-        self.held = held
+    def __init__(self) -> None:
+        self.lines: list[Line] = []
+        self.held: list[str] = []
+        # Those of its lines that are neither a standing rule nor the last turn.
+        self.lessons: list[Lesson] = []
 
 
 def compose(
     db: Connection,
     project: Project | None,
     settings: Settings,
-    audience: lines.Audience,
+    audience: frame.Audience,
     session_id: str = "",
     instruction_files: Sequence[str] = (),
+    *,
+    only_rules: bool = False,
 ) -> Brief:
     """Write the brief, without the rules that the agent's `instruction_files` already state."""
-    scope = projects.reach(db, project) if project else [projects.GLOBAL]
-    budget = min(TOKENS, settings.session_tokens) if settings.max_injections else 0
-    stop = Brief([], [])
-    if project:
-        stop = last_stop(db, scope[:-1] or scope, project, session_id, settings, audience.speaker)
-    room = budget - lines.FRAME_TOKENS - sum(line.tokens for line in stop.lines)
-    brief = standing_rules(db, scope, project, room, settings, instruction_files)
+    # A new context holds none of its session's turns.
+    chooser = Chooser(db, project, settings, Session(session_id, since=2**62))
+    budget = chooser.session.room(settings, TOKENS)
+    stop = None if only_rules else _last_stop(chooser, audience.speaker)
+    room = budget - frame.FRAME_TOKENS - (stop.line.tokens if stop else 0)
+    brief = _standing(chooser, room, instruction_files)
     # The last exchange may have done nothing but state one of these rules.
-    closing = [line for line in stop.lines if line.id not in brief.held]
-    shown = lines.within([*brief.lines, *closing], budget, audience.injection_units)
-    has_stop = any(line in shown for line in closing)
-    return Brief(shown, brief.held + stop.held if has_stop else brief.held)
+    closing = [stop.line] if stop and stop.line.id not in brief.held else []
+    if has_lessons(db) and not only_rules:
+        room -= sum(line.tokens for line in brief.lines)
+        chooser.session.held = frozenset(brief.held)
+        said = "".join(line.text for line in closing)
+        called = [lesson for lesson in _lasting(chooser) if lesson.text[:60] not in said]
+        brief.lines += chooser.pick(called, MOST_LESSONS, room)
+        brief.lessons = chooser.chosen
+        brief.held += choosing.held_by(chooser.chosen)
+    brief.lines = frame.within([*brief.lines, *closing], budget, audience.injection_units)
+    if stop and stop.is_whole and stop.line in brief.lines:
+        brief.held.append(stop.line.id)
+    return brief
 
 
-def standing_rules(
-    db: Connection,
-    scope: list[int],
-    project: Project | None,
-    room: float,
-    settings: Settings,
-    loaded: Sequence[str],
-) -> Brief:
+def _standing(chooser: Chooser, room: float, loaded: Sequence[str]) -> Brief:
     """Give the rules that fit. The project's own come first, and overrule global ones."""
-    brief = Brief([], [])
-    threshold = settings.importance_threshold
-    rules = [(number, rule) for number in scope for rule in lookup.rules(db, number, threshold)]
+    db, brief = chooser.db, Brief()
+    threshold = chooser.settings.importance_threshold
+    rules = [(n, rule) for n in chooser.scope for rule in lookup.standing(db, n, threshold)]
     if not rules:
         return brief
     from memlite_hooks.base.text import claims, relations
@@ -72,56 +81,67 @@ def standing_rules(
     own: list[claims.Claim] = []
     for number, rule in rules:
         text = rule["response"]
-        byline = lines.byline(db, rule["id"], settings.author)
-        byline += caveats.whose(db, number, project) if project else ""
-        line = Line(rule["id"], rule["timestamp"], f"{byline}Rule: {shorten(text, RULE_TOKENS)}")
-        if line.tokens > room:
+        line, kin = _line(chooser, number, rule)
+        if line.tokens > room or kin in brief.held:
             continue
         claim = claims.read(text)
         if number != projects.GLOBAL:
             own.append(claim)
         elif any(relations.between(mine, claim) for mine in own):
+            brief.held.append(rule["id"])
             continue
         if instructions.state(stated, claim):
+            brief.held.append(rule["id"])
             continue
         room -= line.tokens
         brief.lines.append(line)
-        if count_tokens(text) <= RULE_TOKENS:
-            brief.held.append(rule["id"])
+        if count_tokens(text) <= TEXT_TOKENS:
+            brief.held += [rule["id"], kin]
         source = lookup.slot_of(db, rule["source"])
         if source is not None and claims.says_only(_all_text(db, source), text):
             brief.held.append(rule["source"])
     return brief
 
 
+def _line(chooser: Chooser, number: int, rule: Row) -> tuple[Line, str]:
+    """Write a standing rule's line, and name its kin."""
+    db, project, author = chooser.db, chooser.project, chooser.settings.author
+    if has_lessons(db):
+        lesson = Lesson(rule, "start")
+        # What a rule was corrected to is a rule, however it is worded.
+        if rule["standing"] is None:
+            lesson.type, lesson.is_written = "rule", True
+        return lesson.line(db, project, author, chooser.now), lesson.kin
+    labels = frame.byline(db, rule["id"], author)
+    labels += caveats.whose(db, number, project) if project else ""
+    text = f"{labels}Rule: {shorten(rule['response'], TEXT_TOKENS)}"
+    age = clock.age(rule["timestamp"], chooser.now)
+    return Line(rule["id"], rule["timestamp"], text, age), rule["id"]
+
+
 def _all_text(db: Connection, slot: int) -> str:
     return " ".join([*lookup.texts(db, slot), *map(parts.wording, lookup.parts(db, slot))])
 
 
-def last_stop(
-    db: Connection,
-    numbers: list[int],
-    project: Project,
-    session_id: str,
-    settings: Settings,
-    speaker: str,
-) -> Brief:
+def _lasting(chooser: Chooser) -> list[Lesson]:
+    db = chooser.db
+    slots = {
+        slot
+        for number in chooser.scope
+        for slot in (*lessons.newest(db, number, NEWEST), *lessons.recurring(db, number, RECURRING))
+    }
+    found = [Lesson(row, "start") for row in lessons.at_slots(db, slots)]
+    for lesson in found:
+        lesson.fit = {f"on_{kind}": 1.0 for kind, listed in lesson.triggers.items() if listed}
+    # One that a person gave its moments waits for those.
+    return [lesson for lesson in found if not (lesson.is_by_hand and lesson.fit)]
+
+
+def _last_stop(chooser: Chooser, speaker: str) -> progress.Turn | None:
     """Give the latest exchange of another session on this branch, if there is one."""
-    names = [project.branch] if project.branch else NO_BRANCH
-    threshold = settings.importance_threshold
-    latest = (lookup.last_on_branch(db, n, names, session_id, threshold) for n in numbers)
-    _, slot = max(filter(None, latest), default=(0, None))
-    if slot is None:
-        return Brief([], [])
-    [candidate] = map(Candidate, lookup.candidates(db, [slot]))
-    whole = "".join(lookup.texts(db, slot))
-    sentences = lines.sentences_of(db, candidate, whole, {})
-    fits = sum(sentence.tokens for sentence in sentences) <= LAST_STOP_TOKENS
-    text = excerpt.join(excerpt.choose(sentences, LAST_STOP_TOKENS, set()), speaker)
-    question = excerpt.closing_question(whole, candidate)
-    if question and question not in text:
-        text += f" {excerpt.GAP} {shorten(question, QUESTION_TOKENS)}"
-    place = f" on {shorten(project.branch, QUESTION_TOKENS)}" if project.branch else ""
-    labels = successors.label(db, candidate) + caveats.label(db, candidate, project, text)
-    text = f"Where the last session{place} stopped: {labels}{text}"
-    return Brief([Line(candidate.id, candidate.timestamp, text)], [candidate.id] if fits else [])
+    for _, slot, _ in progress.latest(chooser, on_branch=True):
+        branch = chooser.project.branch if chooser.project else ""
+        place = f" on {shorten(branch, NAME_TOKENS)}" if branch else ""
+        heading = f"Where the last session{place} stopped: "
+        return progress.turn(chooser, slot, heading, LAST_STOP_TOKENS, speaker)
+    return None

@@ -4,7 +4,6 @@ import os
 
 from memlite_hooks.base.project import Project
 from memlite_hooks.base.text.sizes import shorten
-from memlite_hooks.recall.ranking import Candidate
 from memlite_hooks.store import lookup, projects, reviews
 from memlite_hooks.store.connection import Connection
 
@@ -14,13 +13,16 @@ MOST_FILES, NAME_TOKENS = 3, 20
 AROUND_A_PATH = "`'\"()[],;:*@!?，。"
 
 
-def label(db: Connection, candidate: Candidate, project: Project, text: str) -> str:
-    """Word what is to be said before a memory's line, whose text is given."""
-    number = projects.project_of(candidate.slot)
-    if number == projects.GLOBAL or candidate.first_line:
+def label(db: Connection, slot: int, project: Project, text: str, work: int | None) -> str:
+    """Word what is to be said before a memory's line, whose text is given.
+
+    `work` is the slot of the exchange whose changes it tells of, if it does.
+    """
+    number = projects.project_of(slot)
+    if number == projects.GLOBAL:
         return ""
-    files = lookup.files(db, candidate.slot)
-    notes = [] if candidate.fact_type else _of_branch(db, candidate, project, has_edits=bool(files))
+    files = lookup.files(db, slot)
+    notes = [] if work is None else _of_branch(db, work, project)
     notes += _of_files(db, number, project, files, text)
     return whose(db, number, project) + (f"({'; '.join(notes)}) " if notes else "")
 
@@ -32,18 +34,17 @@ def whose(db: Connection, number: int, project: Project) -> str:
     return f"(in {shorten(projects.name_of(db, number), NAME_TOKENS)}) "
 
 
-def _of_branch(
-    db: Connection, candidate: Candidate, project: Project, has_edits: bool
-) -> list[str]:
-    branch = lookup.branch(db, candidate.slot)
+def _of_branch(db: Connection, slot: int, project: Project) -> list[str]:
+    branch, timestamp = lookup.branch_and_time(db, slot)
     if branch in TRUNKS or branch == project.branch:
         return []
     name = shorten(branch, NAME_TOKENS)
-    until = reviews.merged_until(db, projects.project_of(candidate.slot), branch)
+    has_edits = bool(lookup.files(db, slot))
+    until = reviews.merged_until(db, projects.project_of(slot), branch)
     if until is None:
         return [f"on branch {name}"] if has_edits else []
     # Talk after a branch's last commit is no work that is missing from it.
-    is_merged = candidate.timestamp <= until or (until and not has_edits)
+    is_merged = timestamp <= until or (until and not has_edits)
     return [] if is_merged else [f"on unmerged branch {name}"]
 
 

@@ -16,6 +16,7 @@ PAST_WORDS = frozenset(
 )
 CHINESE_PAST = "之前 上次 当时 當時 后来 後來 先前 以前 记得 記得 当初 當初 去年 来着".split()
 PAST_PHRASES = ("last time", "have we", "last year", *CHINESE_PAST)
+QUESTION_OPENINGS = ("what", "why", "how", "which", "where", "when", "who", "is ", "does ")
 # With this many memories, what a project has never seen begins to mean "a new subject".
 EXPERIENCE = 25
 FEWEST_TERMS = 3
@@ -67,6 +68,11 @@ def _asks_about_past(text: str) -> bool:
     text = text.lower().replace("’", "'")
     words = [word.strip(",.?!") for word in text.split()]
     return not PAST_WORDS.isdisjoint(words) or any(phrase in text for phrase in PAST_PHRASES)
+
+
+def is_a_question(text: str) -> bool:
+    is_asking = "?" in text or "？" in text or text.lower().startswith(QUESTION_OPENINGS)
+    return _asks_about_past(text) or (is_asking and len(text) <= CONVERSATIONAL_CHARS)
 
 
 def confidence(ranking: Ranking) -> float:

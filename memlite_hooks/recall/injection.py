@@ -2,43 +2,47 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from memlite_hooks.base import clock
 from memlite_hooks.base.project import Project
 from memlite_hooks.base.settings import Settings
-from memlite_hooks.recall import caveats, gate, lines, query, successors, threads, wrappers
+from memlite_hooks.recall import (
+    caveats,
+    follow_ups,
+    frame,
+    gate,
+    lines,
+    periods,
+    query,
+    successors,
+    threads,
+    wrappers,
+)
+from memlite_hooks.recall.lessons import at_prompt
+from memlite_hooks.recall.lessons.choosing import Chooser
+from memlite_hooks.recall.lessons.lesson import Lesson
 from memlite_hooks.recall.ranking import Candidate, Ranking
 from memlite_hooks.recall.ranking import rank as rank_query
+from memlite_hooks.recall.session import Session
 from memlite_hooks.store import lookup, projects
-from memlite_hooks.store.connection import Connection
+from memlite_hooks.store.connection import Connection, has_lessons
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal
 
     Silence = Literal["nothing", "small talk", "weak", "nearly spent", "held back", "budget"]
-    Verdict = Literal["injected", "failed", Silence]
+    Verdict = Literal["injected", "lessons", "by time", "failed", Silence]
     Dropped = Literal["muted", "importance", "gate", "faded", "superseded", "held", "room"]
     Reason = Literal["successor", Dropped, threads.Reason]
 
 CANDIDATES = 24
-# From this share of a session's budget on, a match needs this much more of the gate's confidence.
-NEARLY_SPENT, STRONGEST = 0.8, 1.5
-
-
-class Session:
-    """What the model's context already holds: these ids, and its own turns from this time on."""
-
-    def __init__(self, session_id: str, since: int, held: Sequence[str], spent: float = 0) -> None:
-        self.id = session_id
-        self.since = since
-        self.held = held
-        self.spent = spent
-
-    def holds(self, candidate: Candidate) -> bool:
-        is_own = candidate.session_id == self.id and candidate.timestamp >= self.since
-        return bool(is_own or candidate.id in self.held)
+# Once most of a session's budget is spent, a match needs this much more of the gate's confidence.
+STRONGEST = 1.5
+MOST_LESSONS = 4
+# An order is given this share of `prompt_tokens` in excerpts. A question may have them all.
+SHARE_FOR_AN_ORDER, SMALLEST_ROOM = 0.5, 150
+# Beside excerpts, lessons have at most this share of the room.
+LESSONS_SHARE = 0.4
 
 
 class Decision:
@@ -46,10 +50,11 @@ class Decision:
 
     def __init__(self, verdict: Verdict = "nothing") -> None:
         self.verdict = verdict
-        self.lines: list[lines.Line] = []
+        self.lines: list[frame.Line] = []
         self.ranking: Ranking | None = None
         self.confidence = 0.0
         self.reasons: dict[str, Reason] = {}
+        self.lessons: list[Lesson] = []
 
     def keep(self, before: list[Candidate], after: list[Candidate], why: Reason) -> list[Candidate]:
         """Return `after`, and note why the others dropped out at this step."""
@@ -67,6 +72,8 @@ def rank(
 ) -> Ranking:
     shelves = [projects.front_shelf(number) for number in projects.reach(db, project)]
     own_words, _ = wrappers.strip(db, prompt)
+    if session:
+        own_words = follow_ups.with_topic(db, own_words, session.id)
     return rank_query(
         db,
         query.read(db, own_words, shelves),
@@ -74,7 +81,7 @@ def rank(
         max(CANDIDATES, 2 * settings.max_injections),
         fusion=settings.fusion,
         allowed=lambda candidate: candidate.may_be_injected(settings.importance_threshold),
-        skip=lookup.session_slots(db, session.id, session.since) if session else (),
+        skip=lookup.session_slots(db, session.id, session.since) if session and session.id else (),
         deadline=deadline,
     )
 
@@ -84,29 +91,64 @@ def decide(
     prompt: str,
     project: Project,
     settings: Settings,
-    audience: lines.Audience,
+    audience: frame.Audience,
     session: Session | None = None,
     deadline: float = float("inf"),
 ) -> Decision:
-    spent = session.spent if session else 0
-    budget = min(settings.prompt_tokens, settings.session_tokens - spent)
-    if not settings.max_injections or budget <= lines.FRAME_TOKENS:
+    """Choose lessons first, and then excerpts. The session's topic is brought up to date."""
+    session = session or Session()
+    budget = session.room(settings, settings.prompt_tokens)
+    if budget <= frame.FRAME_TOKENS:
         return Decision("budget")
     decision = Decision()
+    chooser = Chooser(db, project, settings, session)
+    if by_time := periods.answer(chooser, prompt, budget, audience.speaker):
+        decision.verdict, decision.lessons = "by time", chooser.chosen
+        decision.lines = frame.within(by_time, budget, audience.injection_units)
+        return decision
     decision.ranking = ranking = rank(db, prompt, project, settings, session, deadline)
     decision.reasons = {candidate.id: _why_barred(candidate) for candidate in ranking.barred}
     if not ranking.candidates:
         return decision
     decision.confidence = gate.confidence(ranking)
-    needed = STRONGEST if is_nearly_spent(spent, settings) else 0
-    margin = decision.confidence - needed
+    chosen, labels = _pass_the_gate(db, decision, ranking, settings, session)
+    taught: list[frame.Line] = []
+    if has_lessons(db):
+        # What the gate has passed is shown in full, and in the order of its thread.
+        shown = {candidate.id for candidate in chosen}
+        called = at_prompt.called_up(chooser, ranking, decision.confidence)
+        called = [one for one in called if shown.isdisjoint((one.id, _quoted_by(one)))]
+        most = min(MOST_LESSONS, settings.max_injections - len(chosen))
+        room = (budget - frame.FRAME_TOKENS) * (LESSONS_SHARE if chosen else 1)
+        taught = chooser.pick(called, most, room)
+        decision.lessons = chooser.chosen
+    room = budget - sum(line.tokens for line in taught)
+    if not gate.is_a_question(ranking.query.text):
+        room = min(room, max(SMALLEST_ROOM, SHARE_FOR_AN_ORDER * settings.prompt_tokens))
+    given = [line.text for line in taught]
+    written = lines.write(db, ranking.query.weights, chosen, room, audience.speaker, given)
+    _label(db, written, chosen, labels, project, settings)
+    decision.lines = frame.within([*taught, *written], budget, audience.injection_units)
+    shown = {line.id for line in decision.lines}
+    if decision.keep(chosen, [c for c in chosen if c.id in shown], "room"):
+        decision.verdict = "injected"
+    elif shown:
+        decision.verdict = "lessons"
+    return decision
+
+
+def _pass_the_gate(
+    db: Connection, decision: Decision, ranking: Ranking, settings: Settings, session: Session
+) -> tuple[list[Candidate], dict[str, str]]:
+    """Choose the memories to excerpt. Also return, by id, the labels of the outdated."""
+    margin = decision.confidence - (STRONGEST if session.is_nearly_spent(settings) else 0)
     if margin <= 0:
         if decision.confidence > 0:
             decision.verdict = "nearly spent"
         else:
             decision.verdict = "weak" if ranking.query.subject_terms else "small talk"
-        decision.keep(ranking.candidates, [], "gate")
-        return decision
+        return decision.keep(ranking.candidates, [], "gate"), {}
+    decision.verdict = "held back"
     chosen, reasons = threads.select(db, ranking, settings.max_injections)
     decision.reasons.update(reasons)
     now = clock.now()
@@ -116,27 +158,33 @@ def decide(
     decision.reasons |= {c.id: "successor" for c in led if c not in chosen}
     chosen = decision.keep(chosen, led, "superseded")
     # Held memories compete, and only then drop out, or asking twice would bring the runners-up.
-    if session:
-        chosen = decision.keep(chosen, [c for c in chosen if not session.holds(c)], "held")
-    written = lines.write(db, ranking.query.weights, chosen, budget, audience.speaker)
+    return decision.keep(chosen, [c for c in chosen if not session.holds(c)], "held"), labels
+
+
+def _quoted_by(lesson: Lesson) -> str | None:
+    """Name the exchange whose own words a lesson is. An excerpt of that says more."""
+    return None if lesson.is_written else lesson.source
+
+
+def _label(
+    db: Connection,
+    written: list[frame.Line],
+    chosen: list[Candidate],
+    labels: dict[str, str],
+    project: Project,
+    settings: Settings,
+) -> None:
     by_id = {candidate.id: candidate for candidate in chosen}
     for line in written:
-        caveat = caveats.label(db, by_id[line.id], project, line.text)
-        byline = lines.byline(db, line.id, settings.author)
-        line.text = lines.inert(labels.get(line.id, "") + caveat + byline + line.text)
-    decision.lines = lines.within(written, budget, audience.injection_units)
-    shown = {line.id for line in decision.lines}
-    decision.keep(chosen, [c for c in chosen if c.id in shown], "room")
-    decision.verdict = "injected" if shown else "held back"
-    return decision
+        memory = by_id[line.id]
+        work = None if memory.fact_type else memory.slot
+        is_note = memory.first_line
+        caveat = "" if is_note else caveats.label(db, memory.slot, project, line.text, work)
+        byline = frame.byline(db, line.id, settings.author)
+        line.text = frame.inert(labels.get(line.id, "") + caveat + byline + line.text)
 
 
 def _why_barred(candidate: Candidate) -> Dropped:
     if candidate.muted:
         return "muted"
     return "superseded" if candidate.superseded_by else "importance"
-
-
-def is_nearly_spent(spent: float, settings: Settings) -> bool:
-    has_no_room = settings.session_tokens - spent < 2 * lines.FRAME_TOKENS
-    return spent > 0 and (spent >= NEARLY_SPENT * settings.session_tokens or has_no_room)

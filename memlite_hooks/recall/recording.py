@@ -14,12 +14,13 @@ from memlite_hooks.base.project import Project
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.base.text.sizes import count_tokens
-from memlite_hooks.recall import gate, lines
-from memlite_hooks.recall.ranking import Candidate, Ranking
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from memlite_hooks.recall.frame import Line
     from memlite_hooks.recall.injection import Decision
+    from memlite_hooks.recall.lessons.lesson import Lesson
+    from memlite_hooks.recall.ranking import Candidate, Ranking
 
 ROTATE_AT_BYTES = 1_000_000
 MOST_CANDIDATES, MOST_TERMS = 6, 8
@@ -31,27 +32,39 @@ def paths(settings: Settings) -> list[str]:
     return [rotated(path), path]
 
 
-def entry(project: Project, timestamp: int, shown: Sequence[lines.Line]) -> Fields:
+def entry(project: Project, timestamp: int, shown: Sequence["Line"], context: str) -> Fields:
     return {
         "timestamp": timestamp,
         "project": short_id(project.aliases[0]),
-        "tokens": round(count_tokens(lines.render(shown))),
+        "tokens": round(count_tokens(context)),
         "lines": {line.id: line.full for line in shown},
     }
 
 
+def of_lessons(given: Sequence["Lesson"]) -> list[Fields]:
+    """Say what called each up. A trigger is the lesson's own text, and none of the tool call's."""
+    return [
+        {"id": one.id, "reason": one.cue, "score": round(one.score, 2), "trigger": one.trigger}
+        for one in given
+    ]
+
+
 def reasoning(decision: "Decision") -> Fields:
+    from memlite_hooks.recall import gate
+
     fields: Fields = {"verdict": decision.verdict}
     if not (ranking := decision.ranking):
         return fields
-    shown = {line.id for line in decision.lines}
-    ranked = [c for n, c in enumerate(ranking.candidates) if n < MOST_CANDIDATES or c.id in shown]
+    taught = {lesson.id for lesson in decision.lessons}
+    shown = {line.id for line in decision.lines} - taught
+    others = [c for c in ranking.candidates if c.id not in taught]
+    ranked = [c for n, c in enumerate(others) if n < MOST_CANDIDATES or c.id in shown]
     least = min((c.signals["keywords"] for c in ranked), default=0)
     barred = [c for c in ranking.barred if c.signals["keywords"] > least]
     weighed = [_weighed(c, ranking, decision.reasons.get(c.id, "")) for c in (*ranked, *barred)]
-    brought = [line.id for line in decision.lines if all(line.id != c.id for c in ranked)]
+    brought = sorted(shown.difference(c.id for c in ranked))
     successors = [{"id": memory_id, "reason": "successor"} for memory_id in brought]
-    fields["candidates"] = [*successors, *weighed]
+    fields["candidates"] = [*of_lessons(decision.lessons), *successors, *weighed]
     if ranking.candidates and ranking.query.subject_terms:
         fields["confidence"] = round(decision.confidence, 2)
         fields["evidence"] = gate.contributions(ranking)
@@ -73,7 +86,7 @@ def encode(fields: Fields) -> bytes:
     return f"\n{text}".encode(errors="replace")
 
 
-def _weighed(candidate: Candidate, ranking: Ranking, reason: str) -> Fields:
+def _weighed(candidate: "Candidate", ranking: "Ranking", reason: str) -> Fields:
     terms = sorted(candidate.matches, key=ranking.query.weights.__getitem__, reverse=True)
     return {
         "id": candidate.id,

@@ -1,14 +1,14 @@
 """Write the search index. All of it is derived from `memories`, and can be built again."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from sqlite3 import Connection
 
 from memlite_hooks.base.records import IndexEntry
 from memlite_hooks.store.connection import get_meta, scalar
 from memlite_hooks.store.lookup import ALL_MEMORIES, ALL_TERMS, BLOCK_BITS
-from memlite_hooks.store.projects import shelf_of
+from memlite_hooks.store.projects import project_of, shelf_of
 
 
 def add(db: Connection, entries: Sequence[IndexEntry]) -> None:
@@ -18,12 +18,15 @@ def add(db: Connection, entries: Sequence[IndexEntry]) -> None:
     rows = [(entry.slot, entry.terms) for entry in entries]
     db.executemany("insert into keywords (rowid, terms) values (?, ?)", rows)
     _count_terms(db, dict(rows), 1)
+    keys = [(project_of(entry.slot), key, entry.slot) for entry in entries for key in entry.keys]
+    db.executemany("insert or ignore into triggers values (?, ?, ?)", keys)
     for block, group in groupby(entries, lambda entry: entry.slot >> BLOCK_BITS):
         _write_vectors(db, block, list(group))
 
 
 def remove(db: Connection, slot: int) -> None:
-    """Take out a memory's terms, and zero its vector."""
+    """Take out a memory's terms and triggers, and zero its vector."""
+    db.execute("delete from triggers where slot = ?", [slot])
     rows = db.execute("delete from indexed where slot = ? returning slot, terms", [slot]).fetchall()
     db.executemany("insert into keywords (keywords, rowid, terms) values ('delete', ?, ?)", rows)
     _count_terms(db, dict(rows), -1)
@@ -34,9 +37,18 @@ def remove(db: Connection, slot: int) -> None:
             block.write(bytes(width))
 
 
+def follow_renames(db: Connection, project: int, keys: Mapping[str, str]) -> None:
+    """Let what one key of a trigger calls up be called up by another too."""
+    db.executemany(
+        "insert or ignore into triggers select project, ?3, slot from triggers "
+        "where project = ?1 and key = ?2",
+        [(project, old, new) for old, new in keys.items()],
+    )
+
+
 def clear(db: Connection) -> None:
     db.execute("insert into keywords (keywords) values ('delete-all')")
-    for table in ("indexed", "term_counts", "vector_blocks"):
+    for table in ("indexed", "term_counts", "vector_blocks", "triggers"):
         db.execute(f"delete from {table}")
 
 

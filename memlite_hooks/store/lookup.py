@@ -8,12 +8,14 @@ from memlite_hooks.store.connection import (
     Cursor,
     Row,
     column,
+    has_lessons,
     has_reviews,
     if_migrated,
     marks,
     scalar,
 )
-from memlite_hooks.store.projects import shelf_range, slot_range
+from memlite_hooks.store.lessons import SEEN_AGAIN, SELECT
+from memlite_hooks.store.projects import back_shelf, shelf_range, slot_range
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -102,8 +104,9 @@ def _newer_field(db: Connection, slot: int, name: str) -> str | None:
     return next((value for (value,) in rows), None)
 
 
-def branch(db: Connection, slot: int) -> str:
-    return str(scalar(db, "select branch from memories where slot = ?", slot))
+def branch_and_time(db: Connection, slot: int) -> tuple[str, int]:
+    [(branch, time)] = db.execute("select branch, timestamp from memories where slot = ?", [slot])
+    return branch, time
 
 
 def files(db: Connection, slot: int) -> list[str]:
@@ -114,6 +117,11 @@ def files(db: Connection, slot: int) -> list[str]:
 def session_slots(db: Connection, session_id: str, since: int) -> list[int]:
     query = "select slot from memories where session_id = ? and timestamp >= ? order by timestamp"
     return column(db, query, session_id, since)
+
+
+def last_core(db: Connection, session_id: str) -> str:
+    query = "select exchange_core from memories where session_id = ? and kind = 'episode'"
+    return scalar(db, f"{query} order by timestamp desc limit 1", session_id) or ""
 
 
 def colleague(db: Connection, memory_id: str, own_name: str) -> str:
@@ -172,25 +180,57 @@ def rules(db: Connection, project: int, importance: float) -> list[Row]:
         "where kind = 'fact' and slot between ?1 and ?2 and fact_type = 'rule' "
         "union select later.slot, ifnull(superseded_by, duplicate_of) from line "
         "cross join memories as later on id = next where kind = 'fact' and said_by = 'user') "
-        "select id, source, timestamp, response from line cross join memories using (slot) "
+        "select slot, id, source, timestamp, response from line cross join memories using (slot) "
         "where next is null and slot between ?1 and ?2 and not muted "
         "and (importance_score >= ?3 or pinned) order by pinned desc, timestamp desc, slot"
     )
     return _by_name(db).execute(query, [*slot_range(project), importance]).fetchall()
 
 
-def last_on_branch(
-    db: Connection, project: int, names: Sequence[str], other_than: str, importance: float
-) -> tuple[int, int] | None:
-    """Find the time and slot of the user's latest exchange that matters, outside one session."""
-    is_own = "sender in ('user', 'notification')" if has_reviews(db) else "true"
+def standing(db: Connection, project: int, importance: float) -> list[Row]:
+    """List what every session starts with: pinned first, then what came up most often, then new.
+
+    That is each rule that holds, unless it has its own moments and was said only once, whatever the
+    user corrected one to, and any other fact that is marked so.
+    """
+    if not has_lessons(db):
+        return rules(db, project, importance)
+    is_repeated = f"fact_type = 'rule' and origin = 'classifier' and {SEEN_AGAIN} > 0"
     query = (
-        "select timestamp, slot from memories indexed by branches where kind = 'episode' "
-        "and branch = ? and slot between ? and ? and session_id != ? and importance_score >= ? "
-        f"and not muted and {CURRENT} and {is_own} order by timestamp desc limit 1"
+        "with recursive line (slot, next) as (select slot, ifnull(superseded_by, duplicate_of) "
+        "from memories where slot in (select slot from memories indexed by facts "
+        "where kind = 'fact' and slot between ?1 and ?2 and (fact_type = 'rule' or slot < ?4)) "
+        f"and (ifnull(standing, fact_type = 'rule') or {is_repeated}) "
+        "union select later.slot, ifnull(superseded_by, duplicate_of) from line "
+        "cross join memories as later on id = next where kind = 'fact' and said_by = 'user') "
+        f"{SELECT} where slot in (select slot from line where next is null) "
+        "and slot between ?1 and ?2 and not muted and (importance_score >= ?3 or pinned) "
+        "order by pinned desc, seen_again desc, timestamp desc, slot"
     )
-    rest = [*slot_range(project), other_than, importance]
-    return max((row for name in names for row in db.execute(query, [name, *rest])), default=None)
+    back, _ = shelf_range(back_shelf(project))
+    return _by_name(db).execute(query, [*slot_range(project), importance, back]).fetchall()
+
+
+def latest_turns(
+    db: Connection,
+    project: int,
+    branches: Sequence[str] | None,
+    other_than: str,
+    importance: float,
+    period: tuple[int, int] = (0, 2**62),
+    limit: int = 1,
+) -> list[tuple[int, int, str]]:
+    """Find the time, slot and session of the latest exchanges that matter, outside one session."""
+    is_own = "sender in ('user', 'notification')" if has_reviews(db) else "true"
+    index, condition = ("branches", "branch = ?7") if branches else ("recency", "?7 = ''")
+    query = (
+        f"select timestamp, slot, session_id from memories indexed by {index} "
+        "where kind = 'episode' and slot between ?1 and ?2 and session_id != ?3 "
+        f"and importance_score >= ?4 and timestamp >= ?5 and timestamp < ?6 and {condition} "
+        f"and not muted and {CURRENT} and {is_own} order by timestamp desc limit {limit}"
+    )
+    values = [*slot_range(project), other_than, importance, *period]
+    return [row for name in branches or [""] for row in db.execute(query, [*values, name])]
 
 
 def _by_name(db: Connection) -> Cursor:

@@ -5,19 +5,24 @@ from collections.abc import Iterable, Iterator, Sequence
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
+from pydantic import BaseModel
+
 from memlite_hooks.base import clock
 from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.store.connection import marks, scalar
+from memlite_hooks.store.lessons import SEEN_AGAIN
 from memlite_hooks.store.projects import SLOT_BITS, shelf_range
 
-LIST_FIELDS = ("thematic_tags", "entities_extracted", "files", "parts", "files_read")
-FIELDS = [field for field in MemoryRecord.model_fields if field != "project"]
+JSON_FIELDS = "thematic_tags entities_extracted files parts files_read triggers seen_in".split()
+# These two are worked out when a row is read.
+DERIVED = ("project", "seen_again")
+FIELDS = [field for field in MemoryRecord.model_fields if field not in DERIVED]
 # What the worker may change while a command holds an older copy of the memory.
 USE = ("access_count", "last_accessed", "decay_rate", "injection_count")
 BATCH = 500
 POINTERS = ("source", "quotes", "superseded_by", "duplicate_of")
 SELECT = (
-    f"select projects.name, {', '.join(f'memories.{field}' for field in FIELDS)} "
+    f"select projects.name, {SEEN_AGAIN}, {', '.join(f'memories.{field}' for field in FIELDS)} "
     f"from memories cross join projects on number = slot >> {SLOT_BITS}"
 )
 
@@ -170,17 +175,17 @@ def where(db: Connection, condition: str, values: Sequence[Any]) -> Iterator[Mem
 
 
 def _memory(row: Sequence[Any]) -> MemoryRecord:
-    values = dict(zip(["project", *FIELDS], row, strict=True))
-    lists = {field: json.loads(values[field]) for field in LIST_FIELDS}
-    return MemoryRecord(**values | lists)
+    values = dict(zip([*DERIVED, *FIELDS], row, strict=True))
+    parsed = {field: json.loads(values[field]) for field in JSON_FIELDS}
+    return MemoryRecord(**values | parsed)
 
 
 def _values(memory: MemoryRecord, fields: Sequence[str]) -> list[Any]:
     values = [getattr(memory, field) for field in fields]
-    return [_as_json(value) if isinstance(value, list) else value for value in values]
+    return [_as_json(value) if isinstance(value, list | BaseModel) else value for value in values]
 
 
-def _as_json(items: list[Any]) -> str:
+def _as_json(value: list[Any] | BaseModel) -> str:
     return json.dumps(
-        items, ensure_ascii=False, default=lambda part: part.model_dump(exclude_defaults=True)
+        value, ensure_ascii=False, default=lambda part: part.model_dump(exclude_defaults=True)
     )

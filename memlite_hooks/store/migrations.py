@@ -110,9 +110,14 @@ create table model_tokens (token text primary key, vector blob not null) without
 """
 
 
+def _run(db: Database, script: str) -> None:
+    # SQLite keeps each statement as it is written, and they all have to fit in the first page.
+    for statement in script.split(";"):
+        db.execute(" ".join(statement.split()).replace(", ", ",").replace("( ", "("))
+
+
 def first_schema(db: Database) -> None:
-    for statement in FIRST_SCHEMA.split(";"):
-        db.execute(statement)
+    _run(db, FIRST_SCHEMA)
     db.table("memories").create_index(["session_id", "timestamp"])
     db.table("projects").insert({"number": 0, "name": "global"})
     connection.set_meta(db.conn, device=secrets.token_hex(6), author=_login_name())
@@ -153,14 +158,35 @@ def parts_of_turns(db: Database) -> None:
     memories.add_column("reverted_by", str)
     for name in ("parts", "files_read"):
         memories.add_column(name, str, not_null_default="[]")
-    for statement in REVIEW_SCHEMA.split(";"):
-        db.execute(statement)
+    _run(db, REVIEW_SCHEMA)
     # The next sync reads every file again, for the fields that the older release passed over.
     for name in ("sync_files", "sync_items"):
         db.execute(f"delete from {name}")
 
 
-STEPS: list[Callable[[Database], None]] = [first_schema, origin_of_facts, parts_of_turns]
+LESSON_SCHEMA = """
+alter table memories add triggers text not null default '{}';
+alter table memories add quote text not null default '';
+alter table memories add standing integer;
+alter table memories add seen_in text not null default '[]';
+alter table memories add kin text;
+alter table memories add misses integer not null default 0;
+create index kindred on memories (kin, session_id) where kin is not null;
+create table triggers (
+  project integer, key text, slot integer, primary key (project, key, slot)
+) without rowid;
+create index triggers_by_slot on triggers (slot)
+"""
+
+
+def lessons(db: Database) -> None:
+    _run(db, LESSON_SCHEMA)
+    # As in the step before, the next sync reads every file again.
+    for name in ("sync_files", "sync_items"):
+        db.execute(f"delete from {name}")
+
+
+STEPS: list[Callable[[Database], None]] = [first_schema, origin_of_facts, parts_of_turns, lessons]
 
 
 def migrate(db: sqlite3.Connection, path: str) -> None:

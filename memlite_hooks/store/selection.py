@@ -13,6 +13,7 @@ from memlite_hooks.base.text.stem import stem
 from memlite_hooks.base.text.words import analyse
 from memlite_hooks.store import memories
 from memlite_hooks.store.connection import marks
+from memlite_hooks.store.lessons import TENTATIVE
 from memlite_hooks.store.projects import SLOT_BITS
 
 EVENT = "kind != 'note' and source is null"
@@ -22,7 +23,13 @@ PARTS_TEXT = (
     "ifnull((select group_concat(value, char(10)) from json_tree(parts) "
     "where type = 'text' and key != 'kind'), '')"
 )
-ALL_TEXT = " || char(10) || ".join([*TEXT_COLUMNS.split(), "files_read", PARTS_TEXT])
+TRIGGERS_TEXT = (
+    "ifnull((select group_concat(value, char(10)) from json_tree(triggers) "
+    "where type = 'text'), '')"
+)
+ALL_TEXT = " || char(10) || ".join(
+    [*TEXT_COLUMNS.split(), "files_read", "quote", PARTS_TEXT, TRIGGERS_TEXT]
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,7 @@ class Filter:
     only_events: bool = False
     without_duplicates: bool = False
     without_superseded: bool = False
+    without_tentative: bool = False
     # Read every text for the entity, and not just those that the index points to.
     thorough: bool = False
 
@@ -121,6 +129,8 @@ def _condition(db: Connection, wanted: Filter) -> tuple[str, list[Any]]:
         parts["duplicate_of is null"] = []
     if wanted.without_superseded:
         parts["superseded_by is null"] = []
+    if wanted.without_tentative:
+        parts[f"not ({TENTATIVE})"] = []
     if wanted.tag is not None:
         clause, values = _holding_words_of(wanted.tag)
         quoted = json.dumps(wanted.tag.lower(), ensure_ascii=False)

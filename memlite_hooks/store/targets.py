@@ -6,6 +6,7 @@ from sqlite3 import Connection
 from typing import Any, NamedTuple
 
 from memlite_hooks.store.connection import column, scalar
+from memlite_hooks.store.lessons import TENTATIVE
 from memlite_hooks.store.lookup import CURRENT
 from memlite_hooks.store.projects import slot_range
 
@@ -91,7 +92,7 @@ def unsent_memories(db: Connection, target: Target) -> list[int]:
         wanted, flags = "kind != 'note'", FLAGS_VERSION
     else:
         wanted = "kind = 'fact' and slot between {} and {}".format(*slot_range(target.project))
-        wanted += f" and not muted and ({CURRENT} or exists ({held}))"
+        wanted += f" and not muted and ({CURRENT} and not ({TENTATIVE}) or exists ({held}))"
         flags = "state_revision || '/0/0/0'"
     query = (
         f"select slot from memories as m where {wanted} and not exists "

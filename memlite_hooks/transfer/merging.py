@@ -10,7 +10,7 @@ from sqlite3 import Connection
 
 from memlite_hooks.base import limits
 from memlite_hooks.base.batches import batched
-from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.records import LESSON_FIELDS, MemoryRecord
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.unicode import clean
 from memlite_hooks.memory.curation import forgetting, quotations
@@ -131,15 +131,18 @@ class Merger:
 
     def _store(self, record: PortableMemory, old: MemoryRecord | None) -> MemoryRecord:
         new = MemoryRecord(**{name: getattr(record, name) for name in MemoryRecord.model_fields})
+        if record.is_status and new.fact_type == "change":
+            new.fact_type = "status"
         new.author = self._places.label(new.author[: limits.LABEL_CHARS])
         new.session_id, new.device = clean(new.session_id), clean(new.device)
         if old:
             # A device on release 0.1.0 passes a fact on without its origin.
             new.origin = old.origin
+            new.seen_in = sorted({*old.seen_in, *new.seen_in})
             if provenance(old) > provenance(new):
                 new = new.model_copy(update={name: getattr(old, name) for name in PROVENANCE})
             self.has_removed_text |= record.revision > old.revision
-            if old.has_details and not new.has_details:
+            if old.has_details and not record.has_details:
                 self._keep_details(new, old)
         number = self._team or self._places.number(record.project_id, record.project)
         source = memories.with_id(self.db, new.source)
@@ -158,7 +161,11 @@ class Merger:
         return stored
 
     def _keep_details(self, new: MemoryRecord, old: MemoryRecord) -> None:
-        """Keep what the device that changed an exchange did not have, and send that out again."""
+        """Keep what the device that changed a memory did not have, and send that out again."""
+        for name in LESSON_FIELDS:
+            setattr(new, name, getattr(old, name))
+        if (old.fact_type, new.fact_type) == ("status", "change"):
+            new.fact_type = "status"
         new.sender = old.sender
         if not new.card_only:
             own = [part for part in old.parts if part.kind != "wrapper"]

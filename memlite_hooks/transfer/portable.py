@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError, model_valid
 
 from memlite_hooks.base import limits
 from memlite_hooks.base.errors import InputError
-from memlite_hooks.base.records import MemoryRecord, Origin
+from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.text.kinds import FACT_TYPES
 from memlite_hooks.store import aliases, exclusions, projects, selection, sessions
 from memlite_hooks.store.selection import Filter
@@ -74,7 +74,9 @@ class PortableMemory(MemoryRecord):
     replaced_by: Id | None = None
     duplicate_of: Id | None = None
     quotes: Id | None = None
-    origin: Origin | None = None
+    seen_in: list[Id] = Field(default=[])
+    # Release 0.1.0 refuses a whole file for a type that it does not know, so this travels apart.
+    is_status: bool = False
     reverted_by: Id | None = None
     sender: Id = "user"
     source_size: Count = 0
@@ -99,6 +101,8 @@ class PortableMemory(MemoryRecord):
             if text is not part.files
         ):
             raise ValueError("a part's text is no string")
+        if any(len(trigger) > 2 * limits.TRIGGER_CHARS for trigger in self.triggers.every):
+            raise ValueError("a trigger is too long")
         is_note = self.kind == "note"
         if is_note != bool(self.first_line) or (is_note and len(self.files) != 1):
             raise ValueError("only a note, and every note, has lines and one file")
@@ -160,8 +164,11 @@ class Projects(NamedTuple):
     def portable(self, memory: MemoryRecord) -> PortableMemory:
         number = projects.project_of(memory.slot)
         alone = projects.shelf_of(memory.slot) == projects.front_shelf(number)
+        fields = dict(memory)
+        if memory.fact_type == "status":
+            fields |= {"fact_type": "change", "is_status": True}
         return PortableMemory.model_construct(
-            **dict(memory), project_id=self.id_of(number), stands_alone=alone
+            **fields, project_id=self.id_of(number), stands_alone=alone
         )
 
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from memlite_hooks.agents import registry
 from memlite_hooks.base.project import identify
 from memlite_hooks.recall import gate, injection, strength
+from memlite_hooks.recall.session import Session
 from memlite_hooks.store import connection, usage, writable
 from tests.support.machine import ANSWER, QUESTION
 
@@ -81,7 +82,7 @@ def test_near_the_sessions_budget_only_a_strong_match_passes(machine):
 
     def injected(prompt, spent):
         with closing(connection.open_reader(str(machine.store))) as db:
-            session = injection.Session("s", 0, [], spent)
+            session = Session("s", 0, [], spent)
             return len(
                 injection.decide(
                     db, prompt, project, machine.settings, registry.DEFAULT, session

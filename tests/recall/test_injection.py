@@ -10,7 +10,7 @@ from memlite_hooks.agents import registry
 from memlite_hooks.base import config
 from memlite_hooks.base.project import identify
 from memlite_hooks.recall import injection
-from memlite_hooks.recall.lines import Line, render
+from memlite_hooks.recall.frame import Line, render
 from memlite_hooks.store import connection
 from tests.support.machine import ANSWER, QUESTION
 

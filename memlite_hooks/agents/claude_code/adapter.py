@@ -6,9 +6,8 @@ import json
 import os
 import time
 
-from memlite_hooks.agents.claude_code import prompts
 from memlite_hooks.agents.claude_code.hook_events import EVENTS
-from memlite_hooks.agents.events import Event, as_id, as_path, as_text
+from memlite_hooks.agents.events import LONGEST_PATH, Action, Event, as_id, as_path, as_text
 from memlite_hooks.base.errors import InputError
 
 TYPE_CHECKING = False
@@ -19,6 +18,9 @@ if TYPE_CHECKING:
     from memlite_hooks.agents.events import Source
 
 SOURCES: tuple[Source, ...] = ("startup", "resume", "clear", "compact", "fork")
+MOST_CALLS = 50
+# A batch has no flag for a failure.
+FAILURES = ("Exit code ", "<tool_use_error>")
 
 
 class ClaudeCode:
@@ -40,7 +42,12 @@ class ClaudeCode:
         event.launch_folder = as_path(self.launch_folder())
         event.cwd = as_path(fields.get("cwd")) or event.launch_folder or as_path(os.getcwd())
         event.prompt = as_text(fields.get("prompt"))
+        event.subagent = as_id(fields.get("agent_id"))
+        if isinstance(calls := fields.get("tool_calls"), list):
+            event.actions = [_action(call) for call in calls[:MOST_CALLS] if isinstance(call, dict)]
         if kind == "prompt":
+            from memlite_hooks.agents.claude_code import prompts
+
             entrypoint = os.environ.get("CLAUDE_CODE_ENTRYPOINT", "")
             marks = {"origin": as_text(fields.get("source")), "entrypoint": entrypoint}
             event.sender = prompts.sender(event.prompt, marks)
@@ -64,6 +71,8 @@ class ClaudeCode:
         return json.dumps(fields)
 
     def own_words(self, prompt: str) -> str:
+        from memlite_hooks.agents.claude_code import prompts
+
         return prompts.own_words(prompt)
 
     def launch_folder(self) -> str:
@@ -73,6 +82,11 @@ class ClaudeCode:
         from memlite_hooks.agents.claude_code import folders
 
         return folders.instruction_files(folder)
+
+    def lacks_new_hooks(self, folder: str) -> bool:
+        from memlite_hooks.agents.claude_code import folders
+
+        return folders.lacks_new_hooks(folder)
 
     def inherited(self, event: Event) -> set[str] | None:
         from memlite_hooks.agents.claude_code import forks
@@ -89,3 +103,15 @@ class ClaudeCode:
         from memlite_hooks.agents.claude_code.installer import Setup
 
         return Setup(project_root)
+
+
+def _action(call: dict[str, Any]) -> Action:
+    given = call.get("tool_input")
+    given = given if isinstance(given, dict) else {}
+    output = as_text(call.get("tool_response"))
+    has_failed = output.startswith(FAILURES)
+    command = as_text(given.get("command")) if call.get("tool_name") == "Bash" else ""
+    path = as_text(given.get("file_path") or given.get("notebook_path"))[:LONGEST_PATH]
+    # Only a command's output or a failure can hold an error. A file's text may merely quote one.
+    output = output if command or has_failed else ""
+    return Action(as_id(call.get("tool_use_id")), path, command, output, has_failed)

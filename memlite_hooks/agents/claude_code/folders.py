@@ -2,6 +2,8 @@
 
 import os
 
+from memlite_hooks.base.files import read_json
+
 IN_EACH_FOLDER = ("CLAUDE.md", "CLAUDE.local.md", os.path.join(".claude", "CLAUDE.md"))
 
 
@@ -19,3 +21,15 @@ def instruction_files(folder: str) -> list[str]:
         for at, _, names in os.walk(os.path.join(holder, "rules")):
             paths += [os.path.join(at, name) for name in names if name.endswith(".md")]
     return paths
+
+
+def lacks_new_hooks(folder: str) -> bool:
+    """Whether the settings have our hooks as release 0.1.0 wrote them, with none for tool calls."""
+    paths = (
+        os.path.join(client_folder(), "settings.json"),
+        os.path.join(folder, ".claude", "settings.local.json"),
+    )
+    hooks = [read_json(path).get("hooks") for path in paths if os.access(path, os.R_OK)]
+    listed = [events for events in hooks if isinstance(events, dict)]
+    ours = {name for events in listed for name in events if "memlite" in str(events[name])}
+    return "UserPromptSubmit" in ours and "PostToolBatch" not in ours

@@ -27,7 +27,7 @@ def _held_in(transcript: str) -> set[str]:
     """Find the ids of the turns and injections in a transcript since its last compaction."""
     tail = _tail(transcript, CONTEXT_BYTES).rpartition(b'"compact_boundary"')[2]
     turns = re.findall(rb'"turnPromptId": ?"([\w-]+)"', tail)
-    injected = re.findall(rb"\\n\[([a-z2-7]{%d})\] \d{4}-" % LENGTH, tail)
+    injected = re.findall(rb"\\n\[([a-z2-7]{%d})\] (?:\d{4}-|\d+[a-z]+ ago )" % LENGTH, tail)
     return {*(short_id(turn.decode()) for turn in turns), *(i.decode() for i in injected)}
 
 

@@ -9,6 +9,8 @@ if TYPE_CHECKING:
 EVENTS: dict[str, EventKind] = {
     "SessionStart": "start",
     "UserPromptSubmit": "prompt",
+    "PostToolBatch": "action",
+    "SubagentStart": "subagent",
     "Stop": "answer",
     "StopFailure": "failure",
     "PreCompact": "compaction",

@@ -1,4 +1,4 @@
-"""The commands that correct memories: `add`, `edit`, `pin`, `mute` and their reverses."""
+"""The commands that correct memories: `edit`, `pin`, `mute` and their reverses."""
 
 import os
 import sys
@@ -7,69 +7,17 @@ from typing import Literal
 import click
 
 from memlite_hooks.app import access
-from memlite_hooks.app.cli import common
+from memlite_hooks.app.cli import common, triggers
 from memlite_hooks.base import clock, config, limits
 from memlite_hooks.base.errors import InputError
 from memlite_hooks.base.project import Project
 from memlite_hooks.base.text.unicode import decode_leniently
 from memlite_hooks.memory.capture import purging
-from memlite_hooks.memory.curation import editing, finding
-from memlite_hooks.store import memories
+from memlite_hooks.memory.curation import editing, finding, trigger_checks
 
 type_option = click.option("--type", "fact_type", type=common.FACT_TYPE, help="The kind of fact.")
 importance_option = click.option("--importance", type=common.IMPORTANCE, help="From 0 to 1.")
 title_option = click.option("--title", help="A heading for the fact.")
-
-
-@click.command()
-@click.argument("text", nargs=-1, required=True)
-@type_option
-@importance_option
-@title_option
-@click.option("--pin", is_flag=True, help="It never fades.")
-@click.option("--global", "everywhere", is_flag=True, help="For every project.")
-@common.json_option
-def add(
-    text: tuple[str, ...],
-    fact_type: str | None,
-    importance: float | None,
-    title: str | None,
-    pin: bool,
-    everywhere: bool,
-    as_json: bool,
-) -> None:
-    """Store a fact. With - as the TEXT, read it from stdin.
-
-    \b
-      memlite add "Always use pnpm, never npm"
-      memlite add --type decision --pin "Invoices are rounded per line"
-    """
-    settings = config.load()
-    project = None if everywhere else common.this_project()
-    with access.writing(settings) as db:
-        fact = editing.add(
-            db,
-            settings,
-            project,
-            _given(text),
-            clock.now(),
-            fact_type=fact_type,
-            title=title or "",
-            importance=importance,
-            pinned=pin,
-        )
-        replaced = memories.pointing_at(db, "superseded_by", fact.id)
-    if as_json:
-        common.print_json(fact.model_dump())
-        return
-    click.echo(f"Added {common.headline(fact, name_project=everywhere)}")
-    for old in replaced:
-        if not old.duplicate_of:
-            click.echo(f"It replaces {common.headline(old)}")
-            click.echo(f"If both hold, run `memlite edit {old.id} --restore`.")
-    if fact.duplicate_of:
-        original = common.label(fact.duplicate_of)
-        click.echo(f"{original} says the same, and stays the one that is shown.")
 
 
 @click.command()
@@ -79,6 +27,7 @@ def add(
 @type_option
 @importance_option
 @title_option
+@triggers.options
 @click.option(
     "--global/--local",
     "everywhere",
@@ -95,8 +44,12 @@ def edit(
     title: str | None,
     everywhere: bool | None,
     restore: bool,
+    standing: bool | None,
+    **trigger_flags: tuple[str, ...],
 ) -> None:
     """Change a fact, or an exchange's answer. With only an ID, open your editor.
+
+    A trigger's flag replaces all the fact's triggers of that kind, and "" leaves none.
 
     \b
       memlite edit k3xq7m2ab5cd "The staging port is 9100"
@@ -107,9 +60,15 @@ def edit(
         old = finding.memory(db, memory_id)
     if text is not None:
         words = (*words, text)
+    new_triggers = None
+    if any(trigger_flags.values()):
+        here = common.this_project()
+        typed = triggers.given(trigger_flags, here, old.triggers)
+        new_triggers = trigger_checks.checked(typed, here)
+    changes = (fact_type, importance, title, everywhere, standing, new_triggers)
     if words:
-        text = _given(words)
-    elif not restore and all(flag is None for flag in (fact_type, importance, title, everywhere)):
+        text = given_text(words)
+    elif not restore and all(change is None for change in changes):
         text = _from_editor(old.response)
     place: Project | Literal["global"] | None = None
     if everywhere is not None:
@@ -126,10 +85,12 @@ def edit(
             importance=importance,
             move_to=place,
             restore=restore,
+            triggers=new_triggers,
+            standing=standing,
         )
         click.echo(f"Changed {common.headline(new, name_project=place is not None)}")
         # The reason for an edit may be a word that should not have been kept.
-        if new.texts != old.texts:
+        if new.all_text != old.all_text:
             common.report_purge(purging.purge(db, settings))
 
 
@@ -191,7 +152,7 @@ def _set_pinned(ids: tuple[str, ...], pinned: bool) -> None:
             click.echo(f"{'Pinned' if pinned else 'Unpinned'} {common.headline(memory)}")
 
 
-def _given(words: tuple[str, ...]) -> str:
+def given_text(words: tuple[str, ...]) -> str:
     if words == ("-",):
         return decode_leniently(sys.stdin.buffer.read(4 * limits.STORED_RESPONSE_CHARS + 8))
     return common.argument(" ".join(words))

@@ -112,6 +112,7 @@ def show(memory_id: str, as_json: bool) -> None:
         "Entities": ", ".join(memory.entities_extracted),
         "Files": ", ".join(memory.files),
         "Read": ", ".join(memory.files_read),
+        **memory.lesson_fields,
         "Facts": ", ".join(f"{fact.id} ({fact.fact_type})" for fact in facts),
         "Text": "no longer kept, under retention_days" if memory.card_only else "",
     }

@@ -39,11 +39,12 @@ def why(prompt: tuple[str, ...], latest: bool, as_json: bool) -> None:
             keys = injections.keys_of(db, projects.find(db, project), project)
             logged = list(injections.newest_first(settings, keys))
             if latest:
-                wanted = (n for n, entry in enumerate(logged) if entry.verdict != "brief")
+                wanted = (n for n, entry in enumerate(logged) if entry.is_of_prompt)
             else:
                 wanted = (n for n, entry in enumerate(logged) if entry.tokens)
-            silent_since = next(wanted, 0)
-            found = reports.explain(db, logged[silent_since]) if logged else None
+            place_in_log = next(wanted, 0)
+            silent_since = sum(entry.is_of_prompt for entry in logged[:place_in_log])
+            found = reports.explain(db, logged[place_in_log]) if logged else None
     if as_json:
         common.print_json(found and found.model_dump())
     elif found is None:
@@ -71,9 +72,9 @@ def _print(found: Explanation, *, is_trial: bool) -> None:
         click.secho(heading, bold=True)
         for name, value in found.evidence.items():
             click.echo(f"  {value:+.2f}  {EVIDENCE.get(name, name)}")
-    if found.candidates and found.verdict != "brief":
+    if explained := [candidate for candidate in found.candidates if candidate.explanation]:
         click.secho("\nCandidates", bold=True)
-        for candidate in found.candidates:
+        for candidate in explained:
             _print_candidate(candidate)
     if found.text:
         click.echo("\n`memlite mute ID` keeps one from being injected again.")
@@ -83,8 +84,10 @@ def _print_candidate(candidate: Candidate) -> None:
     verdict = click.style("shown", fg="green") if candidate.shown else "held back"
     click.echo(f"{common.label(candidate.id)} {candidate.exchange_core}")
     click.echo("    " + common.joined(verdict, candidate.explanation, by=": "))
+    if candidate.trigger:
+        click.echo(f"    trigger: {candidate.trigger}")
     if candidate.score:
         signals = ", ".join(f"{name} {value:.2f}" for name, value in candidate.signals.items())
-        click.secho(f"    score {candidate.score:.2f}: {signals}", dim=True)
+        click.secho(common.joined(f"    score {candidate.score:.2f}", signals, by=": "), dim=True)
     if candidate.terms:
         click.secho(f"    matched: {', '.join(candidate.terms)}", dim=True)

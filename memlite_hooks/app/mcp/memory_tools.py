@@ -22,7 +22,7 @@ from memlite_hooks.memory.curation import editing, finding, forgetting
 from memlite_hooks.memory.reports import entities, journal, knowledge, sessions
 from memlite_hooks.memory.reports import timeline as timelines
 from memlite_hooks.privacy import masks
-from memlite_hooks.recall import lines
+from memlite_hooks.recall import frame
 from memlite_hooks.recall import search as searching
 from memlite_hooks.recall.brief import compose
 from memlite_hooks.store import memories, projects
@@ -115,7 +115,7 @@ def get_observations(access: Access, given: ById) -> Reply:
             try:
                 memory = finding.memory(db, typed)
             except InputError:
-                unknown.append(lines.inert(clean(typed))[:40])
+                unknown.append(frame.inert(clean(typed))[:40])
                 continue
             memory = rendering.within(memory, REPLY_TOKENS)
             room -= count_tokens(memory.model_dump_json())
@@ -166,7 +166,7 @@ def save_memory(access: Access, given: Save) -> Reply:
             said_by="assistant",
         )
         replaced = [old.id for old in memories.pointing_at(db, "superseded_by", fact.id)]
-    text = f"Saved [{fact.id}] as {fact.fact_type}, in project {lines.inert(fact.project)}."
+    text = f"Saved [{fact.id}] as {fact.fact_type}, in project {frame.inert(fact.project)}."
     if replaced:
         text += f" It replaces {', '.join(replaced)}."
     if fact.duplicate_of:
@@ -212,7 +212,7 @@ def list_entities(access: Access, given: Entities) -> Reply:
         raise InputError(f"type must be one of: {', '.join(known)}.")
     with access.reading() as db:
         found = entities.listed(db, access.scope(db), given.type or None, given.limit)
-    rows = [f"- {lines.inert(e.name)} ({e.type}, {e.mentions})" for e in found]
+    rows = [f"- {frame.inert(e.name)} ({e.type}, {e.mentions})" for e in found]
     results = [entity._asdict() for entity in found]
     return Reply(rendering.listing(rows) or "No entities yet.", {"results": results})
 
@@ -227,7 +227,7 @@ def get_entity(access: Access, given: Entity) -> Reply:
         found = entities.details(db, access.scope(db), clean(given.name).strip(), ENTITY_RESULTS)
     if not (found.facts or found.exchanges):
         raise InputError("No memory names that. Pass a name from list_entities, or use search.")
-    name = lines.inert(found.name)
+    name = frame.inert(found.name)
     rows = [f"{name} ({found.type})" if found.type else name]
     for heading, group in (("Facts:", found.facts), ("Latest exchanges:", found.exchanges)):
         if group:
@@ -251,7 +251,7 @@ def summarize_session(access: Access, given: Summary) -> Reply:
     if not session:
         raise InputError("No session is stored yet. Use search for saved memories.")
     head = f"Session {session.id}, {clock.local(session.started_at)}: {session.title}"
-    text = rendering.listing([lines.inert(head), *journal.points(session, BRIEF_FACTS)])
+    text = rendering.listing([frame.inert(head), *journal.points(session, BRIEF_FACTS)])
     return Reply(text, session.model_dump() | {"facts": _cards(session.facts)})
 
 

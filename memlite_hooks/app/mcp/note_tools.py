@@ -14,7 +14,7 @@ from memlite_hooks.base.text.unicode import clean
 from memlite_hooks.memory.notes import editing, syncing
 from memlite_hooks.memory.reports.markdown import fenced
 from memlite_hooks.recall import search
-from memlite_hooks.recall.lines import inert
+from memlite_hooks.recall.frame import inert
 from memlite_hooks.store.selection import Filter
 
 MOST_RESULTS = 40

@@ -9,7 +9,7 @@ from memlite_hooks.base import clock
 from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.text.sizes import count_tokens, keep_ends, shorten
 from memlite_hooks.memory.reports.markdown import fenced
-from memlite_hooks.recall.lines import inert
+from memlite_hooks.recall.frame import inert
 
 CARD_TOKENS = 90
 NAME_TOKENS = 8

@@ -10,19 +10,19 @@ from typing import Literal
 from memlite_hooks.base import limits
 from memlite_hooks.base.errors import InputError
 from memlite_hooks.base.project import Project
-from memlite_hooks.base.records import MemoryRecord, Speaker
+from memlite_hooks.base.records import MemoryRecord, Speaker, Triggers
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text import claims
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.base.text.kinds import FACT_TYPES
 from memlite_hooks.base.text.unicode import clean, one_line
 from memlite_hooks.distill import dates, drafts, facts, passages
-from memlite_hooks.memory.curation import finding, quotations
+from memlite_hooks.memory.curation import finding, quotations, trigger_checks
 from memlite_hooks.memory.ingest import Pipeline
 from memlite_hooks.memory.lifecycle import facts as lifecycle
 from memlite_hooks.memory.writing import Writer
 from memlite_hooks.privacy import masks
-from memlite_hooks.store import connection, lookup, memories, projects
+from memlite_hooks.store import connection, kinship, lookup, memories, projects
 from memlite_hooks.store.sidecars import switches
 
 IMPORTANCE = 0.8
@@ -43,44 +43,61 @@ def add(
     replaces: str | None = None,
     session_id: str = "",
     said_by: Speaker = "user",
+    triggers: Triggers | None = None,
+    standing: bool | None = None,
 ) -> MemoryRecord:
     """Store a fact. With no `project` it is global, and a number names a stored project."""
-    _check(fact_type, importance)
     here = project if isinstance(project, Project) else None
-    if here and switches.is_excluded(settings, here, here.root):
-        raise InputError(
-            "This folder is in exclude_paths. Remove it there, or add the fact with --global."
-        )
-    fact = MemoryRecord(
-        id=short_id(secrets.token_hex(16)),
-        kind="fact",
-        fact_type=fact_type or _likely_type(_checked(text)),
-        said_by=said_by,
-        origin="user" if said_by == "user" else "model",
-        pinned=pinned,
-        timestamp=now,
-        session_id=session_id,
-        project="",
-        branch=here.branch if here else "",
-        importance_score=IMPORTANCE if importance is None else importance,
-        prompt=_checked_title(title),
-        response=_checked(text),
-        files=[],
-    )
-    fact.response = dates.pin_down(fact.response, drafts.day_of(fact))
+    refuse_if_excluded(settings, here)
+    fact = new_fact(text, now, fact_type, importance)
+    fact.said_by, fact.origin = said_by, "user" if said_by == "user" else "model"
+    fact.pinned, fact.session_id, fact.prompt = pinned, session_id, _checked_title(title)
+    fact.branch = here.branch if here else ""
+    fact.triggers = trigger_checks.checked(triggers or Triggers(), here)
+    fact.standing = standing
+    # A rule that is given its moments is told at those.
+    if standing is None and fact.triggers.every:
+        fact.standing = False
     pipeline = Pipeline(db, settings, settings.model)
-    draft = _prepare(pipeline, fact)
+    draft = prepare(pipeline, fact)
     pipeline.embed([draft])
     with pipeline:
-        old = None if replaces is None else _replaceable(db, replaces)
+        old = None if replaces is None else replaceable(db, replaces)
         number = project if isinstance(project, int) else pipeline.masker.project_number(db, here)
         stored = pipeline.store(draft, projects.front_shelf(number))
         if old:
-            _supersede_by_hand(db, old, fact.id, now)
+            supersede_by_hand(db, old, fact.id, now)
         if not fact_type and said_by == "user":
             lifecycle.settle(pipeline, [fact.id])
             _take_over_as_rule(pipeline, stored)
     return finding.memory(db, fact.id)
+
+
+def new_fact(
+    text: str, timestamp: int, fact_type: str | None = None, importance: float | None = None
+) -> MemoryRecord:
+    """Check what a fact was given, and make its record. It is not redacted yet."""
+    _check(fact_type, importance)
+    text = _checked(text)
+    return MemoryRecord(
+        id=short_id(secrets.token_hex(16)),
+        kind="fact",
+        fact_type=fact_type or _likely_type(text),
+        timestamp=timestamp,
+        session_id="",
+        project="",
+        importance_score=IMPORTANCE if importance is None else importance,
+        prompt="",
+        response=dates.pin_down(text, date.fromtimestamp(timestamp // 1000)),
+        files=[],
+    )
+
+
+def refuse_if_excluded(settings: Settings, here: Project | None) -> None:
+    if here and switches.is_excluded(settings, here, here.root):
+        raise InputError(
+            "This folder is in exclude_paths. Remove it there, or add the fact with --global."
+        )
 
 
 def edit(
@@ -95,6 +112,8 @@ def edit(
     importance: float | None = None,
     move_to: Project | Literal["global"] | None = None,
     restore: bool = False,
+    triggers: Triggers | None = None,
+    standing: bool | None = None,
 ) -> MemoryRecord:
     """Change a memory. `text` is a fact's statement, or an exchange's answer.
 
@@ -105,13 +124,16 @@ def edit(
         old = finding.memory(db, memory_id)
         if old.kind == "note":
             raise InputError(f"{old.id} is part of {old.files[0]}. Edit that file instead.")
-        if old.kind != "fact" and (title is not None or fact_type or move_to):
+        of_facts = (title, fact_type or None, move_to, triggers, standing)
+        if old.kind != "fact" and any(change is not None for change in of_facts):
             raise InputError(_only_for_facts(db, old))
         changes = {
             "prompt": None if title is None else _checked_title(title),
             "response": None if text is None else _checked(text),
             "fact_type": fact_type,
             "importance_score": importance,
+            "triggers": triggers,
+            "standing": standing,
         }
         new = old.model_copy(update={k: v for k, v in changes.items() if v is not None})
         is_reworded = (new.prompt, new.response) != (old.prompt, old.response)
@@ -129,7 +151,7 @@ def edit(
         number = projects.project_of(old.slot)
         if move_to:
             number = pipeline.masker.project_number(db, None if move_to == "global" else move_to)
-        draft = _prepare(pipeline, new)
+        draft = prepare(pipeline, new)
         pipeline.revise(draft.memory, now)
         if needs_settling:
             pipeline.unsettled += lifecycle.release(pipeline, old)
@@ -137,6 +159,7 @@ def edit(
         else:
             pipeline.replace(draft, projects.front_shelf(number))
         if is_reworded:
+            kinship.leave(db, old.id)
             quotations.clear(pipeline, old.id)
             _keep_as_history(pipeline, old, now)
     return finding.memory(db, old.id)
@@ -174,7 +197,7 @@ def history_id(fact_id: str) -> str:
     return short_id(f"{fact_id}/as extracted")
 
 
-def _replaceable(db: Connection, typed: str) -> MemoryRecord:
+def replaceable(db: Connection, typed: str) -> MemoryRecord:
     """Find the current version, as the id may be that of a duplicate or an older one."""
     named = finding.memory(db, typed, "A search")
     if named.kind == "note":
@@ -182,7 +205,7 @@ def _replaceable(db: Connection, typed: str) -> MemoryRecord:
     return memories.at_slot(db, lookup.current_slot(db, named.id) or named.slot)
 
 
-def _supersede_by_hand(db: Connection, old: MemoryRecord, new_id: str, now: int) -> None:
+def supersede_by_hand(db: Connection, old: MemoryRecord, new_id: str, now: int) -> None:
     for memory in (old, *memories.pointing_at(db, "source", old.id)):
         if not memory.superseded_by:
             memories.supersede_by_hand(db, memory.id, new_id, now)
@@ -223,7 +246,7 @@ def _reword(memory: MemoryRecord, author: str, now: int) -> None:
         memory.prompt, memory.card_only = memory.exchange_core, False
 
 
-def _prepare(pipeline: Pipeline, memory: MemoryRecord) -> drafts.Draft:
+def prepare(pipeline: Pipeline, memory: MemoryRecord) -> drafts.Draft:
     draft = pipeline.prepare(memory.model_copy(update={"edited": True}))
     unmasked = re.sub(masks.MASK, "", draft.memory.response)
     if memory.kind == "fact" and not any(map(str.isalnum, unmasked)):
@@ -268,4 +291,5 @@ def _checked_title(title: str) -> str:
 def _only_for_facts(db: Connection, episode: MemoryRecord) -> str:
     ids = ", ".join(fact.id for fact in memories.pointing_at(db, "source", episode.id))
     advice = f"Edit one of its facts ({ids})" if ids else "State the fact with `memlite add`"
-    return f"{episode.id} is an exchange. Only a fact has a title or type, or can move. {advice}."
+    only = "Only a fact has a title, a type or triggers, or can move"
+    return f"{episode.id} is an exchange. {only}. {advice}."

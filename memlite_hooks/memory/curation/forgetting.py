@@ -62,7 +62,7 @@ def plan(db: Connection, settings: Settings, wanted: Filter) -> Plan:
     for source_id, said in list(made.trimmed.items()):
         source = memories.with_id(db, source_id)
         others = [f for f in memories.pointing_at(db, "source", source_id) if f.id not in made.gone]
-        for echo in (fact for fact in others if quotations.says(fact.response, said)):
+        for echo in (fact for fact in others if quotations.is_said_in(fact, said)):
             _take(db, made, echo)
         spent = all(fact.id in made.gone for fact in others)
         if source is None or (spent and claims.says_only(source.all_text, " ".join(said))):

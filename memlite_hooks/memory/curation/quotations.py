@@ -35,6 +35,7 @@ def clear(writer: Writer, memory_id: str) -> None:
 def statements(fact: MemoryRecord) -> list[str]:
     """List a fact's sentences as its exchange has them."""
     lines = [fact.prompt.rstrip("…"), *claims.without_dates(fact.response).split("\n")]
+    lines += fact.quote.split("\n")
     quoted = "\n".join(line.removeprefix("Cause: ").removeprefix("Fix: ") for line in lines)
     return [passage.text.strip() for passage in passages.split("", "", quoted)]
 
@@ -42,6 +43,11 @@ def statements(fact: MemoryRecord) -> list[str]:
 def says(text: str, said: Sequence[str]) -> bool:
     tidy = wording.tidy(text)
     return any(line in tidy or wording.repeats(text, line, ECHO_SHARE) for line in said)
+
+
+def is_said_in(fact: MemoryRecord, said: Sequence[str]) -> bool:
+    """Whether a fact's text or evidence has one of these sentences."""
+    return any(says(text, said) for text in (fact.response, fact.quote) if text)
 
 
 def cut(writer: Writer, episode: MemoryRecord, said: Sequence[str], now: int) -> None:

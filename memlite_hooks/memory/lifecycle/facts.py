@@ -6,12 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from sqlite3 import Connection
 
 from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.text import kinds
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.distill.drafts import Draft
 from memlite_hooks.distill.facts import scope
 from memlite_hooks.memory.lifecycle import matters, replay
 from memlite_hooks.memory.writing import Writer
-from memlite_hooks.store import connection, exclusions, memories, projects, upkeep, usage
+from memlite_hooks.store import connection, exclusions, kinship, memories, projects, upkeep, usage
 from memlite_hooks.store.exclusions import Reason
 
 
@@ -35,7 +36,7 @@ def store(
         before = old.pop(fact.id, None)
         fact.timestamp, fact.session_id = source.timestamp, source.session_id
         fact.source_size, fact.revision = source.source_size, source.revision
-        if before and (before.edited or before.texts == fact.texts):
+        if before and (before.edited or before.all_text == fact.all_text):
             continue
         if before:
             unsettled += release(writer, before)
@@ -61,7 +62,7 @@ def withdraw(writer: Writer, facts: Iterable[MemoryRecord]) -> list[str]:
     """Take back facts that the rules drew, unless the user has adopted them. Returns the freed."""
     freed = []
     for fact in facts:
-        if fact.origin == "rule" and not (fact.edited or fact.pinned):
+        if fact.origin in kinds.DRAWN and not (fact.edited or fact.pinned):
             freed += release(writer, fact, for_good=True)
             writer.delete(fact.id)
             exclusions.add_tombstone(
@@ -158,6 +159,8 @@ def fold(writer: Writer, duplicate: MemoryRecord, head: MemoryRecord) -> None:
         memories.set_muted(writer.db, head.id, True)
     usage.inherit(writer.db, head.id, duplicate.id)
     memories.fold(writer.db, duplicate.id, head.id)
+    if duplicate.kind == "fact":
+        kinship.join(writer.db, duplicate.id, head.id)
     writer.unindex(duplicate)
 
 

@@ -23,6 +23,8 @@ class Weighed(BaseModel):
     score: float | None = None
     signals: dict[str, float] = {}
     terms: list[str] = []
+    # Of a lesson: its file, command, error or word that was met.
+    trigger: str = ""
 
 
 class Counts(BaseModel):
@@ -34,6 +36,10 @@ class Counts(BaseModel):
     tokens: int = 0
     milliseconds: int = 0
     late: bool = False
+
+    @property
+    def is_of_prompt(self) -> bool:
+        return self.verdict not in ("brief", "action", "subagent")
 
 
 class Entry(Counts):

@@ -87,7 +87,7 @@ def _weeks(db: Connection, scope: Sequence[int], today: date) -> dict[str, int]:
 
 
 def _prompts(logged: Sequence[Counts]) -> Prompts:
-    prompts = [entry for entry in logged if entry.verdict != "brief"]
+    prompts = [entry for entry in logged if entry.is_of_prompt]
     times = sorted(entry.milliseconds for entry in prompts)
     median, p95 = (times[ceil(share * len(times)) - 1] if times else None for share in (0.5, 0.95))
     return Prompts(

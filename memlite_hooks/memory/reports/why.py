@@ -12,12 +12,16 @@ from memlite_hooks.base.text.stem import stem
 from memlite_hooks.base.text.unicode import one_line
 from memlite_hooks.base.text.words import analyse
 from memlite_hooks.memory.reports.injections import Entry, Weighed
-from memlite_hooks.recall import injection, lines, recording
+from memlite_hooks.recall import frame, injection, recording
 from memlite_hooks.store import memories
 
 VERDICTS = {
     "injected": "The best match was strong enough.",
     "brief": "This was the brief that a session starts with.",
+    "lessons": "No exchange matched well enough, but a lesson did.",
+    "by time": "The prompt named a time and no subject, so it got the turns of that time.",
+    "action": "A tool call set off a lesson's trigger.",
+    "subagent": "These are the standing rules that a subagent starts with.",
     "nothing": "No memory that may be injected matched.",
     "small talk": "The prompt has only chores or small talk in it.",
     "weak": "The best match was not strong enough.",
@@ -27,6 +31,11 @@ VERDICTS = {
     "failed": "The hook failed or ran out of time. `memlite doctor` says more.",
 }
 REASONS = {
+    "start": "is recent, or keeps coming up",
+    "prompt": "is a lesson that fits the prompt or the session's topic",
+    "file": "a file was read or changed",
+    "command": "a command was run that is, or leads up to, its own",
+    "error": "an error came back",
     "best": "the best match",
     "later": "a later word on the best match's matter",
     "thread": "a brief word on the best match's matter",
@@ -86,7 +95,8 @@ def trial(
 ) -> Explanation:
     """Explain what a prompt would be given in a new session. Nothing is recorded."""
     decision = injection.decide(db, prompt, project, settings, registry.DEFAULT)
-    entry = Entry(**recording.entry(project, now, decision.lines), **recording.reasoning(decision))
+    fields = recording.entry(project, now, decision.lines, frame.render(decision.lines))
+    entry = Entry(**fields, **recording.reasoning(decision))
     return explain(db, entry, prompt)
 
 
@@ -95,7 +105,8 @@ def explain(db: Connection, entry: Entry, prompt: str = "") -> Explanation:
         _, prompt, _ = turn.texts
     words, _ = analyse(prompt[:4_000])
     spellings = {stem(word): word for word in words}
-    weighed = entry.candidates or [Weighed(id=memory_id) for memory_id in entry.lines]
+    known = {candidate.id for candidate in entry.candidates}
+    weighed = [*(Weighed(id=name) for name in entry.lines if name not in known), *entry.candidates]
     candidates = [
         Candidate(
             **one.model_dump(exclude={"terms"}),
@@ -110,7 +121,7 @@ def explain(db: Connection, entry: Entry, prompt: str = "") -> Explanation:
     explanation = VERDICTS.get(entry.verdict, entry.verdict)
     if entry.tokens and not entry.lines:
         explanation += " What it was given has since been changed or forgotten."
-    block = "\n".join([lines.OPENING, *entry.lines.values(), lines.CLOSING])
+    block = "\n".join([frame.OPENING, *entry.lines.values(), frame.CLOSING])
     telling = {name: n for name, n in entry.evidence.items() if abs(n) >= SLIGHTEST_EVIDENCE}
     return Explanation(
         timestamp=entry.timestamp,

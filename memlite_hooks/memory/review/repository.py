@@ -9,7 +9,7 @@ from sqlite3 import Connection
 from memlite_hooks.base import git
 from memlite_hooks.base.project import Project
 from memlite_hooks.base.settings import Settings
-from memlite_hooks.base.text import kinds
+from memlite_hooks.base.text import kinds, triggers
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.memory.lifecycle import takebacks
 from memlite_hooks.memory.masking import Masker
@@ -17,7 +17,7 @@ from memlite_hooks.memory.review import files
 from memlite_hooks.memory.review.branches import Branches
 from memlite_hooks.recall.caveats import TRUNKS
 from memlite_hooks.recall.strength import DAY_MS
-from memlite_hooks.store import connection, memories, projects, reviews, work
+from memlite_hooks.store import connection, index, memories, projects, reviews, work
 from memlite_hooks.store.work import Work
 
 # The newest branches are looked at first, and the rest wait for the next check.
@@ -55,6 +55,8 @@ def check(db: Connection, settings: Settings, project: Project, *, force: bool =
     with connection.Transaction(db):
         reviews.save_merges(db, number, merges)
         reviews.save_lost_files(db, number, moves)
+        renames = {triggers.file_key(old): triggers.file_key(new) for old, new in moves.items()}
+        index.follow_renames(db, number, {k: v for k, v in renames.items() if v != triggers.FILE})
         for episode in memories.with_ids(db, makers):
             if episode.reverted_by in (None, kinds.IN_GIT):
                 takebacks.mark_reverted(db, episode, kinds.IN_GIT if makers[episode.id] else None)

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from memlite_hooks.base import files
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.ids import short_id
-from memlite_hooks.base.text.sizes import count_tokens
 
 # Two registrations of a hook run side by side, so they start well within this of each other.
 TWIN_SECONDS = 5
@@ -25,12 +24,20 @@ class SessionState:
         self.context_since: int = saved.get("context_since", 0)
         # A fork starts with its parent's context, which only its transcript reveals.
         self.inherits: bool = saved.get("inherits", False)
+        # The prompts so far, and by id how well each memory and session has matched them.
+        self.turns: int = saved.get("turns", 0)
+        self.topic: dict[str, float] = saved.get("topic", {})
+        # How many lessons its tool calls have been given since the last prompt.
+        self.given_in_turn: int = saved.get("given_in_turn", 0)
+        # By lesson, the turn that was given it, for the worker to see whether it applied.
+        self.taught: dict[str, str] = saved.get("taught", {})
         self.warned: bool = saved.get("warned", False)
         self.told_of_budget: bool = saved.get("told_of_budget", False)
 
     @classmethod
-    def load(cls, settings: Settings, session_id: str) -> "SessionState":
-        path = _path(settings, session_id, "json")
+    def load(cls, settings: Settings, session_id: str, subagent: str = "") -> "SessionState":
+        """Load a session's state, or that of one of its subagents, which has its own context."""
+        path = _path(settings, session_id + subagent, "json")
         return cls(path, files.read_json(path))
 
     def save(self) -> None:
@@ -40,7 +47,14 @@ class SessionState:
         self.held = sorted({*self.held, *ids})
 
     def spend(self, context: str) -> None:
+        from memlite_hooks.base.text.sizes import count_tokens
+
         self.spent += count_tokens(context)
+
+    def count(self, ids: Iterable[str], lessons: Iterable[str], turn: str) -> None:
+        """Note what a cue has brought up, for the worker."""
+        self.injected = list(dict.fromkeys([*self.injected, *ids]))
+        self.taught |= dict.fromkeys(lessons if turn else (), turn)
 
     def forget_context(self, now: int) -> None:
         self.held = []
@@ -55,6 +69,11 @@ def claim_start(settings: Settings, session_id: str, source: str) -> bool:
     if abs(time.time() - (files.modified_at(path) or time.time())) > TWIN_SECONDS:
         files.remove(path)
     return files.create_new(path)
+
+
+def claim_action(settings: Settings, session_id: str, call: str) -> bool:
+    """Claim a tool call, which the second of two registrations would answer again."""
+    return files.create_new(_path(settings, f"{session_id}/{call}", "call"))
 
 
 def expect_another_start(settings: Settings, session_id: str) -> None:

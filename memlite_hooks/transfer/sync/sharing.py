@@ -14,10 +14,13 @@ UNSHARED = {
     "duplicate_of": None,
     "reverted_by": None,
     "decay_rate": 0.1,
+    "seen_again": 0,
 }
 # What would tell colleagues of the exchange behind a fact, or is a matter of taste.
-PERSONAL = {
+PERSONAL: dict[str, object] = {
     "source": None,
+    "quote": "",
+    "seen_in": [],
     "session_id": "",
     "branch": "",
     "project_id": "team",
@@ -44,6 +47,6 @@ def for_team(fact: PortableMemory, settings: Settings, login_name: str) -> Porta
         careful = copy.copy(settings)
         careful.filter_sensitive = True
         masked = Masker(careful).memory(fact)
-        texts = {"prompt": masked.prompt, "response": masked.response}
+        texts = {"prompt": masked.prompt, "response": masked.response, "triggers": masked.triggers}
         fact = fact.model_copy(update=NO_CARD | texts)
     return fact.model_copy(update=PERSONAL)
