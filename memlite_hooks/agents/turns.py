@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from memlite_hooks.agents.shell import cures, errors, messages
+from memlite_hooks.agents.shell import checks, cures, errors, messages
 from memlite_hooks.base.records import Exchange, Sender, TurnPart
 from memlite_hooks.base.text import parts as kept
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.privacy.fast import without_private_blocks
 
 SEPARATOR = "\n\n"
+# How many calls may lie between a failure and what is taken as a comment on it.
+COMMENT_REACH = 3
 Kind = Literal[
     # Prose, and an agent's own command such as /review.
     "message",
@@ -115,7 +117,7 @@ class Turn:
         files = self._paths("edit")
         files_read = [path for path in self._paths("read") if path not in files]
         runs = self._runs()
-        parts = [*self._kept(sender), *cures.failures(runs)]
+        parts = [*self._kept(sender), *cures.failures(runs), *checks.that_worked(runs)]
         # It never shrinks as a turn goes on, nor from one release to the next.
         size = len(prompt) + len(response) + len(files) + masked_away + self.left_out
         size += sum(len(part.text) for part in self.parts if self._adds_news(part, sender))
@@ -157,14 +159,24 @@ class Turn:
     def _runs(self) -> list[cures.Run]:
         runs = []
         edited: list[str] = []
-        for part in self.parts:
+        for place, part in enumerate(self.parts):
             if part.kind == "edit":
                 edited.append(part.text)
             elif part.kind in ("run", "failed run"):
                 error = part.about if part.kind == "failed run" else None
-                runs.append(cures.Run(part.text, error, edited))
+                said = "" if error is None else self._said_after(place)
+                runs.append(cures.Run(part.text, error, edited, said))
                 edited = []
         return runs
+
+    def _said_after(self, place: int) -> str:
+        """Find the assistant's next message, if it comes before anything else has gone wrong."""
+        for part in self.parts[place + 1 : place + 1 + COMMENT_REACH]:
+            if part.kind == "message" and part.speaker == "assistant":
+                return part.text
+            if part.kind == "failed run" and part.about != self.parts[place].about:
+                break
+        return ""
 
 
 def first_folder(turns: Iterator[Turn]) -> str:

@@ -37,9 +37,14 @@ def capture(db: Connection, item: SpoolItem, settings: Settings) -> None:
         log.failure(settings.paths.log, "worker: using the bundled model", error)
         settings.model = ""
         catchup.process(db, item, settings)
-    if injected := SessionState.load(settings, item.session_id).injected:
+    state = SessionState.load(settings, item.session_id)
+    if state.injected:
         with connection.Transaction(db):
-            usage.record_injected(db, item.session_id, injected, item.timestamp)
+            usage.record_injected(db, item.session_id, state.injected, item.timestamp)
+    if state.taught and item.kind == "end":
+        from memlite_hooks.memory.lifecycle import uptake
+
+        uptake.review(db, item.session_id, state.taught, item.timestamp)
 
 
 def queue_followers(item: SpoolItem, settings: Settings) -> None:

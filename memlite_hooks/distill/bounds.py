@@ -19,8 +19,10 @@ TEXT_CHARS = {
     "pull_request": 900,
     "message": 600,
     "subagent": 600,
+    "ran": 200,
 }
-QUESTION_CHARS, COMMAND_CHARS = 300, 200
+QUESTION_CHARS, COMMAND_CHARS, SAID_CHARS = 300, 200, 300
+COMMANDS = ("cure", "first", "tried")
 MOST_OF_A_KIND = 12
 FENCED = re.compile(r"(?ms)^[ \t]*```.*?(?:^[ \t]*```[^\n]*|\Z)")
 CHECKLIST = re.compile(r"(?im)^#+ *test(?:ing)? plan\b[^#]*")
@@ -57,7 +59,7 @@ def joined(part: TurnPart) -> TurnPart:
     """Put a part's question and commands on one line each, and unwrap a commit's message."""
     if part.kind not in TEXT_CHARS:
         return part
-    fields = {name: one_line(getattr(part, name)) for name in ("about", "cure", "first")}
+    fields = {name: one_line(getattr(part, name)) for name in ("about", *COMMANDS)}
     fields["text"] = _unwrapped(part.text) if part.kind == "commit" else part.text
     return part.model_copy(update=fields)
 
@@ -71,7 +73,8 @@ def _essence(part: TurnPart) -> TurnPart:
     if len(text) > chars and part.kind == "subagent":
         text = _conclusion(text)
     about = QUESTION_CHARS if part.kind in ("choice", "answer") else COMMAND_CHARS
-    commands = {name: _cut(getattr(part, name), COMMAND_CHARS) for name in ("cure", "first")}
+    commands = {name: _cut(getattr(part, name), COMMAND_CHARS) for name in COMMANDS}
+    commands["said"] = _cut(part.said, SAID_CHARS)
     fields = {"text": _cut(text.strip(), chars), "about": _cut(part.about, about)}
     return part.model_copy(update=fields | commands)
 

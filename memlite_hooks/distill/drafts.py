@@ -4,13 +4,17 @@ from dataclasses import dataclass
 from datetime import date
 
 from memlite_hooks.base.records import IndexEntry, MemoryRecord
+from memlite_hooks.base.text import kinds
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.distill import card, dates, entities, facts, importance, passages
+from memlite_hooks.distill.facts import ties
 from memlite_hooks.distill.facts.wording import Found
 from memlite_hooks.distill.passages import Passage
 
 FACT_IMPORTANCE = {"rule": 0.9, "decision": 0.75, "troubleshooting": 0.7}
-OTHER_FACT_IMPORTANCE = 0.6
+OTHER_FACT_IMPORTANCE = kinds.CONFIDENT
+# A tentative lesson's importance lies between these, by how far it is trusted.
+LEAST_TENTATIVE, MOST_TENTATIVE = 0.3, 0.55
 
 
 @dataclass
@@ -66,20 +70,28 @@ def fact_from(source: MemoryRecord, found: Found) -> Draft:
         kind="fact",
         fact_type=found.type,
         source=source.id,
-        origin="rule",
+        origin="classifier" if found.is_classified else "rule",
+        triggers=ties.of(found, source),
+        standing=False if found.is_tentative else None,
         muted=source.muted,
         said_by="user" if found.place.startswith("asked") else "assistant",
         timestamp=source.timestamp,
         session_id=source.session_id,
         project=source.project,
         branch=source.branch,
-        importance_score=FACT_IMPORTANCE.get(found.type, OTHER_FACT_IMPORTANCE),
+        importance_score=_importance(found),
         prompt=found.title,
         response=dates.pin_down(found.text, day_of(source)),
         files=[],
         rules_version=source.rules_version,
     )
     return distil(fact, entities.NO_OWN_TYPES)
+
+
+def _importance(found: Found) -> float:
+    if not found.is_tentative:
+        return FACT_IMPORTANCE.get(found.type, OTHER_FACT_IMPORTANCE)
+    return round(LEAST_TENTATIVE + (MOST_TENTATIVE - LEAST_TENTATIVE) * found.chance, 2)
 
 
 def day_of(memory: MemoryRecord) -> date:

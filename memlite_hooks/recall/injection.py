@@ -30,7 +30,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal
 
-    Silence = Literal["nothing", "small talk", "weak", "nearly spent", "held back", "budget"]
+    Silence = Literal[
+        "nothing", "small talk", "weak", "under way", "nearly spent", "held back", "budget"
+    ]
     Verdict = Literal["injected", "lessons", "by time", "failed", Silence]
     Dropped = Literal["muted", "importance", "gate", "faded", "superseded", "held", "room"]
     Reason = Literal["successor", Dropped, threads.Reason]
@@ -38,6 +40,8 @@ if TYPE_CHECKING:
 CANDIDATES = 24
 # Once most of a session's budget is spent, a match needs this much more of the gate's confidence.
 STRONGEST = 1.5
+# After a session's first prompt it needs this much more: most are then about that session's work.
+UNDER_WAY = 1.2
 MOST_LESSONS = 4
 # An order is given this share of `prompt_tokens` in excerpts. A question may have them all.
 SHARE_FOR_AN_ORDER, SMALLEST_ROOM = 0.5, 150
@@ -141,10 +145,13 @@ def _pass_the_gate(
     db: Connection, decision: Decision, ranking: Ranking, settings: Settings, session: Session
 ) -> tuple[list[Candidate], dict[str, str]]:
     """Choose the memories to excerpt. Also return, by id, the labels of the outdated."""
-    margin = decision.confidence - (STRONGEST if session.is_nearly_spent(settings) else 0)
+    is_nearly_spent = session.is_nearly_spent(settings)
+    margin = decision.confidence - (
+        STRONGEST if is_nearly_spent else UNDER_WAY if session.turns else 0
+    )
     if margin <= 0:
         if decision.confidence > 0:
-            decision.verdict = "nearly spent"
+            decision.verdict = "nearly spent" if is_nearly_spent else "under way"
         else:
             decision.verdict = "weak" if ranking.query.subject_terms else "small talk"
         return decision.keep(ranking.candidates, [], "gate"), {}

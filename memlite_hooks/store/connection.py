@@ -172,6 +172,10 @@ def get_meta(db: Connection) -> dict[str, str]:
     return dict(db.execute("select key, value from meta"))
 
 
+def drop_meta(db: Connection, key: str) -> None:
+    db.execute("delete from meta where key = ?", [key])
+
+
 def set_meta(db: Connection, **values: object) -> None:
     rows = [(key, str(value)) for key, value in values.items()]
     db.executemany("insert or replace into meta values (?, ?)", rows)

@@ -103,6 +103,16 @@ def recurring(db: Connection, project: int, limit: int) -> list[int]:
     return column(db, query, *slot_range(project), limit)
 
 
+def newest_handed_in(db: Connection, scope: Sequence[int]) -> int:
+    """Give the time of the newest lesson that a program has written of a turn."""
+    query = (
+        "select timestamp from memories indexed by facts where kind = 'fact' and slot between ? "
+        "and ? and source is not null and origin = 'program' order by slot desc limit 1"
+    )
+    times = (column(db, query, *shelf_range(front_shelf(number))) for number in scope)
+    return max((time for found in times for time in found), default=-(2**62))
+
+
 def session_ends(db: Connection, scope: Sequence[int], other_than: str) -> list[int]:
     """List when the latest sessions ended."""
     query = (

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterator, Sequence
 
+from memlite_hooks.base.text.kinds import CONFIDENT
 from memlite_hooks.store.connection import (
     Connection,
     Cursor,
@@ -156,7 +157,7 @@ def muted_facts(db: Connection, source: str) -> list[str]:
 def has_lasting_fact(db: Connection, source: str) -> bool:
     """Whether an exchange has a current rule. That is recalled through it, so it must not fade."""
     query = f"select 1 from memories where source = ? and fact_type = 'rule' and {CURRENT}"
-    return bool(scalar(db, query, source))
+    return bool(scalar(db, f"{query} and importance_score >= ?", source, CONFIDENT))
 
 
 def current_slot(db: Connection, memory_id: str) -> int | None:

@@ -181,6 +181,7 @@ create index triggers_by_slot on triggers (slot)
 
 def lessons(db: Database) -> None:
     _run(db, LESSON_SCHEMA)
+    db.execute("insert into meta select 'relearn', '' from memories limit 1")
     # As in the step before, the next sync reads every file again.
     for name in ("sync_files", "sync_items"):
         db.execute(f"delete from {name}")

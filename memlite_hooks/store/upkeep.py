@@ -33,6 +33,11 @@ def rules(db: Connection, project: int) -> list[MemoryRecord]:
     return list(memories.where(db, own, slot_range(project)))
 
 
+def drawn_with_title(db: Connection, project: int, title: str) -> list[MemoryRecord]:
+    own = f"slot in (select slot {FACTS} and fact_type = 'pattern') and prompt = ?"
+    return list(memories.where(db, f"{own} and source notnull", [*slot_range(project), title]))
+
+
 def digest_of_facts(db: Connection, project: int) -> str:
     """Hash all that bears on which of a project's facts hold. Empty if there are none."""
     columns = "id, revision, source_size, pinned, state_revision, superseded_by, duplicate_of"

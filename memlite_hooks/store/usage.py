@@ -31,6 +31,14 @@ def record_injected(db: Connection, session_id: str, ids: Sequence[str], now: in
     )
 
 
+def record_uptake(db: Connection, session_id: str, lesson: str, applied: bool, now: int) -> None:
+    """Count a miss, or halve those so far: once in a session, however often this is called."""
+    query = "insert or ignore into injections values (?, ?, ?)"
+    if db.execute(query, [f"{session_id} judged", lesson, now]).rowcount:
+        query = "update memories set misses = iif(?, misses / 2, misses + 1) where id = ?"
+        db.execute(query, [applied, lesson])
+
+
 def inherit(db: Connection, heir: str, duplicate: str) -> None:
     db.execute(
         "update memories set access_count = memories.access_count + old.access_count, "

@@ -54,6 +54,17 @@ def of_project(db: Connection, project: int) -> list[Work]:
     ]
 
 
+def commands_run(db: Connection, project: int, reach: int) -> list[tuple[str, str, str, str]]:
+    """Read the id, session, purpose and text of each command that the latest exchanges ran."""
+    query = (
+        "select turn.id, session_id, json_extract(value, '$.about'), "
+        "json_extract(value, '$.text') from "
+        f"(select id, session_id, timestamp, parts {OF_PROJECT} order by slot desc limit ?) "
+        "as turn, json_each(parts) where json_extract(value, '$.kind') = 'ran' order by timestamp"
+    )
+    return db.execute(query, [*slot_range(project), reach]).fetchall()
+
+
 def named_files(db: Connection, project: int) -> list[str]:
     return column(db, "select name from entities where project = ? and name like '%_._%'", project)
 
@@ -69,7 +80,7 @@ def prompts(db: Connection, limit: int) -> list[Prompt]:
 
 def exchanges(db: Connection) -> Iterator[tuple[str, str, str, bool]]:
     """Read each exchange's id, prompt and response, and whether a part may take something back."""
-    signs = ('"kind": "answer"', '"kind": "refusal"', '"text": "Revert ')
+    signs = ('"kind": "answer"', '"kind": "refusal"', '"kind": "failure"', '"text": "Revert ')
     has_parts = " or ".join(f"instr(parts, '{sign}')" for sign in signs)
     query = f"select id, prompt, response, {has_parts} from memories indexed by recency"
     return db.execute(f"{query} where kind = 'episode' order by timestamp")

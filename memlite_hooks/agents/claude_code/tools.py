@@ -19,8 +19,8 @@ FEEDBACK = "the user said:\n"
 CANNED_FEEDBACK = "The user wants to clarify these questions"
 # The command was stopped before it ran, by the client and for no fault of its own.
 NEVER_RAN = re.compile(
-    r"<tool_use_error>|Permission (?:for|to) |Claude requested permission|\[Request interrupted"
-    r"|\S+ is temporarily unavailable|This command requires approval|$"
+    r"<tool_use_error>(?!Blocked: )|Permission (?:for|to) |Claude requested permission"
+    r"|\[Request interrupted|\S+ is temporarily unavailable|This command requires approval|$"
 )
 AFTER_ANSWER = r'"="(.*?)"(?=, "|\. You can|\. Read the| user notes| selected |\.?$)'
 STILL_WORKING = ("Async agent launched", "Spawned successfully")
@@ -96,7 +96,11 @@ def _bash(call: Call, result: Result) -> Iterator[Part]:
         "backgroundTaskId"
     )
     if command and not in_background and not (result.failed and NEVER_RAN.match(result.text)):
-        yield from turns.of_command(command, result.text, failed=result.failed)
+        yield from turns.of_command(command, _untagged(result.text), failed=result.failed)
+
+
+def _untagged(text: str) -> str:
+    return text.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
 
 
 def _dialog(call: Call, result: Result) -> Iterator[Part]:

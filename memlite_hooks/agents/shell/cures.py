@@ -22,11 +22,12 @@ PASSING = re.compile(r"(?<!ModuleNotFound)(?<!Import)Error: ")
 
 
 class Run(NamedTuple):
-    """A command, its error if it had one, and the files that were edited since the last."""
+    """A command, its error if any, the files edited since the last, and what was `said` next."""
 
     command: str
     error: str | None
     edited: Sequence[str]
+    said: str = ""
 
 
 def failures(runs: Sequence[Run]) -> Iterator[TurnPart]:
@@ -47,6 +48,7 @@ def failures(runs: Sequence[Run]) -> Iterator[TurnPart]:
 
 def _followed_up(failure: Run, later: Sequence[Run]) -> TurnPart:
     part = TurnPart(kind="failure", about=syntax.plain(failure.command), text=failure.error or "")
+    part.said = failure.said
     edited: list[str] = []
     first = ""
     for run in later:
@@ -65,6 +67,7 @@ def _followed_up(failure: Run, later: Sequence[Run]) -> TurnPart:
             part.first = syntax.plain(first) if is_same and not edited else ""
             break
         elif run.error == failure.error:
+            part.tried = syntax.plain(first) if first else part.tried
             edited, first = [], ""  # what has been tried so far did not help
     return part
 

@@ -27,12 +27,14 @@ LABELS = {
     "commit": "Commit",
     "pull_request": "Pull request",
     "failure": "Failed",
+    "ran": "Ran",
     "subagent": "Subagent",
     "message": "Not from the user",
     "wrapper": "Boilerplate around the prompt",
 }
 # These would mislead in pieces, so each is one passage.
 WHOLE = ("choice", "answer", "refusal", "failure")
+UNINDEXED = ("wrapper", "ran")
 
 
 def sender_label(sender: str) -> str:
@@ -60,7 +62,7 @@ def wording(part: "Fields") -> str:
 
 def searchable(parts: Iterable["Fields"]) -> list[tuple["Fields", str]]:
     """List the parts that are indexed, each with its text. Those follow the response, in order."""
-    known = (part for part in parts if part["kind"] in LABELS and part["kind"] != "wrapper")
+    known = (part for part in parts if part["kind"] in LABELS and part["kind"] not in UNINDEXED)
     return [(part, f"{wording(part)}\n") for part in known]
 
 

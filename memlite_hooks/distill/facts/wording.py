@@ -55,6 +55,15 @@ class Found(NamedTuple):
     type: str
     text: str
     title: str = ""
+    # How far it is trusted, from 0 to 1, and whether that is the classifier's word.
+    chance: float = 0.8
+    is_classified: bool = False
+    # A tentative one is given on its cue, and is not taken for settled.
+    is_tentative: bool = False
+    # Its triggers, where it has more than its words and its turn's files suggest.
+    files: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+    errors: tuple[str, ...] = ()
 
     def echoes(self, other: "Found") -> bool:
         both_ways = ((self.text, other.text), (other.text, self.text))
@@ -93,9 +102,12 @@ def assertion(passage: Passage) -> str:
         return ""
     text = tidy(passage.text)
     plain = lowered(text)
+    return "" if QUESTION.search(plain) or is_doubted(plain) or PASSING.search(plain) else text
+
+
+def is_doubted(plain: str) -> bool:
     # What would have happened otherwise is a reason, and no doubt.
-    claimed = re.sub(r"(?<=because).*?\bwould\b", "", plain)
-    return "" if QUESTION.search(plain) or HEDGE.search(claimed) or PASSING.search(plain) else text
+    return bool(HEDGE.search(re.sub(r"(?<=because).*?\bwould\b", "", plain)))
 
 
 def is_headed(passages: Sequence[Passage], place: int, label: re.Pattern[str]) -> bool:

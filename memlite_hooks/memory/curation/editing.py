@@ -259,8 +259,9 @@ def prepare(pipeline: Pipeline, memory: MemoryRecord) -> drafts.Draft:
 
 def _likely_type(text: str) -> str:
     for prompt, response in ((text, ""), ("", text)):
-        if found := facts.extract(passages.split("", prompt, response)):
-            return found[0].type
+        for found in facts.extract(passages.split("", prompt, response)):
+            if not found.is_tentative or (prompt and found.type == "rule"):
+                return found.type
     return "insight"
 
 

@@ -10,7 +10,7 @@ from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text import claims
 from memlite_hooks.distill import drafts
 from memlite_hooks.memory import indexing
-from memlite_hooks.memory.lifecycle import facts, naming, recurrence
+from memlite_hooks.memory.lifecycle import facts, naming, recurrence, requests
 from memlite_hooks.memory.reports import injections
 from memlite_hooks.memory.writing import Writer
 from memlite_hooks.recall import strength
@@ -56,10 +56,9 @@ def run(db: Connection, settings: Settings, now: int, *, dry_run: bool = False) 
         naming.refresh(db, settings)
         usage.drop_injections(db, now - INJECTION_DAYS * DAY_MS)
     for project in projects.scope(db, None):
-        new_facts = recurrence.recurring_facts(db, project)
-        report.promoted += apply(
-            (d for d in new_facts if facts.is_unused(db, d.memory.id)), _promote
-        )
+        for find in (recurrence.recurring_facts, requests.repeated):
+            unused = (one for one in find(db, project) if facts.is_unused(db, one.memory.id))
+            report.promoted += apply(unused, _promote)
         groups = recurrence.duplicate_exchanges(db, project)
         pairs = ((old.id, newest.id) for *older, newest in groups for old in older)
         report.folded += apply(pairs, _fold)

@@ -10,7 +10,7 @@ from memlite_hooks.base.text import kinds
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.distill.drafts import Draft
 from memlite_hooks.distill.facts import scope
-from memlite_hooks.memory.lifecycle import matters, replay
+from memlite_hooks.memory.lifecycle import kin, matters, replay
 from memlite_hooks.memory.writing import Writer
 from memlite_hooks.store import connection, exclusions, kinship, memories, projects, upkeep, usage
 from memlite_hooks.store.exclusions import Reason
@@ -121,8 +121,12 @@ def settle(writer: Writer, ids: Iterable[str]) -> None:
     for fact in found:
         if fact and fact.kind == "fact" and not (fact.superseded_by or fact.duplicate_of):
             by_project[projects.project_of(fact.slot)].append(fact)
-    for project, changed in by_project.items():
+    for project, every in by_project.items():
         writer.flush()
+        for fact in every:
+            kin.link(writer.db, fact)
+        if not (changed := [fact for fact in every if not fact.is_tentative]):
+            continue
         facts = {fact.id: fact for fact in (*_neighbours(writer.db, project, changed), *changed)}
         for outcome in replay.run(facts.values(), {fact.id for fact in changed}):
             if outcome.duplicate_of:

@@ -40,10 +40,16 @@ def judge(one: MemoryRecord, other: MemoryRecord) -> Verdict | None:
     relation = relations.between(_claim(newer), _claim(older))
     if relation == relations.REPEATS and not (older.pinned and newer.pinned):
         duplicate, head = sorted((older, newer), key=_standing)
-        return Verdict(duplicate, head, is_duplicate=True)
+        return None if _has_more_cues(duplicate, head) else Verdict(duplicate, head, True)
     if relation == relations.REPLACES and _may_replace(newer, older):
         return Verdict(older, newer, is_duplicate=False)
     return None
+
+
+def _has_more_cues(duplicate: MemoryRecord, head: MemoryRecord) -> bool:
+    """Whether folding would lose a moment that someone chose for it."""
+    has_own = set(duplicate.triggers.every) - set(head.triggers.every)
+    return duplicate.edited and bool(has_own or (duplicate.standing and not head.is_standing))
 
 
 def _claim(fact: MemoryRecord) -> claims.Claim:
@@ -54,7 +60,9 @@ def _claim(fact: MemoryRecord) -> claims.Claim:
 
 
 def _standing(fact: MemoryRecord) -> tuple[object, ...]:
-    return fact.pinned, fact.fact_type == "rule", fact.edited, fact.said_by == "user", *order(fact)
+    is_rule = fact.fact_type == "rule" and not fact.is_tentative
+    rank = (fact.pinned, is_rule, fact.edited, not fact.is_tentative, fact.said_by == "user")
+    return *rank, *order(fact)
 
 
 def _may_replace(newer: MemoryRecord, older: MemoryRecord) -> bool:

@@ -34,7 +34,8 @@ class _Replay:
         self._duplicates: dict[str, list[MemoryRecord]] = defaultdict(list)
 
     def take(self, fact: MemoryRecord) -> None:
-        for other in self._neighbours(fact):
+        # A tentative lesson can give way, but ends nothing itself.
+        for other in [] if fact.is_tentative else self._neighbours(fact):
             if verdict := matters.judge(other, fact):
                 self._carry_out(verdict)
                 if verdict.loser is fact:

@@ -1,4 +1,4 @@
-"""What a later turn ends: a rule that is taken back, or a change that is undone.
+"""What a later turn ends: a rule that is taken back, a change that is undone, a cure that fails.
 
 Nothing is deleted, and what the user has restored by hand is left alone.
 """
@@ -12,6 +12,7 @@ from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.text import kinds
 from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.distill import passages, retractions, reversals
+from memlite_hooks.memory.lifecycle import cures
 from memlite_hooks.memory.writing import Writer
 from memlite_hooks.store import lookup, memories, projects, reviews
 
@@ -35,11 +36,11 @@ def apply(writer: Writer, episode: MemoryRecord) -> None:
     db = writer.db
     if episode.replaced_by:
         return
+    cures.withdraw_failed(writer, episode)
     if not reviews.has_mark(db, episode.id, reviews.RETRACTED):
         # Another device may have done it.
-        ended = memories.pointing_at(db, "superseded_by", episode.id) or list(
-            _retracted(db, episode)
-        )
+        ended = memories.pointing_at(db, "superseded_by", episode.id)
+        ended = [one for one in ended if not one.triggers.errors] or list(_retracted(db, episode))
         for rule in ended:
             if not rule.superseded_by:
                 memories.supersede_by_hand(db, rule.id, episode.id, 0)
@@ -54,9 +55,14 @@ def apply(writer: Writer, episode: MemoryRecord) -> None:
 def mark_reverted(db: Connection, episode: MemoryRecord, by: str | None) -> None:
     """Mark an exchange, and the facts in which the assistant reported its work."""
     drawn = memories.pointing_at(db, "source", episode.id)
-    for memory in (episode, *(fact for fact in drawn if fact.fact_type in kinds.EVENTS)):
+    for memory in (episode, *(fact for fact in drawn if _reports_work(fact))):
         if not (by and is_restored(memory)):
             memories.set_reverted(db, memory.id, by)
+
+
+def _reports_work(fact: MemoryRecord) -> bool:
+    is_assistants = fact.said_by == "assistant" and fact.fact_type in ("decision", "architecture")
+    return fact.fact_type in kinds.EVENTS or is_assistants
 
 
 def is_restored(memory: MemoryRecord) -> bool:

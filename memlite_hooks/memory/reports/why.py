@@ -26,6 +26,7 @@ VERDICTS = {
     "small talk": "The prompt has only chores or small talk in it.",
     "weak": "The best match was not strong enough.",
     "nearly spent": "Near the session's token budget only the strongest matches pass.",
+    "under way": "Once a session is under way, an exchange needs a stronger match.",
     "held back": "The match was strong enough, but each memory was held back.",
     "budget": "The token budget, or max_injections, left no room.",
     "failed": "The hook failed or ran out of time. `memlite doctor` says more.",

@@ -8,7 +8,15 @@ from memlite_hooks.base.project import Project, identify
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.memory.curation import projects as curation
 from memlite_hooks.memory.lifecycle import facts, takebacks
-from memlite_hooks.memory.review import kinship, nesting, repository, worktrees, wrappers
+from memlite_hooks.memory.review import (
+    commands,
+    kinship,
+    nesting,
+    relearning,
+    repository,
+    worktrees,
+    wrappers,
+)
 from memlite_hooks.memory.writing import Writer
 from memlite_hooks.store import connection, memories, projects, upkeep, work
 from memlite_hooks.store.sidecars import switches
@@ -19,7 +27,8 @@ LAST_RUN = "fully_reviewed_at"
 
 
 def after_event(db: Connection, settings: Settings, here: Project, *, is_start: bool) -> None:
-    if LAST_RUN not in connection.get_meta(db):
+    meta = connection.get_meta(db)
+    if LAST_RUN not in meta or relearning.DUE in meta:
         everything(db, settings, here)
         return
     wrappers.review(db, settings, RECENT_PROMPTS)
@@ -30,6 +39,8 @@ def after_event(db: Connection, settings: Settings, here: Project, *, is_start: 
         if here.git and projects.find(db, here) is None:
             worktrees.join(db, settings, here)
     repository.check(db, settings, here)
+    if (number := projects.find(db, here)) is not None:
+        commands.review(db, settings, number)
 
 
 def everything(db: Connection, settings: Settings, here: Project) -> int:
@@ -41,10 +52,12 @@ def everything(db: Connection, settings: Settings, here: Project) -> int:
     joined = worktrees.join(db, settings, here)
     for folder in [folder for traces in kinship.every(db) for folder in traces.folders]:
         nesting.move_down(db, settings, folder)
+    relearning.if_due(db, settings)
     _widen_rules(db, settings)
     _take_back(db, settings)
     for traces in list(kinship.every(db)):
         worktrees.respell_paths(db, settings, traces.number)
+        commands.review(db, settings, traces.number)
         found = (identify(folder) for folder in traces.folders if os.path.isdir(folder))
         own = (one for one in (here, *found) if projects.find(db, one) == traces.number)
         if (project := next(own, None)) and not switches.is_off(settings, project, project.root):

@@ -37,7 +37,9 @@ class Classifier(NamedTuple):
         # Unknown features count here too, so a language that it was not trained on gets no label.
         size = sqrt(len(seen))
         totals = map(sum, zip([0] * len(self.labels), *rows, strict=True))
-        odds = [exp((b + total / size) / SCALE) for b, total in zip(self.biases, totals, strict=True)]
+        odds = [
+            exp((b + total / size) / SCALE) for b, total in zip(self.biases, totals, strict=True)
+        ]
         whole = sum(odds)
         chances = {label: one / whole for label, one in zip(self.labels, odds, strict=True)}
         return Verdict(max(chances.keys() - {NONE}, key=lambda n: (chances[n], n)), chances)

@@ -21,6 +21,8 @@ STATUS_DAYS = 21
 FREE_MISSES, PER_MISS = 2, 0.4
 # A trigger that a person set is obeyed, so its lesson starts from at least this score.
 BY_HAND = 2.0
+# A drawn lesson loses this much where a program writes better ones of the same turns.
+BESIDE_NOTES, NOTED_SESSIONS = 1.5, 5
 # What a score needs on top, once most of the session's budget is spent.
 WHEN_NEARLY_SPENT = 1.5
 
@@ -46,6 +48,12 @@ class Chooser:
     @cached_property
     def _session_ends(self) -> list[int]:
         return lessons.session_ends(self.db, self.scope, self.session.id)
+
+    @cached_property
+    def _has_notes(self) -> bool:
+        """Whether a program has written lessons of the latest sessions too."""
+        since = min(self._session_ends[:NOTED_SESSIONS], default=0)
+        return lessons.newest_handed_in(self.db, self.scope) >= since - DAY_MS
 
     def pick(self, called: Iterable[Lesson], most: int, room: float) -> list[frame.Line]:
         """Give the lines of the best that pass, as many as fit."""
@@ -98,6 +106,8 @@ class Chooser:
             score = max(score, BY_HAND)
         elif lesson.cue == "error" or (lesson.cue == "command" and lesson.type == "rule"):
             score = max(score, 0.0) + 0.01
+        elif not lesson.is_written and self._has_notes:
+            score -= BESIDE_NOTES
         return score - PER_MISS * (0 if lesson.pinned else max(0, lesson.misses - FREE_MISSES))
 
     def _may_give(self, lesson: Lesson) -> bool:

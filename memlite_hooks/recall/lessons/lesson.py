@@ -71,8 +71,8 @@ class Lesson:
         if self.type == "rule" and (self.is_written or self.importance >= kinds.CONFIDENT):
             return f"Rule{times}: "
         if self.is_users and not self.is_written:
-            return f"User{times}: "
-        if self.is_by_hand or self.type == "status":
+            return f"User said{times}: "
+        if self.is_by_hand or (self.type == "status" and self.is_written):
             return f"{self.type.capitalize()}: "
         return f"(seen {self.seen_again + 1} times) " if self.seen_again else ""
 
