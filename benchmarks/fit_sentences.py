@@ -20,6 +20,7 @@ from memlite_hooks.models.sentences.classifier import NONE, SCALE, Classifier
 
 FOLDER = Path(__file__).with_name("sentences")
 FEWEST_SENTENCES, LOOSENESS, REAL_WEIGHT = 2, 15, 2
+SHORT_REPEATS = 2
 SAME_REPOSITORY = ("ts-schema-tool", "ts-db-migrations")
 # A feature whose weights are all smaller than this is dropped.
 SLIGHTEST = 0.35
@@ -28,6 +29,8 @@ Example = tuple[str, str]
 
 def invented(speaker: str) -> list[Example]:
     paths = sorted(FOLDER.glob(f"{speaker}*.tsv"))
+    # The plainest statements are few, and must not be outvoted.
+    paths += [FOLDER / f"{speaker}_short.tsv"] * SHORT_REPEATS
     lines = (line for path in paths for line in path.read_text("utf-8").splitlines())
     return [tuple(line.split("\t")) for line in lines if not line.startswith("#")]
 

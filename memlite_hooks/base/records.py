@@ -142,6 +142,8 @@ class MemoryRecord(BaseModel):
     slot: int = Field(default=0, exclude=True)
     # The exchanges in which, as a program has told us, it came up again.
     seen_in: list[str] = Field(default=[], exclude=True)
+    # Facts that say much the same share this name.
+    kin: str | None = Field(default=None, exclude=True)
     source_size: int = Field(default=0, exclude=True)
     rules_version: int = Field(default=0, exclude=True)
     # The exchange that `in_reply_to` comes from.

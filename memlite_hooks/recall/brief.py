@@ -19,6 +19,8 @@ from memlite_hooks.store import lessons, lookup, projects
 from memlite_hooks.store.connection import Connection, Row, has_lessons
 
 TOKENS = 500
+# A lesson that starts with this much of a text is a quotation from it.
+SAME_CHARS = 50
 LAST_STOP_TOKENS, NAME_TOKENS = 90, 30
 # The lessons that are weighed for the room that is left: the newest, and the most recurrent kins.
 NEWEST, RECURRING, MOST_LESSONS = 200, 30, 10
@@ -55,9 +57,10 @@ def compose(
     closing = [stop.line] if stop and stop.line.id not in brief.held else []
     if has_lessons(db) and not only_rules:
         room -= sum(line.tokens for line in brief.lines)
-        chooser.session.held = frozenset(brief.held)
+        told = [stop.line.id] if stop and stop.is_whole else []
+        chooser.session.held = frozenset([*brief.held, *told])
         said = "".join(line.text for line in closing)
-        called = [lesson for lesson in _lasting(chooser) if lesson.text[:60] not in said]
+        called = [lesson for lesson in _lasting(chooser) if not _is_in(said, lesson)]
         brief.lines += chooser.pick(called, MOST_LESSONS, room)
         brief.lessons = chooser.chosen
         brief.held += choosing.held_by(chooser.chosen)
@@ -81,8 +84,8 @@ def _standing(chooser: Chooser, room: float, loaded: Sequence[str]) -> Brief:
     own: list[claims.Claim] = []
     for number, rule in rules:
         text = rule["response"]
-        line, kin = _line(chooser, number, rule)
-        if line.tokens > room or kin in brief.held:
+        line, kin, is_tentative = _line(chooser, number, rule)
+        if line.tokens > room or (is_tentative and kin in brief.held):
             continue
         claim = claims.read(text)
         if number != projects.GLOBAL:
@@ -103,20 +106,20 @@ def _standing(chooser: Chooser, room: float, loaded: Sequence[str]) -> Brief:
     return brief
 
 
-def _line(chooser: Chooser, number: int, rule: Row) -> tuple[Line, str]:
-    """Write a standing rule's line, and name its kin."""
+def _line(chooser: Chooser, number: int, rule: Row) -> tuple[Line, str, bool]:
+    """Write a standing rule's line, name its kin, and say whether it is tentative."""
     db, project, author = chooser.db, chooser.project, chooser.settings.author
     if has_lessons(db):
         lesson = Lesson(rule, "start")
         # What a rule was corrected to is a rule, however it is worded.
         if rule["standing"] is None:
             lesson.type, lesson.is_written = "rule", True
-        return lesson.line(db, project, author, chooser.now), lesson.kin
+        return lesson.line(db, project, author, chooser.now), lesson.kin, lesson.is_tentative
     labels = frame.byline(db, rule["id"], author)
     labels += caveats.whose(db, number, project) if project else ""
     text = f"{labels}Rule: {shorten(rule['response'], TEXT_TOKENS)}"
     age = clock.age(rule["timestamp"], chooser.now)
-    return Line(rule["id"], rule["timestamp"], text, age), rule["id"]
+    return Line(rule["id"], rule["timestamp"], text, age), rule["id"], False
 
 
 def _all_text(db: Connection, slot: int) -> str:
@@ -133,8 +136,17 @@ def _lasting(chooser: Chooser) -> list[Lesson]:
     found = [Lesson(row, "start") for row in lessons.at_slots(db, slots)]
     for lesson in found:
         lesson.fit = {f"on_{kind}": 1.0 for kind, listed in lesson.triggers.items() if listed}
-    # One that a person gave its moments waits for those.
-    return [lesson for lesson in found if not (lesson.is_by_hand and lesson.fit)]
+    return [lesson for lesson in found if not _waits_for_its_cue(lesson)]
+
+
+def _waits_for_its_cue(lesson: Lesson) -> bool:
+    """Whether a person has chosen its moments, or it is a cure that has been seen only once."""
+    is_one_cure = "on_errors" in lesson.fit and not (lesson.is_written or lesson.seen_again)
+    return is_one_cure or (lesson.is_by_hand and bool(lesson.fit))
+
+
+def _is_in(said: str, lesson: Lesson) -> bool:
+    return lesson.text.removeprefix("Cause: ")[:SAME_CHARS] in said
 
 
 def _last_stop(chooser: Chooser, speaker: str) -> progress.Turn | None:

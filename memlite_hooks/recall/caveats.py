@@ -13,16 +13,25 @@ MOST_FILES, NAME_TOKENS = 3, 20
 AROUND_A_PATH = "`'\"()[],;:*@!?，。"
 
 
-def label(db: Connection, slot: int, project: Project, text: str, work: int | None) -> str:
+def label(
+    db: Connection,
+    slot: int,
+    project: Project,
+    text: str,
+    work: int | None,
+    *,
+    if_unsure: bool = True,
+) -> str:
     """Word what is to be said before a memory's line, whose text is given.
 
-    `work` is the slot of the exchange whose changes it tells of, if it does.
+    `work` is the slot of the exchange whose changes it tells of, if it does. Its branch is named if
+    that is unmerged, and `if_unsure` also where git no longer shows whether it is.
     """
     number = projects.project_of(slot)
     if number == projects.GLOBAL:
         return ""
     files = lookup.files(db, slot)
-    notes = [] if work is None else _of_branch(db, work, project)
+    notes = [] if work is None else _of_branch(db, work, project, if_unsure)
     notes += _of_files(db, number, project, files, text)
     return whose(db, number, project) + (f"({'; '.join(notes)}) " if notes else "")
 
@@ -34,7 +43,7 @@ def whose(db: Connection, number: int, project: Project) -> str:
     return f"(in {shorten(projects.name_of(db, number), NAME_TOKENS)}) "
 
 
-def _of_branch(db: Connection, slot: int, project: Project) -> list[str]:
+def _of_branch(db: Connection, slot: int, project: Project, if_unsure: bool) -> list[str]:
     branch, timestamp = lookup.branch_and_time(db, slot)
     if branch in TRUNKS or branch == project.branch:
         return []
@@ -42,7 +51,7 @@ def _of_branch(db: Connection, slot: int, project: Project) -> list[str]:
     has_edits = bool(lookup.files(db, slot))
     until = reviews.merged_until(db, projects.project_of(slot), branch)
     if until is None:
-        return [f"on branch {name}"] if has_edits else []
+        return [f"on branch {name}"] if has_edits and if_unsure else []
     # Talk after a branch's last commit is no work that is missing from it.
     is_merged = timestamp <= until or (until and not has_edits)
     return [] if is_merged else [f"on unmerged branch {name}"]

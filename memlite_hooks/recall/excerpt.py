@@ -13,6 +13,7 @@ from memlite_hooks.recall.ranking import Candidate
 FILLER = 0.1
 # So is one from a part of the turn, unless it is worth more than this: a decision or a cure.
 MINOR_PART = 0.7
+REACH = 2
 GAP = "…"
 
 
@@ -50,6 +51,7 @@ def sentences(
     lines = candidate.terms.split(layout.BREAK)[: len(passages)]
     matches = [sum(weights[t] for t in weights.keys() & line.split()) for line in lines]
     best = max(matches, default=0) or 1
+    first_answer = sum(bool(flags & layout.IN_PROMPT) for *_, flags in prose)
     # Narration is better than no answer at all.
     answer_worths = (worth for _, _, worth, flags in prose if not flags & layout.IN_PROMPT)
     wordless = not any(worth > 100 * FILLER for worth in answer_worths)
@@ -70,6 +72,9 @@ def sentences(
                 # A late sentence is more often the conclusion. A part's place says nothing of that.
                 "lateness": worth / 100 if in_part else place / len(prose),
                 "size": log(1 + count_tokens(plain)),
+                # An answer often follows the sentence or the heading that names its subject.
+                "after_match": max(matches[max(0, place - REACH) : place], default=0) / best,
+                "opening": float(first_answer <= place < first_answer + REACH),
             }
             found.append(Sentence(place, plain, flags, features))
             if in_part:

@@ -22,4 +22,6 @@ EXCERPT = {
     "names_code": 1.15,
     "lateness": 0.79,
     "size": 0.59,
+    "after_match": 0.5,
+    "opening": 0.3,
 }

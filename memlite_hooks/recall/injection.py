@@ -42,9 +42,11 @@ CANDIDATES = 24
 STRONGEST = 1.5
 # After a session's first prompt it needs this much more: most are then about that session's work.
 UNDER_WAY = 1.2
-MOST_LESSONS = 4
-# An order is given this share of `prompt_tokens` in excerpts. A question may have them all.
-SHARE_FOR_AN_ORDER, SMALLEST_ROOM = 0.5, 150
+MOST_LESSONS, CLOSE_MATCH = 4, 0.3
+SAID_BY_ANOTHER = ("repeat", "earlier", "superseded", "faded")
+# Excerpts get this share of `prompt_tokens`, and this much more for each point by which the gate is
+# passed. A question that opens a session may have them all.
+LEAST_SHARE, SHARE_PER_POINT, SMALLEST_ROOM = 0.25, 0.25, 150
 # Beside excerpts, lessons have at most this share of the room.
 LESSONS_SHARE = 0.4
 
@@ -116,19 +118,12 @@ def decide(
         return decision
     decision.confidence = gate.confidence(ranking)
     chosen, labels = _pass_the_gate(db, decision, ranking, settings, session)
-    taught: list[frame.Line] = []
-    if has_lessons(db):
-        # What the gate has passed is shown in full, and in the order of its thread.
-        shown = {candidate.id for candidate in chosen}
-        called = at_prompt.called_up(chooser, ranking, decision.confidence)
-        called = [one for one in called if shown.isdisjoint((one.id, _quoted_by(one)))]
-        most = min(MOST_LESSONS, settings.max_injections - len(chosen))
-        room = (budget - frame.FRAME_TOKENS) * (LESSONS_SHARE if chosen else 1)
-        taught = chooser.pick(called, most, room)
-        decision.lessons = chooser.chosen
+    taught = _teach(chooser, decision, ranking, chosen, budget - frame.FRAME_TOKENS)
     room = budget - sum(line.tokens for line in taught)
-    if not gate.is_a_question(ranking.query.text):
-        room = min(room, max(SMALLEST_ROOM, SHARE_FOR_AN_ORDER * settings.prompt_tokens))
+    margin = decision.confidence - _needed(session, settings)
+    share = LEAST_SHARE + SHARE_PER_POINT * max(0, margin)
+    if not gate.is_a_question(ranking.query.text) or session.turns:
+        room = min(room, max(SMALLEST_ROOM, share * settings.prompt_tokens))
     given = [line.text for line in taught]
     written = lines.write(db, ranking.query.weights, chosen, room, audience.speaker, given)
     _label(db, written, chosen, labels, project, settings)
@@ -141,14 +136,35 @@ def decide(
     return decision
 
 
+def _teach(
+    chooser: Chooser, decision: Decision, ranking: Ranking, chosen: list[Candidate], room: float
+) -> list[frame.Line]:
+    """Choose the lessons that go before the excerpts of the `chosen`."""
+    if not ranking.query.subject_terms or not has_lessons(chooser.db):
+        return []
+    # What the gate has passed is shown in full, and in the order of its thread.
+    shown = {candidate.id for candidate in chosen}
+    shown.update(name for name, why in decision.reasons.items() if why in SAID_BY_ANOTHER)
+    called = at_prompt.called_up(chooser, ranking, decision.confidence)
+    called = [one for one in called if shown.isdisjoint((one.id, one.quotes))]
+    # The excerpts answer a question. A sentence of some other turn may be the outdated answer.
+    if chosen and gate.is_a_question(ranking.query.text):
+        called = [one for one in called if one.is_written]
+    # The brief has just given what is recent, so a first prompt needs a match of its own.
+    if not chooser.session.turns and decision.confidence <= 0:
+        called = [one for one in called if one.is_written or one.fit["match"] >= CLOSE_MATCH]
+    most = min(MOST_LESSONS, chooser.settings.max_injections - len(chosen))
+    taught = chooser.pick(called, most, room * LESSONS_SHARE if chosen else room)
+    decision.lessons = chooser.chosen
+    return taught
+
+
 def _pass_the_gate(
     db: Connection, decision: Decision, ranking: Ranking, settings: Settings, session: Session
 ) -> tuple[list[Candidate], dict[str, str]]:
     """Choose the memories to excerpt. Also return, by id, the labels of the outdated."""
     is_nearly_spent = session.is_nearly_spent(settings)
-    margin = decision.confidence - (
-        STRONGEST if is_nearly_spent else UNDER_WAY if session.turns else 0
-    )
+    margin = decision.confidence - _needed(session, settings)
     if margin <= 0:
         if decision.confidence > 0:
             decision.verdict = "nearly spent" if is_nearly_spent else "under way"
@@ -156,7 +172,9 @@ def _pass_the_gate(
             decision.verdict = "weak" if ranking.query.subject_terms else "small talk"
         return decision.keep(ranking.candidates, [], "gate"), {}
     decision.verdict = "held back"
-    chosen, reasons = threads.select(db, ranking, settings.max_injections)
+    chosen, reasons = threads.select(
+        db, ranking, settings.max_injections, is_question=gate.is_a_question(ranking.query.text)
+    )
     decision.reasons.update(reasons)
     now = clock.now()
     strong = [c for c in chosen if margin > gate.fading(db, ranking, c, now)]
@@ -168,9 +186,11 @@ def _pass_the_gate(
     return decision.keep(chosen, [c for c in chosen if not session.holds(c)], "held"), labels
 
 
-def _quoted_by(lesson: Lesson) -> str | None:
-    """Name the exchange whose own words a lesson is. An excerpt of that says more."""
-    return None if lesson.is_written else lesson.source
+def _needed(session: Session, settings: Settings) -> float:
+    """Give the confidence from which the gate is passed."""
+    if session.is_nearly_spent(settings):
+        return STRONGEST
+    return UNDER_WAY if session.turns else 0.0
 
 
 def _label(

@@ -16,6 +16,8 @@ from memlite_hooks.store.connection import Connection
 # A line's id, date and speakers; and the share of the rest that is not gaps and file names.
 LINE_TOKENS, SENTENCE_SHARE = 11, 0.96
 FEWEST_TOKENS = 40
+# A memory's claim on the room is its share of the best score, to this power.
+FAVOUR = 4
 MOST_FILES = 3
 
 
@@ -39,8 +41,10 @@ def write(
     sizes = {c: sum(sentence.tokens for sentence in found[c]) for c in chosen}
     room = (budget - FRAME_TOKENS - LINE_TOKENS * len(chosen)) * SENTENCE_SHARE
     shares: dict[Candidate, float] = {}
-    for candidate in sorted(chosen, key=sizes.__getitem__):
-        fair_share = room / (len(chosen) - len(shares))
+    best = max((candidate.score for candidate in chosen), default=0) or 1
+    claims = {c: ((c.score or best) / best) ** FAVOUR for c in chosen}
+    for candidate in sorted(chosen, key=lambda c: sizes[c] / claims[c]):
+        fair_share = room * claims[candidate] / sum(claims[c] for c in chosen if c not in shares)
         shares[candidate] = min(sizes[candidate] + 1, max(FEWEST_TOKENS, fair_share))
         room -= shares[candidate]
     lines = []

@@ -13,11 +13,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal
 
-    Reason = Literal["best", "later", "thread", "as good", "earlier", "weaker", "repeat", "limit"]
+    Reason = Literal[
+        "best", "later", "newer", "thread", "as good", "earlier", "weaker", "repeat", "limit"
+    ]
 
 # Shares of the best score. The last word on the best one's matter need only be close, and so need
 # a memory that is too brief to cost much. Any other has to be as good.
 CLOSE, AS_GOOD = 0.79, 0.96
+# A question matches best where its matter first came up, and the answer may have changed since. So
+# it is also shown newer memories with this share of the best score, up to this many in all.
+NEWER, MOST_FOR_A_QUESTION = 0.7, 4
 # Likenesses. Long exchanges share more words by chance than brief ones do.
 SAME_MATTER, SAME_BRIEF_MATTER, SAME_STATEMENT = 1.5, 0.9, 1.4
 # Enough for a change of mind that also shares one of the prompt's terms.
@@ -72,7 +77,7 @@ class Matters:
 
 
 def select(
-    db: Connection, ranking: Ranking, limit: int
+    db: Connection, ranking: Ranking, limit: int, *, is_question: bool
 ) -> tuple[list[Candidate], dict[str, Reason]]:
     """Choose the candidates to show. Also return, by id, why each was chosen or not."""
     best = ranking.candidates[0]
@@ -84,6 +89,9 @@ def select(
         bar = CLOSE if candidate.is_brief else AS_GOOD
         if candidate not in thread and candidate.score >= bar * best.score:
             wanted.append(candidate)
+    maybe_later = _maybe_later(ranking, wanted) if is_question else []
+    if maybe_later:
+        wanted = sorted([*wanted, *maybe_later], key=lambda c: (c.timestamp, c.slot), reverse=True)
     chosen: list[Candidate] = []
     for candidate in wanted:
         if len(chosen) < limit and not any(matters.repeats(candidate, shown) for shown in chosen):
@@ -97,11 +105,22 @@ def select(
     for candidate in chosen:
         if candidate is best:
             reasons[candidate.id] = "best"
+        elif candidate in maybe_later:
+            reasons[candidate.id] = "newer"
         elif candidate in thread:
             reasons[candidate.id] = "later" if candidate.timestamp > best.timestamp else "thread"
         else:
             reasons[candidate.id] = "as good"
     return chosen, reasons
+
+
+def _maybe_later(ranking: Ranking, wanted: list[Candidate]) -> list[Candidate]:
+    """Find newer memories that match nearly as well."""
+    best = ranking.candidates[0]
+    newer = (c for c in ranking.candidates if c.timestamp > best.timestamp and c not in wanted)
+    # The brief ones have been compared with the best already.
+    close = [c for c in newer if c.score >= NEWER * best.score and not c.is_brief]
+    return close[: max(0, MOST_FOR_A_QUESTION - len(wanted))]
 
 
 def _is_change_of_mind(candidate: Candidate, best: Candidate) -> bool:

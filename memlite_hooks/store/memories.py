@@ -18,7 +18,7 @@ JSON_FIELDS = "thematic_tags entities_extracted files parts files_read triggers 
 DERIVED = ("project", "seen_again")
 FIELDS = [field for field in MemoryRecord.model_fields if field not in DERIVED]
 # What the worker may change while a command holds an older copy of the memory.
-USE = ("access_count", "last_accessed", "decay_rate", "injection_count")
+USE = ("access_count", "last_accessed", "decay_rate", "injection_count", "kin")
 BATCH = 500
 POINTERS = ("source", "quotes", "superseded_by", "duplicate_of")
 SELECT = (

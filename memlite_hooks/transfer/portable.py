@@ -74,6 +74,7 @@ class PortableMemory(MemoryRecord):
     replaced_by: Id | None = None
     duplicate_of: Id | None = None
     quotes: Id | None = None
+    kin: Id | None = None
     seen_in: list[Id] = Field(default=[])
     # Release 0.1.0 refuses a whole file for a type that it does not know, so this travels apart.
     is_status: bool = False

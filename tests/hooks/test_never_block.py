@@ -21,11 +21,14 @@ from tests.support.machine import ANSWER, FIXTURES, QUESTION
 KINDS = {
     "SessionStart": "start",
     "UserPromptSubmit": "prompt",
+    "PostToolBatch": "action",
+    "SubagentStart": "subagent",
     "Stop": "answer",
     "StopFailure": "failure",
     "PreCompact": "compaction",
     "SessionEnd": "end",
 }
+ONLY_GIVING = ("action", "subagent")
 SLOW = set("dataclasses typing subprocess pathlib tomllib hashlib logging argparse".split())
 
 
@@ -60,7 +63,7 @@ def test_a_data_folder_that_cannot_be_made(machine, event):
     machine.folder.write_text("in the way")
     done = machine.run("hook", stdin=machine.payload(event, prompt=QUESTION))
     assert done.stdout == ""
-    assert done.stderr.startswith("memlite: ")
+    assert done.stderr.startswith("memlite: ") == (KINDS[event] not in ONLY_GIVING)
 
 
 @pytest.mark.parametrize("path", sorted((FIXTURES / "payloads").iterdir()), ids=lambda p: p.stem)
@@ -73,7 +76,7 @@ def test_a_recorded_payload_is_handled_if_its_event_is_one_of_ours(machine, path
     queued = leftovers.read_items([*spool.items(settings), *waiting.every(settings)])
     found = [(item.kind, item.session_id, item.turn) for _, item in queued]
     kind = KINDS.get(fields["hook_event_name"])
-    is_queued = kind and "task_notification" not in path.name
+    is_queued = kind and kind not in ONLY_GIVING and "task_notification" not in path.name
     assert found == (
         [(kind, fields["session_id"], fields.get("prompt_id", ""))] if is_queued else []
     )

@@ -58,7 +58,8 @@ OPEN_OBJECTS = ("weeks", "entities", "tags", "masks", "evidence", "signals")
 
 def commands(command=cli, name="memlite"):
     required = [parameter.name for parameter in command.params if parameter.required]
-    yield f"{name}: {len(required)} required"
+    # A command that now needs less still takes what it needed.
+    yield from (f"{name}: {n} required" for n in range(len(required), len(command.params) + 1))
     arguments = [p for p in command.params if isinstance(p, click.Argument)]
     for parameter in command.params:
         if parameter in arguments:

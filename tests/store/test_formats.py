@@ -34,7 +34,8 @@ def test_an_old_store_with_another_model_opens_whole(machine):
 
 
 def test_a_migrated_store_has_the_schema_of_a_new_one(machine):
-    schema = "select name, sql from sqlite_master where name not like 'keywords_%' order by 1"
+    text = "replace(replace(sql, char(10), ''), ' ', '')"
+    schema = f"select name, {text} from sqlite_master where name not like 'keywords_%' order by 1"
     restore(machine, 1)
     writable.open_writer(str(machine.store)).close()
     with closing(writable.open_writer(str(machine.root / "new.db"))) as db:

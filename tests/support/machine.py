@@ -120,6 +120,25 @@ class Machine:
         reply = self.hook("UserPromptSubmit", prompt=prompt, **ids, **options)
         return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
 
+    def act(self, tool, output="", session=None, agent=None, env=None, cwd=None, **arguments):
+        """The context that the model would be given after one tool call."""
+        call = {"tool_name": tool, "tool_input": arguments, "tool_response": output}
+        fields = {"tool_calls": [call | {"tool_use_id": str(uuid.uuid4())}], "prompt_id": "t1"}
+        fields |= {"agent_id": agent} if agent else {}
+        reply = self.hook("PostToolBatch", session or str(uuid.uuid4()), cwd, env, **fields)
+        return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+    def read(self, path, session=None, **options):
+        return self.act("Read", "1\tpass", session, file_path=str(self.project / path), **options)
+
+    def bash(self, command, output="", session=None, **options):
+        return self.act("Bash", output, session, command=command, **options)
+
+    def hand_in(self, *lines, **options):
+        """The ids that `add --jsonl` gives these lines."""
+        text = "".join(json.dumps(line) + "\n" for line in lines)
+        return self.json("add", "--jsonl", "-", stdin=text, **options)
+
     def stop(self, answer, session="s1", turn="t1", **options):
         return self.hook("Stop", session, prompt_id=turn, last_assistant_message=answer, **options)
 

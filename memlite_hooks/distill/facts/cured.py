@@ -12,7 +12,7 @@ from memlite_hooks.distill.card import GENERIC
 from memlite_hooks.distill.facts import wording
 from memlite_hooks.distill.facts.wording import Found
 
-COMMAND_TOKENS, ERROR_TOKENS, SAID_TOKENS = 25, 16, 55
+COMMAND_TOKENS, TITLE_TOKENS, SAID_TOKENS = 25, 10, 55
 SHORTEST, LONGEST, MOST_PIECES = 22, 100, 3
 BRIEF_REMARK = 3
 # How far a lesson is trusted, by what ended the failure.
@@ -48,7 +48,8 @@ def find(failure: TurnPart) -> Iterator[Found]:
         names = dict.fromkeys(path.rpartition("/")[2] for path in failure.files)
         cure = f"It worked after editing {', '.join(names)}." if said else ""
     if pieces and (said or cure):
-        title = f"At the error {shorten(pieces[0], ERROR_TOKENS)}"
+        # The error is tool output, so it stays out of all that a model is shown.
+        title = f"`{shorten(failure.about, TITLE_TOKENS)}` failed"
         found = Found("answer/failure", "troubleshooting", f"{said} {cure}".strip(), title, trust)
         yield found._replace(is_tentative=True, errors=tuple(pieces[:MOST_PIECES]))
 

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from memlite_hooks.base.text.routine import ROUTINE
 from memlite_hooks.base.text.words import terms_of
-from memlite_hooks.distill import dates
+from memlite_hooks.distill import dates, retractions
 from memlite_hooks.distill.facts import scope, wording
 from memlite_hooks.distill.facts.wording import Found
 from memlite_hooks.distill.passages import Passage
@@ -42,6 +43,7 @@ LIST_OF_RULES = re.compile(
     r"|a few |our |house |ground )*rules(?: for this \w+| here)?|from now on|记住|記住)[:：]$"
 )
 ABSOLUTE = re.compile(r"\b(?:always|never|from now on)\b|以后|以後|一律")
+PROHIBITION = re.compile(r"(?:don'?t|do not|stop|you (?:forgot|\w+ed .* again))\b|不要|别|別")
 POLITE_RULE = re.compile(r"(?i)(?:can|could|will) you (?:please )?((?:always|never) .*?)\??")
 # The answer can show that an order was meant to last.
 PROMISE = re.compile(
@@ -94,6 +96,13 @@ def stands_alone(text: str) -> bool:
     return not any(pattern.search(plain) for pattern in spoilers)
 
 
+def _is_absolute(plain: str) -> bool:
+    """Whether it says enough without a telling word, as "don't commit the plan" does."""
+    terms = set(terms_of(plain))
+    is_worded_so = ABSOLUTE.search(plain) or (PROHIBITION.match(plain) and terms - ROUTINE)
+    return bool(is_worded_so) and len(terms) >= FEWEST_TERMS
+
+
 def _judge(place: str, text: str, is_told: bool) -> Found | None:
     """Read one sentence. It `is_told` if the user has asked in some other way that it be kept."""
     if told := REMEMBER.match(text):
@@ -101,13 +110,13 @@ def _judge(place: str, text: str, is_told: bool) -> Found | None:
     if polite := POLITE_RULE.fullmatch(text):
         text = polite[1]
     plain = wording.lowered(text)
-    is_absolute = ABSOLUTE.search(plain) and len(terms_of(text)) >= FEWEST_TERMS
+    is_absolute = _is_absolute(plain)
     if wording.QUESTION.search(plain) or not (wording.substance(text) or is_absolute):
         return None
     if told or is_told:
         # Something to remember for one day is no standing rule.
         dated = dates.RELATIVE.search(plain) or re.search(r"\d{4}-\d\d-\d\d", plain)
-        return Found(place, "decision" if dated and not is_absolute else "rule", text)
+        return Found(place, "decision" if dated and not ABSOLUTE.search(plain) else "rule", text)
     if FOR_NOW.search(plain):
         return None
     verdict = classifier.load("user").judge(text)
@@ -118,8 +127,9 @@ def _judge(place: str, text: str, is_told: bool) -> Found | None:
     has_a_subject = len(terms_of(text)) >= FEWEST_TERMS
     if is_settled and has_a_subject and label != "correction" and stands_alone(text):
         return Found(place, label, text, chance=chance, is_classified=True)
-    is_telling = wording.substance(text) >= FEWEST_TERMS and not wording.HEDGE.search(plain)
-    if verdict.lasts < TENTATIVE or not is_telling:
+    has_enough = wording.substance(text) >= FEWEST_TERMS or is_absolute
+    is_telling = has_enough and not wording.HEDGE.search(plain)
+    if verdict.lasts < TENTATIVE or not is_telling or any(retractions.find(text)):
         return None
     kind = "rule" if label == "correction" else label
     return Found(place, kind, text, chance=verdict.lasts, is_classified=True, is_tentative=True)

@@ -27,6 +27,8 @@ from memlite_hooks.store.sidecars import switches
 
 IMPORTANCE = 0.8
 LONGEST_TITLE = 200
+# What reads this much like a correction is meant as a rule, when someone troubles to add it.
+LIKELY_RULE = 0.7
 
 
 def add(
@@ -260,7 +262,7 @@ def prepare(pipeline: Pipeline, memory: MemoryRecord) -> drafts.Draft:
 def _likely_type(text: str) -> str:
     for prompt, response in ((text, ""), ("", text)):
         for found in facts.extract(passages.split("", prompt, response)):
-            if not found.is_tentative or (prompt and found.type == "rule"):
+            if not found.is_tentative or (found.type == "rule" and found.chance >= LIKELY_RULE):
                 return found.type
     return "insight"
 

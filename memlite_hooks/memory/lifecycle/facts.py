@@ -123,16 +123,22 @@ def settle(writer: Writer, ids: Iterable[str]) -> None:
             by_project[projects.project_of(fact.slot)].append(fact)
     for project, every in by_project.items():
         writer.flush()
-        for fact in every:
+        changed = [fact for fact in every if not fact.is_tentative]
+        ended = _settle(writer, project, changed) if changed else set()
+        for fact in (fact for fact in every if fact.id not in ended):
             kin.link(writer.db, fact)
-        if not (changed := [fact for fact in every if not fact.is_tentative]):
-            continue
-        facts = {fact.id: fact for fact in (*_neighbours(writer.db, project, changed), *changed)}
-        for outcome in replay.run(facts.values(), {fact.id for fact in changed}):
-            if outcome.duplicate_of:
-                fold(writer, facts[outcome.id], facts[outcome.duplicate_of])
-            if outcome.superseded_by:
-                memories.supersede(writer.db, outcome.id, outcome.superseded_by)
+
+
+def _settle(writer: Writer, project: int, changed: list[MemoryRecord]) -> set[str]:
+    """Settle some facts of one project. Returns the ids of all that no longer stand."""
+    facts = {fact.id: fact for fact in (*_neighbours(writer.db, project, changed), *changed)}
+    outcomes = replay.run(facts.values(), {fact.id for fact in changed})
+    for outcome in outcomes:
+        if outcome.duplicate_of:
+            fold(writer, facts[outcome.id], facts[outcome.duplicate_of])
+        if outcome.superseded_by:
+            memories.supersede(writer.db, outcome.id, outcome.superseded_by)
+    return {one.id for one in outcomes if one.duplicate_of or one.superseded_by}
 
 
 def settle_all(writer: Writer) -> None:

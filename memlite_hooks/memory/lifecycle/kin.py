@@ -4,7 +4,7 @@ from math import log, sqrt
 from sqlite3 import Connection
 
 from memlite_hooks.base.records import MemoryRecord
-from memlite_hooks.base.text import claims, triggers
+from memlite_hooks.base.text import claims, relations, triggers
 from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.store import kinship, lessons, lookup, projects
 
@@ -74,4 +74,8 @@ def _agree(one: str, other: str) -> bool:
     numbers = [{term for term in claim.terms if term.isdigit()} for claim in (first, second)]
     has_other_number = all(numbers) and numbers[0].isdisjoint(numbers[1])
     is_brief = min(len(first.terms), len(second.terms)) <= claims.SPARE_TERMS
-    return not is_brief or (first.negated == second.negated and not has_other_number)
+    # "You committed it again" and "don't commit it" agree, though only one has a negation.
+    is_complaint = any("again" in text.lower() for text in (one, other))
+    is_opposite = first.negated != second.negated and not is_complaint
+    replaces = relations.between(first, second) == relations.REPLACES and not is_complaint
+    return not replaces and not (is_brief and (is_opposite or has_other_number))

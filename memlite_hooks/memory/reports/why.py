@@ -39,6 +39,7 @@ REASONS = {
     "error": "an error came back",
     "best": "the best match",
     "later": "a later word on the best match's matter",
+    "newer": "is newer than the best match, and scores nearly as well",
     "thread": "a brief word on the best match's matter",
     "as good": "scores about as well as the best",
     "successor": "replaces a memory that matched",

@@ -17,7 +17,7 @@ from memlite_hooks.memory.review import files
 from memlite_hooks.memory.review.branches import Branches
 from memlite_hooks.recall.caveats import TRUNKS
 from memlite_hooks.recall.strength import DAY_MS
-from memlite_hooks.store import connection, index, memories, projects, reviews, work
+from memlite_hooks.store import connection, index, lessons, memories, projects, reviews, work
 from memlite_hooks.store.work import Work
 
 # The newest branches are looked at first, and the rest wait for the next check.
@@ -42,6 +42,8 @@ def check(db: Connection, settings: Settings, project: Project, *, force: bool =
         return
     merges = _merges(db, number, branches, done)
     names = {*work.named_files(db, number), *(path for one in done for path in one.files)}
+    keys = lessons.keys_of_kind(db, [number], triggers.FILE)
+    names.update(key.removeprefix(triggers.FILE) for key in keys)
     lost = files.lost(project.root, names, min(one.timestamp for one in done) - DAY_MS)
     label = Masker(settings).label
     known = reviews.lost_files(db, number, lost)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from math import log1p, sqrt
 
+from memlite_hooks.base.text.routine import ROUTINE
 from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.recall import vectors
 from memlite_hooks.recall.lessons.choosing import Chooser
@@ -42,8 +43,15 @@ def called_up(chooser: Chooser, ranking: Ranking, confidence: float) -> list[Les
     for lesson in found:
         lesson.fit["of_best"] = lesson.fit["match"] / top
         shares[lesson.id] = min(1.0, lesson.fit["match"])
-    session.topic = _merged(session.topic, shares if query.subject_terms else {})
-    return found
+    session.topic = _merged(session.topic, shares)
+    return [lesson for lesson in found if _has_evidence(lesson, session.turns)]
+
+
+def _has_evidence(lesson: Lesson, turns: int) -> bool:
+    """Whether more speaks for it than being recent, and one stray word."""
+    fit = lesson.fit
+    is_from_a_match = fit["confidence"] > 0 and fit["source_match"] > 0 and lesson.source
+    return bool(fit["words"] or is_from_a_match or fit["terms"] >= log1p(1 if turns else 2))
 
 
 def with_terms(
@@ -71,6 +79,7 @@ def _fit(db: Connection, lesson: Lesson, terms: set[str], ranking: Ranking) -> d
     return {
         "match": weight / (_length(query) * sqrt(log1p(len(terms)))),
         "mass": log1p(weight),
+        "terms": log1p(len(matched - ROUTINE)),
         "words": log1p(len(named)),
         "likeness": _likeness(db, lesson, ranking),
     }
@@ -100,8 +109,6 @@ def _shares(ranking: Ranking) -> dict[str, float]:
 
 
 def _merged(old: Mapping[str, float], new: Mapping[str, float]) -> dict[str, float]:
-    """Let the old topic fade, unless the prompt has none of its own."""
-    fading = FADING if new else 1.0
-    both = {name: max(fading * old.get(name, 0), new.get(name, 0)) for name in (*old, *new) if name}
+    both = {name: max(FADING * old.get(name, 0), new.get(name, 0)) for name in (*old, *new) if name}
     best = sorted(both, key=both.__getitem__, reverse=True)[:TOPIC_SIZE]
     return {name: round(both[name], 2) for name in best if both[name] >= 0.01}

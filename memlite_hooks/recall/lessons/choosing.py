@@ -111,7 +111,9 @@ class Chooser:
         return score - PER_MISS * (0 if lesson.pinned else max(0, lesson.misses - FREE_MISSES))
 
     def _may_give(self, lesson: Lesson) -> bool:
-        if self.session.holds(lesson) or lesson.kin in self.session.held:
+        if self.session.holds(lesson) or (lesson.is_tentative and lesson.kin in self.session.held):
+            return False
+        if lesson.quotes in self.session.held and lesson.cue != "error":
             return False
         if lesson.pinned:
             return True
@@ -128,4 +130,5 @@ def held_by(chosen: Sequence[Lesson]) -> list[str]:
 
 
 def _is_same(one: Lesson, other: Lesson) -> bool:
-    return one.kin == other.kin or one.text in other.text or other.text in one.text
+    is_kin = one.is_tentative and one.kin == other.kin
+    return is_kin or one.text in other.text or other.text in one.text

@@ -35,17 +35,23 @@ class Lesson:
         self.is_by_hand = bool(row["pinned"] or (row["edited"] and row["origin"] != "program"))
         self.pinned = bool(row["pinned"])
         self.importance: float = row["importance_score"]
+        self.is_tentative = not self.is_written and self.importance < kinds.CONFIDENT
         self.title: str = row["prompt"]
         self.text: str = row["response"]
         self.triggers: dict[str, list[str]] = json.loads(row["triggers"])
         self.misses: int = row["misses"]
         self.seen_again: int = row["seen_again"]
-        # Lessons of one kin say the same, so a context is given only one of them.
-        self.kin: str = row["kin"] or self.id
+        # A context that has a lesson of this kin is given no tentative one of it.
+        self.kin: str = f"kin {row['kin'] or self.id}"
         # The trigger that called it up, and how closely the cue fits it.
         self.trigger = ""
         self.fit: dict[str, float] = {}
         self.score = 0.0
+
+    @property
+    def quotes(self) -> str | None:
+        """The exchange whose own words it is. An excerpt of that says as much."""
+        return None if self.is_written else self.source
 
     @property
     def words(self) -> str:
@@ -61,14 +67,15 @@ class Lesson:
         if project:
             # A rule holds on every branch, and so does what cured an error.
             tells_of_work = self.source and self.type != "rule" and not self.triggers.get("errors")
+            is_status = self.type == "status"
             work = lookup.slot_of(db, str(self.source)) if tells_of_work else None
-            caveat = caveats.label(db, self.slot, project, text, work)
+            caveat = caveats.label(db, self.slot, project, text, work, if_unsure=is_status)
         text = caveat + frame.byline(db, self.id, author) + text
         return frame.Line(self.id, self.timestamp, text, clock.age(self.timestamp, now))
 
     def _label(self) -> str:
         times = f" ({self.seen_again + 1} times)" if self.seen_again else ""
-        if self.type == "rule" and (self.is_written or self.importance >= kinds.CONFIDENT):
+        if self.type == "rule" and not self.is_tentative:
             return f"Rule{times}: "
         if self.is_users and not self.is_written:
             return f"User said{times}: "

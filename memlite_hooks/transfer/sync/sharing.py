@@ -15,6 +15,7 @@ UNSHARED = {
     "reverted_by": None,
     "decay_rate": 0.1,
     "seen_again": 0,
+    "kin": None,
 }
 # What would tell colleagues of the exchange behind a fact, or is a matter of taste.
 PERSONAL: dict[str, object] = {

@@ -42,9 +42,10 @@ def test_facts_settled_one_by_one_stand_as_when_settled_together(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("origin", "stays"), [("rule", False), ("classifier", True), ("model", True), ("user", True)]
+    ("origin", "stays"),
+    [("rule", False), ("classifier", False), ("model", True), ("program", True), ("user", True)],
 )
-def test_the_rules_withdraw_only_their_own_facts(machine, origin, stays):
+def test_memlite_withdraws_only_the_facts_that_it_drew(machine, origin, stays):
     [exchange] = machine.remember((QUESTION, ANSWER))
     [fact] = machine.facts()
     assert fact.origin == "rule"
