@@ -26,17 +26,8 @@ from memlite_hooks.recall.lessons import fitted
 # A lesson that meets a need is worth 1. One that is only on the turn's topic is worth this.
 ON_TOPIC = 0.06
 # A lesson is given if its expected worth for each 100 of its tokens is more than this.
-PRICES = {
-    f"{cue} {kind}": price
-    for cue, price in {
-        "start": 0.08,
-        "prompt": 0.12,
-        "file": 0.12,
-        "command": 0.12,
-        "error": 0.05,
-    }.items()
-    for kind in ("written", "drawn")
-}
+BY_CUE = {"start": 0.09, "prompt": 0.115, "file": 0.115, "command": 0.115, "error": 0.05}
+PRICES = {f"{cue} {kind}": price for cue, price in BY_CUE.items() for kind in ("written", "drawn")}
 LOOSENESS = 0.03
 SILENT: Weights = {model: {"bias": -9.0} for model in PRICES}
 

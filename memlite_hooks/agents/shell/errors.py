@@ -12,7 +12,8 @@ COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # These say what went wrong, and show a failure even where a pipe has hidden the exit code.
 CAUSE = re.compile(
     r"^(?:E +)?(?:\w+\.)*\w*(?:Error|Exception)(?: \[\w+\])?: "
-    r"|(?:^|: |\) )(?:fatal error|error|fatal|panic|ERROR|FATAL)(?: ?\[?[A-Z]+\d+\]?)?: "
+    r"|(?:^|: |\) )(?:fatal error|error|fatal|panic|ERROR|FATAL)(?: ?\[?[A-Z]+\d+\]?)? ?: "
+    r"|^[A-Z]\w+ [Ee]rror: "
     r"|^(?:npm (?:ERR!|error)|ERR_\w+|CONFLICT \() ?\S|\.go:\d+:\d+: |^E {2,}\S|panicked at "
     r"|: (?:command not found|Permission denied)|^Segmentation fault|No module named \S"
 )

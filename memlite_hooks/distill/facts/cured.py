@@ -33,7 +33,9 @@ COMMONPLACE = re.compile(
 NAMED = re.compile(rf"{QUOTED}|\w_\w|\w: command not found")
 FORCE = re.compile(r"--force|--no-verify|--hard|--admin| -[a-zA-Z]*[fD]\b|\b(?:rm|sudo|kill)\b")
 # A question, or a slip of that turn alone.
-NO_LESSON = re.compile(r"[?？]|\b(?:i introduced|my|our changes|expected|typo|wait|hmm)\b")
+NO_LESSON = re.compile(
+    r"[?？]|\b(?:i introduced|my|our changes|typo|wait|hmm|progress|\d+ pass|(?<!as )expected)\b"
+)
 ERROR_TERMS = frozenset(terms_of("error fail failed failure missing found cannot exit code"))
 
 
@@ -93,6 +95,7 @@ def _diagnosis(failure: TurnPart) -> str:
     every = passages.split("", "", failure.said)
     # A brief remark before "Let me..." is about the error. Any other has to show that it is.
     is_remark = len(every) <= BRIEF_REMARK and any(not passage.worth for passage in every)
+    is_remark = is_remark and not COMMONPLACE.search(failure.text)
     wanted = _terms(failure.text)
     kept: list[str] = []
     for passage in (p for p in every if p.worth and wording.is_whole(p) and "status" not in p.cues):

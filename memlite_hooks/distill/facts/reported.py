@@ -15,7 +15,7 @@ UNSETTLED = re.compile(
 )
 # The chance of its label from which a sentence is a settled fact, and the chance of any label from
 # which it is a tentative lesson.
-SETTLED, TENTATIVE = 0.8, 0.45
+SETTLED, TENTATIVE = 0.8, 0.4
 FEWEST_TERMS, MOST_JUDGED = 4, 12
 # What a sentence's cues, and a place in the final report, add to its chance when they are ranked.
 WORTH_SHARE, IN_REPORT = 0.6, 0.1

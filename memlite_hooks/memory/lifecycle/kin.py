@@ -11,7 +11,7 @@ from memlite_hooks.store import kinship, lessons, lookup, projects
 # A lesson's rarest terms are looked up, each for its newest holders, and the best are compared.
 RAREST_TERMS, MOST_PER_TERM, MOST_COMPARED = 5, 30, 4
 # The cosine of two lessons' terms, weighted by their rarity, from which they are kin.
-ALIKE = 0.5
+ALIKE = 0.42
 FEWEST_SHARED = 2
 
 
