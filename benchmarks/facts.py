@@ -18,19 +18,20 @@ CASES = Path(__file__).with_name("fact_cases")
 SAID_ON = date(2026, 3, 4)
 
 
-def types_in(prompt: str, answer: str) -> list[str]:
-    return [
-        fact.type for fact in facts.extract(passages.split("", prompt, answer), 0, PLAN_OPENINGS)
-    ]
+def types_in(prompt: str, answer: str, *, tentative: bool = True) -> list[str]:
+    found = facts.extract(passages.split("", prompt, answer), 0, PLAN_OPENINGS)
+    return [fact.type for fact in found if tentative or not fact.is_tentative]
 
 
 def marks(cases: dict[str, list[list[str]]]) -> Iterator[tuple[str, bool, object]]:
     for kind, *exchange in cases["facts"]:
         yield "found", bool(found := types_in(*exchange)), (kind, *exchange)
+        yield "found as settled", bool(types_in(*exchange, tentative=False)), (kind, *exchange)
         if found:
             yield "right type", kind in found, (kind, found, *exchange)
     for exchange in cases["nothing"]:
         yield "none invented", not types_in(*exchange), exchange
+        yield "none settled", not types_in(*exchange, tentative=False), exchange
     for name, wanted in (
         ("replaces", relations.REPLACES),
         ("repeats", relations.REPEATS),
@@ -51,7 +52,7 @@ def print_real_facts(data: Path) -> None:
         stores = Stores(Path(folder))
         for path in sorted((data / "labels").glob("*.jsonl")):
             stores.load(read_rows(data / "histories" / path.name), path.stem)
-        current = selection.Filter(kind="fact", without_duplicates=True)
+        current = selection.Filter(kind="fact", without_duplicates=True, without_tentative=True)
         for fact in selection.oldest_first(stores.db, current):
             print(
                 fact.model_dump_json(

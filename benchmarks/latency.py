@@ -22,6 +22,9 @@ from statistics import median, quantiles
 from benchmarks import pages, sync
 from benchmarks.data import Stores
 from memlite_hooks.agents import registry
+from memlite_hooks.base import clock
+from memlite_hooks.base.records import Triggers
+from memlite_hooks.memory.curation import editing
 from memlite_hooks.models.embedding.identity import BUNDLED
 from memlite_hooks.recall import injection
 from memlite_hooks.store import connection
@@ -36,6 +39,8 @@ started = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
 print(status, time.perf_counter() - started, usage.ru_maxrss, file=sys.stderr)
 """
+# About this many lessons are added by hand, each with files and an error.
+LESSONS = 500
 FILLERS = "the a to of and in is that it for with we".split()
 
 
@@ -92,6 +97,10 @@ def measure(memories: int, runs: int, folder: Path) -> dict[str, float]:
     started = time.perf_counter()
     project = stores.load(history)
     ingest_seconds = time.perf_counter() - started
+    for topic in topics[:: max(2, len(topics) // LESSONS)]:
+        cues = Triggers(files=[f"{word}.py" for word in topic[:3]], errors=[" ".join(topic[:3])])
+        text = writer.text(topic, 1)
+        editing.add(stores.db, stores.settings, project, text, clock.now(), triggers=cues)
     stores.db.close()
     # Or the collector would walk all that while a retrieval is being timed.
     del history
@@ -101,7 +110,7 @@ def measure(memories: int, runs: int, folder: Path) -> dict[str, float]:
     env = {"HOME": str(folder), "MEMLITE_DB_PATH": stores.settings.db_path}
     seconds, peaks = defaultdict(list), defaultdict(list)
 
-    def run(name: str, command: list[str], **fields: str) -> bytes:
+    def run(name: str, command: list[str], **fields: object) -> bytes:
         launch = [sys.executable, "-S", "-c", LAUNCHER, *command]
         payload = json.dumps({"cwd": project.root, **fields}).encode()
         done = subprocess.run(launch, input=payload, capture_output=True, env=env, check=True)
@@ -125,6 +134,13 @@ def measure(memories: int, runs: int, folder: Path) -> dict[str, float]:
         injected += bool(
             run("prompt", HOOK, hook_event_name="UserPromptSubmit", prompt=prompt, **ids)
         )
+        path = f"{writer.rng.choice(topic)}.py"
+        call = {"tool_name": "Read", "tool_input": {"file_path": path}, "tool_response": ""}
+        told = run("tool", HOOK, hook_event_name="PostToolBatch", tool_calls=[call], **ids)
+        seconds["lesson" if told else "no lesson"].append(seconds["tool"][-1])
+        start = {"session_id": str(uuid.uuid4()), "source": "startup"}
+        with_no_worker = ["/usr/bin/env", "MEMLITE_CAPTURE=false", *HOOK]
+        run("start", with_no_worker, hook_event_name="SessionStart", **start)
         run(
             "stop",
             HOOK,
@@ -142,6 +158,9 @@ def measure(memories: int, runs: int, folder: Path) -> dict[str, float]:
         "injected": injected / runs,
         "prompt_x": median(seconds["prompt"]) / floor,
         "prompt_p95_x": p95["prompt"] / floor,
+        "tool_silent_x": median(seconds["no lesson"]) / floor,
+        "tool_speaking_x": median(seconds["lesson"]) / floor,
+        "start_x": median(seconds["start"]) / floor,
         "stop_x": median(seconds["stop"]) / floor,
         "retrieval_p95_x": p95["retrieval"] / floor,
         "retrieval_p95_ms": p95["retrieval"] * 1000,

@@ -196,10 +196,11 @@ class Memory:
         with self._access.reading() as db:
             scope = self._access.scope(db)
             loaded = AGENT.instruction_files(self._folder)
+            settled = Filter(scope, without_superseded=True, without_tentative=True)
             brief = compose(db, self._project, self._settings, AGENT, self._session_id, loaded)
             return Overview(
                 frame.render(brief.lines),
-                knowledge.facts(db, Filter(scope, without_superseded=True), clock.now()),
+                knowledge.facts(db, settled, clock.now()),
                 dict(journal.days(db, Filter(scope, since=since))),
             )
 

@@ -203,6 +203,7 @@ class MemoryRecord(BaseModel):
         times = "once" if self.seen_again == 1 else f"{self.seen_again} times"
         return {
             "Made by": MAKERS[self.origin or "rule"],
+            "Tentative": "it is given only on its cue" if self.is_tentative else "",
             "Seen again": times if self.seen_again else "",
             "Standing": "every session starts with it" if self.is_standing else "",
             **{f"On {kind}": ", ".join(own) for kind, own in vars(self.triggers).items()},

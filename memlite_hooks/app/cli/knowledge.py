@@ -65,6 +65,7 @@ def journal(
 @periods.options
 @common.limit_option(None)
 @click.option("--history", is_flag=True, help="Superseded facts too.")
+@click.option("--tentative", is_flag=True, help="Also the lessons that memlite is less sure of.")
 @common.all_projects_option
 @out_option
 @common.json_option
@@ -74,6 +75,7 @@ def knowledge(
     until: date | None,
     limit: int | None,
     history: bool,
+    tentative: bool,
     all_projects: bool,
     out: Path | None,
     as_json: bool,
@@ -94,6 +96,7 @@ def knowledge(
             since=start,
             until=end,
             without_superseded=not history,
+            without_tentative=not tentative,
         )
         found = fact_reports.facts(db, wanted, clock.now(), limit)
     if as_json:

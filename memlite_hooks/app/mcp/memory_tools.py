@@ -1,6 +1,7 @@
 """The default tools. The first four have the names and parameters of the TypeScript MemLite."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from sqlite3 import Connection
 from typing import Annotated, Any
 
@@ -260,7 +261,7 @@ def get_brief(access: Access, _: Arguments) -> Reply:
     with access.reading() as db:
         brief = compose(db, access.project, access.settings, registry.DEFAULT).lines
         wanted = Filter(access.scope(db), without_superseded=True)
-        holding = knowledge.facts(db, wanted, clock.now())
+        holding = knowledge.facts(db, replace(wanted, without_tentative=True), clock.now())
     in_brief = {line.id for line in brief}
     facts = [fact for fact in holding if fact.id not in in_brief][:BRIEF_FACTS]
     brief_rows = [line.full for line in brief]

@@ -8,7 +8,7 @@ from memlite_hooks.distill.facts import cured, decided, plans, reported, stated,
 from memlite_hooks.distill.facts.wording import Found
 from memlite_hooks.distill.passages import Passage, split
 
-MOST_STATED, MOST_REPORTED, MOST_IN_PARTS = 8, 3, 12
+MOST_STATED, MOST_REPORTED, MOST_IN_PARTS = 8, 2, 12
 
 
 def extract(

@@ -113,6 +113,9 @@ def _reduce(writer: Writer, memory_id: str) -> bool:
     episode = memories.with_id(writer.db, memory_id)
     if episode is None or episode.pinned:
         return False
+    # Tentative lessons are the exchange's own sentences, and go with its text.
+    drawn = memories.pointing_at(writer.db, "source", episode.id)
+    facts.settle(writer, facts.withdraw(writer, (fact for fact in drawn if fact.is_tentative)))
     facts.bring_forward(writer, episode)
     writer.revise(episode)  # so that the text leaves a sync target too
     episode.in_reply_to = episode.prompt = episode.response = ""

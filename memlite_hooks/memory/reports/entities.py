@@ -38,7 +38,7 @@ def details(db: Connection, scope: Sequence[int], name: str, limit: int) -> Deta
     """Gather what is known of any word, listed or not. Superseded facts come last."""
     entity = entities.named(db, scope, name)
     wanted = Filter(scope, entity=name, without_duplicates=True)
-    facts = selection.newest_first(db, replace(wanted, kind="fact"))
+    facts = selection.newest_first(db, replace(wanted, kind="fact", without_tentative=True))
     return Details(
         name=entity.name if entity else name,
         type=entity.type if entity else None,

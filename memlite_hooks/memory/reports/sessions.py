@@ -78,7 +78,7 @@ def summary_id(session_id: str) -> str:
 def describe(memories: Sequence[MemoryRecord], most_read: int = MOST_READ) -> Session:
     """Sum up one session from its exchanges, at least one, and their facts, oldest first."""
     episodes = [memory for memory in memories if memory.kind == "episode"]
-    facts = [memory for memory in memories if memory.kind == "fact"]
+    facts = [memory for memory in memories if memory.kind == "fact" and not memory.is_tentative]
     by_id = {episode.id: episode for episode in episodes}
     last = episodes[-1]
     goal = by_id.pop(goal_id(last.session_id), None)
