@@ -136,8 +136,9 @@ class Turn:
             sender=sender,
             parts=parts,
             files_read=files_read,
-            commands=[run.command for run in runs] if parts else [],
-            folders=sorted(self.folders) if parts else [],
+            commands=[run.command for run in runs],
+            folders=sorted(self.folders) if parts or runs else [],
+            actions=checks.last_actions(runs),
             source_size=size + (0 if sender == "user" else 1),
         )
 

@@ -89,6 +89,8 @@ class Exchange(BaseModel):
     # These are never stored: the commands that it ran, and the folders in which it ran them.
     commands: list[AnyText] = []
     folders: list[AnyText] = []
+    # The starts of its last commands, for a next turn that objects to one.
+    actions: list[AnyText] = []
     # Its length before any masking. A later capture of the turn replaces a shorter one.
     source_size: int
 
@@ -146,7 +148,7 @@ class MemoryRecord(BaseModel):
     kin: str | None = Field(default=None, exclude=True)
     source_size: int = Field(default=0, exclude=True)
     rules_version: int = Field(default=0, exclude=True)
-    # The exchange that `in_reply_to` comes from.
+    # The exchange that `in_reply_to`, or a part of the kind `after`, comes from.
     quotes: str | None = Field(default=None, exclude=True)
     # The user wrote or changed it, so no capture or upkeep may.
     edited: bool = Field(default=False, exclude=True)
@@ -203,7 +205,7 @@ class MemoryRecord(BaseModel):
         times = "once" if self.seen_again == 1 else f"{self.seen_again} times"
         return {
             "Made by": MAKERS[self.origin or "rule"],
-            "Tentative": "it is given only on its cue" if self.is_tentative else "",
+            "Tentative": "memlite drew it, and is not sure of it" if self.is_tentative else "",
             "Seen again": times if self.seen_again else "",
             "Standing": "every session starts with it" if self.is_standing else "",
             **{f"On {kind}": ", ".join(own) for kind, own in vars(self.triggers).items()},
@@ -211,7 +213,9 @@ class MemoryRecord(BaseModel):
 
     @property
     def is_standing(self) -> bool:
-        return self.fact_type == "rule" if self.standing is None else self.standing
+        is_repeated = self.fact_type == "rule" and self.seen_again and not self.edited
+        is_marked = self.fact_type == "rule" if self.standing is None else self.standing
+        return bool(is_repeated or is_marked)
 
     @property
     def is_tentative(self) -> bool:

@@ -20,6 +20,7 @@ TEXT_CHARS = {
     "message": 600,
     "subagent": 600,
     "ran": 200,
+    "after": 0,
 }
 QUESTION_CHARS, COMMAND_CHARS, SAID_CHARS = 300, 200, 300
 COMMANDS = ("cure", "first", "tried")
@@ -46,7 +47,7 @@ def of(parts: Sequence[TurnPart], slack: int = 1) -> list[TurnPart]:
     for place in sorted(range(len(parts)), key=priority)[: slack * limits.PARTS]:
         part = parts[place] if slack > 1 else _essence(parts[place])
         size = sum(map(len, part.texts.values()))
-        is_wanted = part.texts and part not in kept.values()
+        is_wanted = (part.texts or part.files) and part not in kept.values()
         has_place = sum(other.kind == part.kind for other in kept.values()) < MOST_OF_A_KIND
         if part.kind == "wrapper":
             kept[place] = part.model_copy(update={"text": part.text[: limits.STORED_PROMPT_CHARS]})

@@ -60,7 +60,8 @@ def facts_of(episode: Draft, plan_openings: tuple[str, ...]) -> list[Draft]:
     memory, prose = episode.memory, _prose(episode.passages)
     if memory.sender != "user":
         prose = [passage for passage in prose if not passage.in_prompt]
-    found = facts.extract(prose, len(memory.in_reply_to), plan_openings)
+    after = next((part for part in memory.parts if part.kind == "after"), None)
+    found = facts.extract(prose, len(memory.in_reply_to), plan_openings, after)
     return [fact_from(memory, one) for one in (*found, *facts.in_parts(memory.parts))]
 
 

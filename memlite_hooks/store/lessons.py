@@ -10,7 +10,8 @@ from memlite_hooks.store.projects import back_shelf, front_shelf, shelf_range, s
 # Each other session that has a fact of its kin, and each time that a program has reported.
 SEEN_AGAIN = (
     "json_array_length(memories.seen_in) + iif(memories.kin is null, 0, "
-    "(select count(distinct session_id) - 1 from memories as other where other.kin = memories.kin))"
+    "(select max(0, count(distinct session_id) - 1) from memories as other "
+    "where other.kin = memories.kin and other.superseded_by is null))"
 )
 # The same as `MemoryRecord.is_tentative`.
 TENTATIVE = f"kind = 'fact' and not edited and not pinned and importance_score < {kinds.CONFIDENT}"
@@ -32,13 +33,19 @@ def at_slots(db: Connection, slots: Collection[int]) -> list[Row]:
 
 
 def with_keys(db: Connection, scope: Sequence[int], keys: Collection[str]) -> dict[str, list[int]]:
-    """Map each of the keys that a trigger has to its newest slots."""
-    query = "select slot from triggers where project = ? and key = ? order by slot desc limit ?"
-    found = {
-        key: [slot for number in scope for slot in column(db, query, number, key, MOST_PER_KEY)]
-        for key in keys
-    }
-    return {key: slots for key, slots in found.items() if slots}
+    """Map each of the keys that a trigger has to its newest lessons that hold."""
+    known = "select 1 from triggers where project = ? and key = ? limit 1"
+    query = (
+        "select slot from triggers cross join memories using (slot) where project = ? and key = ? "
+        f"and triggers.slot between ? and ? and {HOLDS} order by triggers.slot desc limit ?"
+    )
+    found: dict[str, list[int]] = {}
+    for number, key in ((n, k) for n in scope for k in keys if column(db, known, n, k)):
+        # Each shelf has its own limit, so that drawn lessons never crowd out those that are added.
+        for shelf in (front_shelf(number), back_shelf(number)):
+            if slots := column(db, query, number, key, *shelf_range(shelf), MOST_PER_KEY):
+                found.setdefault(key, []).extend(slots)
+    return found
 
 
 def keys_of_kind(db: Connection, scope: Sequence[int], prefix: str) -> list[str]:

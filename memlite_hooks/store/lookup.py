@@ -15,7 +15,7 @@ from memlite_hooks.store.connection import (
     marks,
     scalar,
 )
-from memlite_hooks.store.lessons import SEEN_AGAIN, SELECT
+from memlite_hooks.store.lessons import SEEN_AGAIN, SELECT, TENTATIVE
 from memlite_hooks.store.projects import back_shelf, shelf_range, slot_range
 
 TYPE_CHECKING = False
@@ -196,7 +196,7 @@ def standing(db: Connection, project: int, importance: float) -> list[Row]:
     """
     if not has_lessons(db):
         return rules(db, project, importance)
-    is_repeated = f"fact_type = 'rule' and origin = 'classifier' and {SEEN_AGAIN} > 0"
+    is_repeated = f"fact_type = 'rule' and not edited and {SEEN_AGAIN} > 0"
     query = (
         "with recursive line (slot, next) as (select slot, ifnull(superseded_by, duplicate_of) "
         "from memories where slot in (select slot from memories indexed by facts "
@@ -206,7 +206,7 @@ def standing(db: Connection, project: int, importance: float) -> list[Row]:
         "cross join memories as later on id = next where kind = 'fact' and said_by = 'user') "
         f"{SELECT} where slot in (select slot from line where next is null) "
         "and slot between ?1 and ?2 and not muted and (importance_score >= ?3 or pinned) "
-        "order by pinned desc, seen_again desc, timestamp desc, slot"
+        f"order by pinned desc, seen_again desc, {TENTATIVE}, timestamp desc, slot"
     )
     back, _ = shelf_range(back_shelf(project))
     return _by_name(db).execute(query, [*slot_range(project), importance, back]).fetchall()

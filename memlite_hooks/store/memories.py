@@ -20,7 +20,7 @@ FIELDS = [field for field in MemoryRecord.model_fields if field not in DERIVED]
 # What the worker may change while a command holds an older copy of the memory.
 USE = ("access_count", "last_accessed", "decay_rate", "injection_count", "kin")
 BATCH = 500
-POINTERS = ("source", "quotes", "superseded_by", "duplicate_of")
+POINTERS = ("source", "quotes", "superseded_by", "duplicate_of", "kin")
 SELECT = (
     f"select projects.name, {SEEN_AGAIN}, {', '.join(f'memories.{field}' for field in FIELDS)} "
     f"from memories cross join projects on number = slot >> {SLOT_BITS}"
@@ -32,7 +32,7 @@ class Version(NamedTuple):
     source_size: int
     edited: bool
     card_only: bool
-    # Whether it has anything that a release before 0.2.0 drops when it passes a memory on.
+    # Whether an exchange has anything that a release before 0.2.0 drops when it passes one on.
     has_details: bool
 
 

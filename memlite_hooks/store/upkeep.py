@@ -33,6 +33,12 @@ def rules(db: Connection, project: int) -> list[MemoryRecord]:
     return list(memories.where(db, own, slot_range(project)))
 
 
+def latest_rules(db: Connection, project: int, limit: int) -> list[MemoryRecord]:
+    own = f"slot in (select slot {FACTS} and fact_type = 'rule' order by slot desc limit ?)"
+    holds = "superseded_by is null and duplicate_of is null"
+    return list(memories.where(db, f"{own} and {holds}", [*slot_range(project), limit]))
+
+
 def drawn_with_title(db: Connection, project: int, title: str) -> list[MemoryRecord]:
     own = f"slot in (select slot {FACTS} and fact_type = 'pattern') and prompt = ?"
     return list(memories.where(db, f"{own} and source notnull", [*slot_range(project), title]))

@@ -56,11 +56,14 @@ def of_project(db: Connection, project: int) -> list[Work]:
 
 def commands_run(db: Connection, project: int, reach: int) -> list[tuple[str, str, str, str]]:
     """Read the id, session, purpose and text of each command that the latest exchanges ran."""
+    latest = (
+        f"select id, session_id, timestamp, parts {OF_PROJECT} and not muted "
+        "and superseded_by is null order by slot desc limit ?"
+    )
     query = (
-        "select turn.id, session_id, json_extract(value, '$.about'), "
-        "json_extract(value, '$.text') from "
-        f"(select id, session_id, timestamp, parts {OF_PROJECT} order by slot desc limit ?) "
-        "as turn, json_each(parts) where json_extract(value, '$.kind') = 'ran' order by timestamp"
+        "select turn.id, session_id, json_extract(value, '$.about'), json_extract(value, '$.text') "
+        f"from ({latest}) as turn, json_each(parts) where json_extract(value, '$.kind') = 'ran' "
+        "order by timestamp"
     )
     return db.execute(query, [*slot_range(project), reach]).fetchall()
 

@@ -138,11 +138,15 @@ class Merger:
         if old:
             # A device on release 0.1.0 passes a fact on without its origin.
             new.origin = old.origin
-            new.seen_in = sorted({*old.seen_in, *new.seen_in})
+            if not set(old.seen_in) <= set(new.seen_in):
+                new.seen_in = sorted({*old.seen_in, *new.seen_in})
+                self._pipeline.revise(new)
             if provenance(old) > provenance(new):
                 new = new.model_copy(update={name: getattr(old, name) for name in PROVENANCE})
             self.has_removed_text |= record.revision > old.revision
-            if old.has_details and not record.has_details:
+            # A fact may have lost its triggers to an edit, so only their absence shows the release.
+            is_lacking = "triggers" not in record.model_fields_set or old.kind != "fact"
+            if old.has_details and not record.has_details and is_lacking:
                 self._keep_details(new, old)
         number = self._team or self._places.number(record.project_id, record.project)
         source = memories.with_id(self.db, new.source)
@@ -180,6 +184,8 @@ class Merger:
     def _take_fields(self, record: PortableMemory, memory: MemoryRecord) -> None:
         if changes := _later_fields(record, memory):
             memory = memory.model_copy(update=changes)
+            if "seen_in" in changes and memory.seen_in != record.seen_in:
+                self._pipeline.revise(memory)  # so that the other device gets the whole
             if "replaced_by" in changes:
                 memory.superseded_by = memory.replaced_by
             if memory.pinned:
@@ -217,6 +223,8 @@ def _has_later_text(record: PortableMemory, old: MemoryRecord) -> bool:
 def _later_fields(record: PortableMemory, old: MemoryRecord) -> dict[str, object]:
     is_fuller = provenance(record) > provenance(old)
     changes: dict[str, object] = {name: getattr(record, name) for name in PROVENANCE if is_fuller}
+    if not set(record.seen_in) <= set(old.seen_in):
+        changes["seen_in"] = sorted({*old.seen_in, *record.seen_in})
     for revision, value in REGISTERS.items():
         theirs, ours = ((getattr(m, revision), str(getattr(m, value))) for m in (record, old))
         if getattr(record, revision) and theirs > ours:

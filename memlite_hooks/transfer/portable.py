@@ -57,7 +57,8 @@ class Deletion(BaseModel):
 class PortableMemory(MemoryRecord):
     """A memory, with the fields that its public form leaves out."""
 
-    type: Literal["memory"] = "memory"
+    # In a sync target a tentative lesson is of the second type, which release 0.1.0 passes over.
+    type: Literal["memory", "lesson"] = "memory"
     id: Id
     project_id: Id = GLOBAL
     timestamp: Count

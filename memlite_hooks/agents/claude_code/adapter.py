@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 SOURCES: tuple[Source, ...] = ("startup", "resume", "clear", "compact", "fork")
 MOST_CALLS = 50
+# These give the output of a command that runs in the background.
+OF_COMMANDS = ("BashOutput", "TaskOutput")
 # A batch has no flag for a failure.
 FAILURES = ("Exit code ", "<tool_use_error>")
 
@@ -113,5 +115,5 @@ def _action(call: dict[str, Any]) -> Action:
     command = as_text(given.get("command")) if call.get("tool_name") == "Bash" else ""
     path = as_text(given.get("file_path") or given.get("notebook_path"))[:LONGEST_PATH]
     # Only a command's output or a failure can hold an error. A file's text may merely quote one.
-    output = output if command or has_failed else ""
+    output = output if command or has_failed or call.get("tool_name") in OF_COMMANDS else ""
     return Action(as_id(call.get("tool_use_id")), path, command, output, has_failed)

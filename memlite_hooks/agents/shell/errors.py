@@ -13,7 +13,7 @@ COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 CAUSE = re.compile(
     r"^(?:E +)?(?:\w+\.)*\w*(?:Error|Exception)(?: \[\w+\])?: "
     r"|(?:^|: |\) )(?:fatal error|error|fatal|panic|ERROR|FATAL)(?: ?\[?[A-Z]+\d+\]?)? ?: "
-    r"|^[A-Z]\w+ [Ee]rror: "
+    r"|^[A-Z]\w+ [Ee]rror: |^\w+_test\.go:\d+: |^(?:错误|錯誤)[:：]"
     r"|^(?:npm (?:ERR!|error)|ERR_\w+|CONFLICT \() ?\S|\.go:\d+:\d+: |^E {2,}\S|panicked at "
     r"|: (?:command not found|Permission denied)|^Segmentation fault|No module named \S"
 )

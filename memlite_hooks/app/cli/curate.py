@@ -22,7 +22,7 @@ title_option = click.option("--title", help="A heading for the fact.")
 
 @click.command()
 @click.argument("memory_id", metavar="ID")
-@click.argument("words", metavar="[TEXT]", nargs=-1)
+@click.argument("typed", metavar="[TEXT]", nargs=-1)
 @click.option("--text", help="The same as giving TEXT.")
 @type_option
 @importance_option
@@ -37,7 +37,7 @@ title_option = click.option("--title", help="A heading for the fact.")
 @click.option("--restore", is_flag=True, help="It was wrongly superseded, and still holds.")
 def edit(
     memory_id: str,
-    words: tuple[str, ...],
+    typed: tuple[str, ...],
     text: str | None,
     fact_type: str | None,
     importance: float | None,
@@ -59,15 +59,15 @@ def edit(
     with access.reading(settings) as db:
         old = finding.memory(db, memory_id)
     if text is not None:
-        words = (*words, text)
+        typed = (*typed, text)
     new_triggers = None
     if any(trigger_flags.values()):
         here = common.this_project()
-        typed = triggers.given(trigger_flags, here, old.triggers)
-        new_triggers = trigger_checks.checked(typed, here)
+        given = triggers.given(trigger_flags, here, old.triggers)
+        new_triggers = trigger_checks.checked(given, here)
     changes = (fact_type, importance, title, everywhere, standing, new_triggers)
-    if words:
-        text = given_text(words)
+    if typed:
+        text = given_text(typed)
     elif not restore and all(change is None for change in changes):
         text = _from_editor(old.response)
     place: Project | Literal["global"] | None = None

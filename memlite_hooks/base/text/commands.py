@@ -13,6 +13,9 @@ READERS = frozenset("cat head tail sed nl less bat".split())
 # What these print is the project's own text. An error's words in it are no error.
 QUOTERS = READERS | frozenset("grep rg egrep ugrep awk diff find ls echo printf cd wc jq".split())
 QUOTING_GIT = frozenset("diff show log blame grep".split())
+LOG_FILES = (".log", ".out", ".output")
+# Their subcommands have subcommands.
+NESTED = frozenset("gh glab aws gcloud az".split())
 # A rule for the second has to come at the first, as a hook's text follows the call that drew it.
 LEADS_UP_TO = {
     "git status": ("git add", "git commit"),
@@ -23,6 +26,9 @@ LEADS_UP_TO = {
     "gh pr checks": ("gh pr merge",),
     "terraform plan": ("terraform apply",),
     "npm version": ("npm publish",),
+    "npm pack": ("npm publish",),
+    "cargo package": ("cargo publish",),
+    "docker build": ("docker push",),
 }
 
 
@@ -36,11 +42,37 @@ def steps(command: str) -> list[list[str]]:
 
 
 def spellings(words: list[str]) -> list[list[str]]:
-    """Give a command as it is, with its program's bare name, and without what only starts that."""
+    """Give a command as it is, with its program's bare name, and without what only leads in."""
     bare = [words[0].rpartition("/")[2], *words[1:]]
-    text = " ".join(bare)
-    started = [text[len(runner) :].split() for runner in RUNNERS if text.startswith(f"{runner} ")]
-    return [words, bare, *started]
+    # A flag, and a file that it names, may stand between a program's subcommands.
+    plain = [word for word in bare[1:] if word[0] != "-" and "." not in word]
+    return [
+        words,
+        bare,
+        without_runner(bare),
+        [*bare[0].replace("docker-", "docker ").split(), *plain],
+    ]
+
+
+def without_runner(words: list[str]) -> list[str]:
+    text = " ".join(words)
+    started = (text[len(runner) :].split() for runner in RUNNERS if text.startswith(f"{runner} "))
+    return next(started, words)
+
+
+def start_of(words: list[str]) -> list[str]:
+    """Give the program and its subcommand, without what it is given to work on."""
+    depth = 2 if words[0] in NESTED or words[1:2] in (["run"], ["compose"]) else 1
+    start = words[:1]
+    for word in words[1 : 1 + depth]:
+        if (
+            not (word[0].isalpha() and word.islower() and word.isascii())
+            or "." in word
+            or "/" in word
+        ):
+            break
+        start.append(word)
+    return start
 
 
 def leads_up_to(words: list[str]) -> tuple[str, ...]:
@@ -48,6 +80,8 @@ def leads_up_to(words: list[str]) -> tuple[str, ...]:
 
 
 def only_quotes(words: list[str]) -> bool:
+    if any(word.endswith(LOG_FILES) for word in words[1:]):
+        return False
     return words[0] in QUOTERS or (words[0] == "git" and not QUOTING_GIT.isdisjoint(words[1:2]))
 
 

@@ -28,13 +28,14 @@ LABELS = {
     "pull_request": "Pull request",
     "failure": "Failed",
     "ran": "Ran",
+    "after": "In answer to",
     "subagent": "Subagent",
     "message": "Not from the user",
     "wrapper": "Boilerplate around the prompt",
 }
 # These would mislead in pieces, so each is one passage.
 WHOLE = ("choice", "answer", "refusal", "failure")
-UNINDEXED = ("wrapper", "ran")
+UNINDEXED = ("wrapper", "ran", "after")
 
 
 def sender_label(sender: str) -> str:
@@ -51,6 +52,8 @@ def wording(part: "Fields") -> str:
     kind, about, text = part["kind"], part.get("about", ""), part.get("text", "")
     if kind in ("choice", "answer"):
         return f"{text} (asked: {about})"
+    if kind == "after":
+        return ", ".join(filter(None, [about and f"`{about}`", *part.get("files", ())]))
     if kind == "refusal":
         return f"{about}, saying: {text}"
     if kind == "failure":

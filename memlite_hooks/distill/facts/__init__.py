@@ -4,7 +4,15 @@ from collections.abc import Iterable, Sequence
 
 from memlite_hooks.base.records import TurnPart
 from memlite_hooks.base.text.ids import short_id
-from memlite_hooks.distill.facts import cured, decided, plans, reported, stated, troubles
+from memlite_hooks.distill.facts import (
+    corrections,
+    cured,
+    decided,
+    plans,
+    reported,
+    stated,
+    troubles,
+)
 from memlite_hooks.distill.facts.wording import Found
 from memlite_hooks.distill.passages import Passage, split
 
@@ -12,9 +20,15 @@ MOST_STATED, MOST_REPORTED, MOST_IN_PARTS = 8, 2, 12
 
 
 def extract(
-    passages: Sequence[Passage], quoted_chars: int = 0, plan_openings: tuple[str, ...] = ()
+    passages: Sequence[Passage],
+    quoted_chars: int = 0,
+    plan_openings: tuple[str, ...] = (),
+    after: TurnPart | None = None,
 ) -> list[Found]:
-    """Find an exchange's facts. The first `quoted_chars` are the question that it replied to."""
+    """Find an exchange's facts. The first `quoted_chars` are the question that it replied to.
+
+    `after` tells what the turn before it did.
+    """
     asked = [p for p in passages if p.in_prompt and p.start >= quoted_chars]
     answer = [p for p in passages if not p.in_prompt]
     if plans.is_plan(asked, plan_openings):
@@ -24,6 +38,9 @@ def extract(
         found += _of_plan(asked, found) if answer else []
     else:
         found = list(stated.find(asked, answer))[:MOST_STATED]
+        if after and asked:
+            prompt, reply = (" ".join(p.text.strip() for p in side) for side in (asked, answer))
+            found = corrections.drawn_by(after, prompt, reply, found)
         trouble = troubles.last_in(answer, asked, "answer") or troubles.told_plainly(answer, asked)
     if trouble:
         found.append(trouble)

@@ -50,7 +50,10 @@ def of_message(part: TurnPart) -> Iterator[Found]:
         return
     prose = (p for p in passages.split("", "", body) if p.is_prose and not p.continues)
     sentences = [wording.tidy(p.text) for p in prose if not TRAILER.search(p.text)]
-    reasons = (s for s in sentences if REASON.search(s) and count_tokens(s) <= TEXT_TOKENS)
+    fitting = [sentence for sentence in sentences if count_tokens(sentence) <= TEXT_TOKENS]
+    # A commit's body that is one paragraph of prose, and no list of changes, is there to say why.
+    is_prose = part.kind == "commit" and not re.search(r"(?m)^\s*[-*] ", body)
+    reasons = iter([*filter(REASON.search, fitting), *(fitting[:1] if is_prose else ())])
     subject = shorten(one_line(subject), QUESTION_TOKENS)
     if reason := next(reasons, ""):
         yield Found("answer/message", "decision", reason, subject, is_tentative=True)

@@ -19,6 +19,10 @@ SETTLED, TENTATIVE = 0.8, 0.4
 FEWEST_TERMS, MOST_JUDGED = 4, 12
 # What a sentence's cues, and a place in the final report, add to its chance when they are ranked.
 WORTH_SHARE, IN_REPORT = 0.6, 0.1
+LEFT_OPEN = re.compile(
+    r"(?i)(?:left open|still (?:open|to do)|not done(?: yet)?|remaining|to ?do"
+    r"|尚未完成|待[办辦])[:：] ?"
+)
 SURELY_OPEN = 0.6
 STATUSES = ("open", "change")
 
@@ -44,6 +48,8 @@ def _is_full(passage: Passage) -> bool:
 
 def _judge(passage: Passage, place: str, *, is_final: bool) -> Found | None:
     text = wording.tidy(passage.text)
+    if is_final and (opening := LEFT_OPEN.match(text)):
+        return Found(place, "status", text[opening.end() :], "Left open", 1.0, is_tentative=True)
     verdict = classifier.load("assistant").judge(text)
     label, chance = verdict.label, verdict.chances[verdict.label]
     # On the way to a change, how things are is about to be how they were.

@@ -14,6 +14,7 @@ from memlite_hooks.base.records import Exchange, MemoryRecord, TurnPart
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.distill import importance, replies
 from memlite_hooks.distill.drafts import Draft
+from memlite_hooks.distill.facts import corrections
 from memlite_hooks.memory.capture import pausing, withholding
 from memlite_hooks.memory.capture.spelling import PathSpelling
 from memlite_hooks.memory.ingest import Pipeline
@@ -24,6 +25,7 @@ from memlite_hooks.recall import wrappers
 from memlite_hooks.store import exclusions, memories, projects
 
 BATCH_EXCHANGES, BATCH_CHARS = 400, 2_000_000
+FILES_BEFORE = 12
 
 
 class Ingester:
@@ -42,6 +44,8 @@ class Ingester:
         self._session = ""
         self._secrets: dict[str, str] = {}
         self._known: dict[str, Exchange] = {}
+        # By id, the last commands of the turns that were screened last.
+        self._actions: dict[str, list[str]] = {}
 
     def screen(self, exchanges: Iterable[Exchange]) -> tuple[list[Exchange], Counter[Outcome]]:
         """Pick the exchanges that have something new, and count the others. It only reads."""
@@ -50,12 +54,15 @@ class Ingester:
         wanted: dict[str, Exchange] = {}
         skipped: Counter[Outcome] = Counter()
         self._known = {}
+        self._actions = dict(list(self._actions.items())[-1:])
         for exchange in exchanges:
             reasons = (barriers.reason(exchange, place) for place in self._places(exchange))
             reason = next(filter(None, reasons), None)
             if not reason and has_barriers:
                 is_off = partial(self._is_off, barriers, exchange)
                 exchange = withholding.screened(exchange, self.settings, is_off)
+            if not reason:
+                self._actions[exchange.id] = exchange.actions
             if not reason and (twin := wanted.get(exchange.id)):
                 reason = Outcome.KNOWN
                 wanted[exchange.id] = max(twin, exchange, key=lambda e: e.source_size)
@@ -151,10 +158,25 @@ class Ingester:
             if replies.needs_context(prompt):
                 memory.in_reply_to = replies.context(prompt, earlier)
                 memory.quotes = earlier.id if memory.in_reply_to else None
+        if after := self._action_answered(exchange, prompt, last):
+            memory.parts.append(after[0])
+            memory.quotes = after[1]
         draft = self._pipeline.prepare(memory, secrets)
         if masks.OPENING in draft.memory.all_text:
             self.masked += 1
         return draft
+
+    def _action_answered(
+        self, exchange: Exchange, prompt: str, last: MemoryRecord | None
+    ) -> tuple[TurnPart, str] | None:
+        """Note what the turn before did, with its id, if this one objects to that or commits it."""
+        only_commits = not exchange.files and any(p.kind == "commit" for p in exchange.parts)
+        objects = exchange.sender == "user" and corrections.trust(prompt, exchange.response)
+        if not (only_commits or objects) or not (earlier := _turn_before(self.db, exchange, last)):
+            return None
+        ran = self._actions.get(earlier.id, []) if objects else []
+        part = TurnPart(kind="after", about="; ".join(ran), files=earlier.files[:FILES_BEFORE])
+        return (part, earlier.id) if part.about or part.files else None
 
     def _complete(self, episode: Draft, old: MemoryRecord) -> Outcome:
         """Replace a stored exchange with a fuller capture of the turn, at its time and place."""

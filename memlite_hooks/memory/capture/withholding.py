@@ -17,7 +17,7 @@ MOST_PATHS = 500
 
 def screened(exchange: Exchange, settings: Settings, is_off: Callable[[str], bool]) -> Exchange:
     """Drop the parts that tools gave, if any went where `is_off` says that memlite is."""
-    if all(part.kind in SPOKEN for part in exchange.parts):
+    if not exchange.actions and all(part.kind in SPOKEN for part in exchange.parts):
         return exchange
     commands = "\n".join(exchange.commands)
     starts = exchange.folders or [exchange.cwd]
@@ -38,4 +38,4 @@ def screened(exchange: Exchange, settings: Settings, is_off: Callable[[str], boo
         p.model_copy(update={"about": "a call"}) for p in exchange.parts if p.kind == "refusal"
     ]
     spoken = [part for part in exchange.parts if part.kind in SPOKEN]
-    return exchange.model_copy(update={"parts": [*spoken, *refusals]})
+    return exchange.model_copy(update={"parts": [*spoken, *refusals], "actions": []})

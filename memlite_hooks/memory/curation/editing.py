@@ -162,6 +162,7 @@ def edit(
             pipeline.replace(draft, projects.front_shelf(number))
         if is_reworded:
             kinship.leave(db, old.id)
+            quotations.drop_lost_quotes(pipeline, old, draft.memory)
             quotations.clear(pipeline, old.id)
             _keep_as_history(pipeline, old, now)
     return finding.memory(db, old.id)
@@ -191,7 +192,10 @@ def mute(db: Connection, typed_ids: Sequence[str], muted: bool, now: int) -> lis
                 said = f"{copy.prompt} {copy.response}"
                 if source and claims.says_only(source.all_text, said):
                     memories.set_muted(db, source.id, muted, now)
-            memories.set_muted(db, head.id, muted, now)
+            # Or the next of its kin would be given in its place.
+            kin = memories.pointing_at(db, "kin", head.kin) if head.kin else []
+            for one in (head, *(k for k in kin if k.is_tentative and k.id != head.id)):
+                memories.set_muted(db, one.id, muted, now)
     return found
 
 
@@ -243,7 +247,12 @@ def _reword(memory: MemoryRecord, author: str, now: int) -> None:
     """Make a new text the user's own, with its relative dates counted from today."""
     if memory.kind == "fact":
         memory.response = dates.pin_down(memory.response, date.fromtimestamp(now // 1000))
-        memory.said_by, memory.author = "user", author
+        memory.said_by, memory.author, memory.quote = "user", author, ""
+    # What the assistant said of a failure is a copy of part of its answer.
+    memory.parts = [
+        part if part.said.rstrip("…") in memory.response else part.model_copy(update={"said": ""})
+        for part in memory.parts
+    ]
     if memory.card_only:
         memory.prompt, memory.card_only = memory.exchange_core, False
 

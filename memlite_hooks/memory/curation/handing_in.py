@@ -76,10 +76,11 @@ class Intake:
             olds = [editing.replaceable(db, old) for old in line.replaces]
             if exclusions.tombstone_reason(db, fact.id):
                 raise InputError("This lesson was forgotten, and is not stored again.")
+            # The second time, what it replaced may since have led to its own successor.
             if not memories.version(db, fact.id):
                 pipeline.store(draft, projects.front_shelf(self._project(source)))
-            for old in (old for old in olds if old.id != fact.id):
-                editing.supersede_by_hand(db, old, fact.id, self._now)
+                for old in [] if fact.superseded_by else olds:
+                    editing.supersede_by_hand(db, old, fact.id, self._now)
         return fact.id
 
     def _draft(self, line: Line, source: MemoryRecord | None) -> Draft:
@@ -100,6 +101,7 @@ class Intake:
             made.id = short_id(f"{source.id}/{made.response}")
             made.source, made.session_id, made.branch = source.id, source.session_id, source.branch
             made.muted = source.muted
+            made.reverted_by = source.reverted_by if made.fact_type in kinds.EVENTS else None
             made.superseded_by = made.replaced_by = source.replaced_by
         self._pipeline.embed([draft])
         return draft

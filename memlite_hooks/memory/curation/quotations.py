@@ -1,5 +1,6 @@
 """Take forgotten words out of the memories that stay."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from memlite_hooks.base.records import MemoryRecord
@@ -17,6 +18,8 @@ CUT = "[…]"
 SENTENCE = "sentence"
 # A sentence with this share of a statement's terms says it again.
 ECHO_SHARE = 0.7
+# memlite words these itself. They quote nothing, and their few words are in many a sentence.
+OUR_TITLE = re.compile(r"Committed|Left open|To [a-z ]+|(?:After|Refused) .*|`.*` failed")
 
 
 def clear(writer: Writer, memory_id: str) -> None:
@@ -25,6 +28,7 @@ def clear(writer: Writer, memory_id: str) -> None:
     while waiting:
         for reply in memories.pointing_at(writer.db, "quotes", waiting.pop()):
             reply.in_reply_to, reply.quotes = "", None
+            _untie(writer, reply)
             if reply.card_only:
                 reply.exchange_core, reply.thematic_tags, reply.entities_extracted = "", [], []
             writer.revise(reply)
@@ -32,9 +36,38 @@ def clear(writer: Writer, memory_id: str) -> None:
             waiting.append(reply.id)
 
 
+def drop_lost_quotes(writer: Writer, old: MemoryRecord, new: MemoryRecord) -> None:
+    """Take what an edit has removed from an exchange out of the evidence of its lessons."""
+    for fact in memories.pointing_at(writer.db, "source", old.id):
+        if fact.quote and _has(old, fact.quote) and not _has(new, fact.quote):
+            fact.quote = ""
+            writer.revise(fact)
+            writer.save(fact)
+
+
+def _has(episode: MemoryRecord, quote: str) -> bool:
+    return set(terms_of(quote)) <= set(terms_of(episode.all_text))
+
+
+def _untie(writer: Writer, reply: MemoryRecord) -> None:
+    """Take the action that a turn answered out of it, and out of its facts."""
+    for part in [part for part in reply.parts if part.kind == "after"]:
+        reply.parts.remove(part)
+        for fact in memories.pointing_at(writer.db, "source", reply.id):
+            own = fact.triggers
+            own.files = [p for p in own.files if p in reply.files or p not in part.files]
+            own.commands = [c for c in own.commands if c in fact.response or c not in part.about]
+            if fact.prompt.startswith("After ") and not fact.edited:
+                fact.prompt = ""
+            if fact != memories.with_id(writer.db, fact.id):
+                writer.revise(fact)
+                writer.replace(drafts.distil(fact, writer.own_types))
+
+
 def statements(fact: MemoryRecord) -> list[str]:
     """List a fact's sentences as its exchange has them."""
-    lines = [fact.prompt.rstrip("…"), *claims.without_dates(fact.response).split("\n")]
+    title = "" if fact.source and OUR_TITLE.fullmatch(fact.prompt) else fact.prompt
+    lines = [title.rstrip("…"), *claims.without_dates(fact.response).split("\n")]
     lines += fact.quote.split("\n")
     quoted = "\n".join(line.removeprefix("Cause: ").removeprefix("Fix: ") for line in lines)
     return [passage.text.strip() for passage in passages.split("", "", quoted)]

@@ -113,9 +113,10 @@ def _reduce(writer: Writer, memory_id: str) -> bool:
     episode = memories.with_id(writer.db, memory_id)
     if episode is None or episode.pinned:
         return False
-    # Tentative lessons are the exchange's own sentences, and go with its text.
+    # Tentative lessons are the exchange's own sentences, and go with its text, unless they recur.
     drawn = memories.pointing_at(writer.db, "source", episode.id)
-    facts.settle(writer, facts.withdraw(writer, (fact for fact in drawn if fact.is_tentative)))
+    passing = (fact for fact in drawn if fact.is_tentative and not fact.seen_again)
+    facts.settle(writer, facts.withdraw(writer, passing))
     facts.bring_forward(writer, episode)
     writer.revise(episode)  # so that the text leaves a sync target too
     episode.in_reply_to = episode.prompt = episode.response = ""

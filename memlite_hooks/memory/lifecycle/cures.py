@@ -3,7 +3,7 @@
 import re
 
 from memlite_hooks.base.records import MemoryRecord, TurnPart
-from memlite_hooks.base.text import commands, triggers
+from memlite_hooks.base.text import triggers
 from memlite_hooks.memory.writing import Writer
 from memlite_hooks.store import lessons, memories, projects
 
@@ -25,6 +25,5 @@ def withdraw_failed(writer: Writer, episode: MemoryRecord) -> None:
 def _has_failed(lesson: MemoryRecord, failure: TurnPart) -> bool:
     """Whether its command is the one that failed now, or one that was run first to no effect."""
     advice = re.search(r"It worked (?:after|as) `(.*)`\.$", lesson.response)
-    steps = commands.steps(advice[1]) if advice else []
-    tried = commands.steps(f"{failure.about}\n{failure.tried}")
-    return bool(steps) and all(step in tried for step in steps)
+    tried = f" {failure.about} && {failure.tried} ".replace("; ", " && ").split("&&")
+    return advice is not None and all(f" {step} " in tried for step in advice[1].split(" && "))

@@ -1,25 +1,64 @@
 """Notice that a lesson has come up again, perhaps in other words. Nothing is folded by it."""
 
+import re
 from math import log, sqrt
 from sqlite3 import Connection
 
 from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.text import claims, relations, triggers
+from memlite_hooks.base.text.routine import ROUTINE
 from memlite_hooks.base.text.words import terms_of
-from memlite_hooks.store import kinship, lessons, lookup, projects
+from memlite_hooks.distill.card import GENERIC
+from memlite_hooks.store import kinship, lessons, lookup, projects, upkeep
 
 # A lesson's rarest terms are looked up, each for its newest holders, and the best are compared.
 RAREST_TERMS, MOST_PER_TERM, MOST_COMPARED = 5, 30, 4
 # The cosine of two lessons' terms, weighted by their rarity, from which they are kin.
 ALIKE = 0.42
 FEWEST_SHARED = 2
+# The share of its subject's terms that a rule has in common with another at the same action.
+SAME_SUBJECT, MOST_RULES = 0.3, 60
+REPEATING = re.compile(r"\bagain\b|told you|i said|many times|说过|說過|多少次")
+COMPLAINING = frozenset(
+    terms_of(
+        "ask asking told said say stop wait ok permission want put add keep 说过 说了 多少 少次"
+    )
+)
 
 
 def link(db: Connection, fact: MemoryRecord) -> None:
     """Put an indexed fact into the kin of the one that is most like it, if any is like enough."""
     # Two changes to one thing are two changes.
-    if fact.fact_type != "status" and (other := _same_trap(db, fact) or _most_alike(db, fact)):
+    if fact.fact_type == "status":
+        return
+    if other := _same_trap(db, fact) or _same_objection(db, fact) or _most_alike(db, fact):
         kinship.join(db, fact.id, other)
+
+
+def _same_objection(db: Connection, fact: MemoryRecord) -> str | None:
+    """Find another of the user's rules that has the same action or subject, and so says the same.
+
+    One of the two is enough where the user complains of having said it before.
+    """
+    if fact.fact_type != "rule" or fact.edited:
+        return None
+    own, is_repeat = _subject(fact), REPEATING.search(fact.response.lower())
+    scored = []
+    for other in upkeep.latest_rules(db, projects.project_of(fact.slot), MOST_RULES):
+        theirs = _subject(other)
+        at_action = not set(fact.triggers.every).isdisjoint(other.triggers.every)
+        overlap = len(own & theirs) / min(len(own), len(theirs)) if own and theirs else 0
+        # With no subject but the action, each objects to the action itself.
+        is_same = at_action and (overlap >= SAME_SUBJECT or not (own or theirs))
+        is_meant = is_repeat and overlap and other.timestamp < fact.timestamp
+        if other.id != fact.id and (is_same or is_meant):
+            scored.append((overlap + at_action, other.id))
+    return max(scored)[1] if scored else None
+
+
+def _subject(rule: MemoryRecord) -> set[str]:
+    action = terms_of(" ".join(rule.triggers.commands))
+    return set(terms_of(rule.response)).difference(action, GENERIC, ROUTINE, COMPLAINING)
 
 
 def _same_trap(db: Connection, fact: MemoryRecord) -> str | None:

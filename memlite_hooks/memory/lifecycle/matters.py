@@ -71,4 +71,7 @@ def _may_replace(newer: MemoryRecord, older: MemoryRecord) -> bool:
     outranked = older.said_by == "user" and newer.said_by != "user"
     restored = older.state_revision > newer.timestamp
     is_event = newer.fact_type in kinds.EVENTS or older.fact_type in kinds.EVENTS
-    return not (same_breath or restored or outranked or is_event)
+    # One sentence can hold of two files with different values.
+    files = [set(fact.triggers.files) for fact in (newer, older) if fact.edited]
+    is_elsewhere = len(files) == 2 and all(files) and files[0].isdisjoint(files[1])
+    return not (same_breath or restored or outranked or is_event or is_elsewhere)

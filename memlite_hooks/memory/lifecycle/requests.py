@@ -30,10 +30,9 @@ def repeated(db: Connection, project: int) -> Iterator[drafts.Draft]:
     """Draw the sentence that is most like the others of its kind, unless one of them is a fact."""
     for group in _groups(list(_sentences(db, project))):
         turns = [memories.at_slot(db, said.slot) for said in group]
+        is_users = all(turn.sender == "user" and not turn.superseded_by for turn in turns)
         source, text = turns[0], ""
-        if source.sender == "user" and not (
-            source.superseded_by or stated.PASTE.match(source.prompt)
-        ):
+        if is_users and not stated.PASTE.match(source.prompt):
             text = _request(passages.split(*source.texts), group[0].place, len(source.in_reply_to))
         drawn = (fact for turn in turns for fact in memories.pointing_at(db, "source", turn.id))
         if text and not any(wording.repeats(fact.response, text, ALIKE) for fact in drawn):

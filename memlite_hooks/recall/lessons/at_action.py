@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from memlite_hooks.agents.events import Action
 
 # The most lessons at one batch, by cue, and in one turn besides those that an error calls up.
-MOST = {"error": 2, "command": 2, "file": 3}
+MOST = {"error": 2, "command": 3, "file": 3}
 MOST_IN_A_TURN = 8
 
 
@@ -60,4 +60,5 @@ def _is_followed(lesson: Lesson, run: list[str]) -> bool:
     """Whether it only tells how to run something, which has just been run in that way."""
     advised = lesson.text.split("`")[1:2]
     is_how_to = lesson.type == "pattern" and not lesson.is_written and not lesson.is_users
-    return is_how_to and any(command in ran for command in advised for ran in run)
+    wanted = {word for command in advised for word in command.split()}
+    return is_how_to and bool(wanted) and any(wanted <= set(ran.split()) for ran in run)

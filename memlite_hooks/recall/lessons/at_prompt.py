@@ -16,7 +16,7 @@ from memlite_hooks.store.connection import Connection
 # The prompt's rarest terms are looked up, each for its newest lessons, and the best go on.
 MOST_TERMS, MOST_PER_TERM, MOST_BY_TERMS = 24, 60, 20
 # So do the lessons of the best exchanges, and those that the last prompts matched well.
-MOST_SOURCES, STILL_ON_TOPIC = 6, 0.3
+MOST_SOURCES, GOOD_SOURCE, STILL_ON_TOPIC = 6, 0.3, 0.3
 # What is left of an earlier prompt's matches after one more, and how many are kept.
 FADING, TOPIC_SIZE = 0.75, 100
 # The gate's confidence is held within this, as small talk has none at all.
@@ -50,7 +50,7 @@ def called_up(chooser: Chooser, ranking: Ranking, confidence: float) -> list[Les
 def _has_evidence(lesson: Lesson, turns: int) -> bool:
     """Whether more speaks for it than being recent, and one stray word."""
     fit = lesson.fit
-    is_from_a_match = fit["confidence"] > 0 and fit["source_match"] > 0 and lesson.source
+    is_from_a_match = fit["confidence"] > 0 and fit["source_match"] > GOOD_SOURCE and lesson.source
     return bool(fit["words"] or is_from_a_match or fit["terms"] >= log1p(1 if turns else 2))
 
 

@@ -21,6 +21,8 @@ STATUS_DAYS = 21
 FREE_MISSES, PER_MISS = 2, 0.4
 # A trigger that a person set is obeyed, so its lesson starts from at least this score.
 BY_HAND = 2.0
+# So is a cure at its error and a rule at its command, which pass by at least this much.
+SURE = 0.1
 # A drawn lesson loses this much where a program writes better ones of the same turns.
 BESIDE_NOTES, NOTED_SESSIONS = 1.5, 5
 # What a score needs on top, once most of the session's budget is spent.
@@ -103,9 +105,9 @@ class Chooser:
         values = self.features(lesson)
         score = weights["bias"] + sum(weights.get(name, 0) * v for name, v in values.items())
         if lesson.is_by_hand and lesson.trigger:
-            score = max(score, BY_HAND)
+            score = max(score, BY_HAND + lesson.fit.get("direct", 0))
         elif lesson.cue == "error" or (lesson.cue == "command" and lesson.type == "rule"):
-            score = max(score, 0.0) + 0.01
+            score = max(score, 0.0) + SURE * (1 + lesson.fit["direct"])
         elif not lesson.is_written and self._has_notes:
             score -= BESIDE_NOTES
         return score - PER_MISS * (0 if lesson.pinned else max(0, lesson.misses - FREE_MISSES))

@@ -43,7 +43,7 @@ def find(
                 by_command.setdefault(triggers.command_key(ahead.split()), False)
             for spelling in commands.spellings(words):
                 by_command |= dict.fromkeys(triggers.of_command(spelling), True)
-        if action.has_failed or not all(map(commands.only_quotes, steps)):
+        if action.has_failed or not steps or not all(map(commands.only_quotes, steps)):
             outputs += [action.output[: limits.OUTPUT_CHARS], action.output[-limits.OUTPUT_CHARS :]]
     wanted: dict[Cue, dict[str, bool]] = {
         "error": dict.fromkeys(_errors_in(db, scope, "\n".join(dict.fromkeys(outputs))), True),
@@ -75,6 +75,8 @@ def _of_paths(db: Connection, scope: Sequence[int], paths: list[str]) -> dict[st
     keys: dict[str, bool] = {}
     for path in paths:
         endings, folders = triggers.of_path(path)
+        # Outside the project, a namesake is another file.
+        endings = endings[:1] if os.path.isabs(path) else endings
         keys = dict.fromkeys(folders, False) | keys | dict.fromkeys(endings, True)
     for key in lessons.keys_of_kind(db, scope, triggers.GLOB) if paths else ():
         if any(_fits(path, key.removeprefix(triggers.GLOB)) for path in paths):

@@ -36,7 +36,8 @@ NO_CARD: dict[str, object] = dict.fromkeys(CARD_TEXTS, "") | {name: [] for name 
 
 
 def for_own_devices(memory: PortableMemory) -> PortableMemory:
-    return memory.model_copy(update={**UNSHARED, "superseded_by": memory.replaced_by})
+    kind = "lesson" if memory.is_tentative else "memory"
+    return memory.model_copy(update={**UNSHARED, "superseded_by": memory.replaced_by, "type": kind})
 
 
 def for_team(fact: PortableMemory, settings: Settings, login_name: str) -> PortableMemory:

@@ -157,3 +157,55 @@ def test_a_team_gets_a_lessons_triggers_but_no_evidence_and_nothing_tentative(ma
     shared = "".join(path.read_text() for path in (machine.root / "team").rglob("*.jsonl"))
     found = [text in shared for text in ("statement timeout", "blunder", "Partition")]
     assert found == [True, False, False]
+
+
+def test_the_same_file_twice_leaves_a_chain_of_replacements_as_it_was(machine, turn):
+    [first] = machine.hand_in({"text": "Exports wait 30 seconds for the ledger.", "from": turn})
+    second = {"text": "Exports stream from a replica.", "from": turn, "replaces": [first]}
+    third = {
+        "text": "A nightly job writes them.",
+        "from": turn,
+        "replaces": machine.hand_in(second),
+    }
+    [last] = machine.hand_in(third)
+    machine.hand_in(second, third)
+    assert [fact.id for fact in machine.facts() if fact.origin == "program"] == [last]
+
+
+def test_an_edit_takes_a_word_and_prints_no_warning(machine):
+    [lesson] = machine.hand_in(LESSON)
+    assert machine.run("edit", lesson, "--word", "vat", "Round late.", cold=True).stderr == ""
+    made = shown(machine, lesson)
+    assert (made["triggers"]["words"], made["response"], made["quote"]) == (
+        ["vat"],
+        "Round late.",
+        "",
+    )
+
+
+def test_what_is_edited_out_of_a_turn_leaves_its_lessons_evidence(machine, turn):
+    machine.hand_in({**LESSON, "from": turn})
+    machine.run("edit", turn, "It is quick now.")
+    assert machine.files_holding("had no index") == []
+
+
+def test_devices_agree_on_removed_triggers_and_on_sightings_made_apart(machine):
+    other, folder = {"MEMLITE_DB_PATH": machine.root / "other.db"}, machine.root / "target"
+    folder.mkdir()
+    machine.remember(("Never edit `gen/api.go` by hand.", "Understood."))
+    [rule] = machine.facts()
+    [lesson] = machine.hand_in(LESSON)
+
+    def sync():
+        for device in ({}, other, {}, other):
+            machine.run("sync", folder, **device)
+
+    sync()
+    assert rule.triggers.files == ["gen/api.go"]
+    machine.run("edit", rule.id, "--file", "")
+    for device in ({}, other):
+        machine.hand_in({"again": lesson}, **device)
+    sync()
+    for device in ({}, other):
+        assert shown(machine, rule.id, **device)["triggers"]["files"] == []
+        assert shown(machine, lesson, **device)["seen_again"] == 2
