@@ -26,7 +26,7 @@ from memlite_hooks.recall.lessons import fitted
 # A lesson that meets a need is worth 1. One that is only on the turn's topic is worth this.
 ON_TOPIC = 0.06
 # A lesson is given if its expected worth for each 100 of its tokens is more than this.
-BY_CUE = {"start": 0.09, "prompt": 0.115, "file": 0.115, "command": 0.115, "error": 0.05}
+BY_CUE = {"start": 0.07, "prompt": 0.11, "file": 0.11, "command": 0.11, "error": 0.05}
 PRICES = {f"{cue} {kind}": price for cue, price in BY_CUE.items() for kind in ("written", "drawn")}
 LOOSENESS = 0.03
 SILENT: Weights = {model: {"bias": -9.0} for model in PRICES}

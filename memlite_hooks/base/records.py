@@ -213,7 +213,8 @@ class MemoryRecord(BaseModel):
 
     @property
     def is_standing(self) -> bool:
-        is_repeated = self.fact_type == "rule" and self.seen_again and not self.edited
+        is_likely = self.fact_type == "rule" and self.importance_score >= kinds.LIKELY
+        is_repeated = is_likely and self.seen_again and not self.edited
         is_marked = self.fact_type == "rule" if self.standing is None else self.standing
         return bool(is_repeated or is_marked)
 

@@ -4,8 +4,8 @@ import re
 
 from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.distill import passages
-from memlite_hooks.distill.facts import stated, wording
-from memlite_hooks.distill.retractions import CLAUSE, FRAME
+from memlite_hooks.distill.facts import wording
+from memlite_hooks.distill.facts.retractions import CLAUSE, FRAME
 
 UNDOING = re.compile(
     r"\b(?:revert(?:ed)?|undid|undone|reinstated?)\b|\b(?:rolled|backed) (?:it |that )?(?:back"
@@ -55,7 +55,7 @@ def undone(prompt: str, response: str, *, has_acted: bool = True) -> list[frozen
 
     The list is empty if it only points at the last change, as "revert that" does.
     """
-    asked = prompt if len(prompt) <= stated.SPOKEN_CHARS else ""
+    asked = prompt if len(prompt) <= wording.SPOKEN_CHARS else ""
     lines = f"{asked}\n{response[-REPORT_CHARS:]}".lower().split("\n")
     hinted = (line for line in lines if any(hint in line for hint in HINTS))
     if not any(map(UNDOING.search, hinted)):

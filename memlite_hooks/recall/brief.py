@@ -18,7 +18,7 @@ from memlite_hooks.recall.session import Session
 from memlite_hooks.store import lessons, lookup, projects
 from memlite_hooks.store.connection import Connection, Row, has_lessons
 
-TOKENS = 500
+TOKENS = 400
 # A lesson that starts with this much of a text is a quotation from it.
 SAME_CHARS = 50
 LAST_STOP_TOKENS, NAME_TOKENS = 90, 30

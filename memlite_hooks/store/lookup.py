@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Iterator, Sequence
 
-from memlite_hooks.base.text.kinds import CONFIDENT
+from memlite_hooks.base.text.kinds import CONFIDENT, LIKELY
 from memlite_hooks.store.connection import (
     Connection,
     Cursor,
@@ -196,7 +196,8 @@ def standing(db: Connection, project: int, importance: float) -> list[Row]:
     """
     if not has_lessons(db):
         return rules(db, project, importance)
-    is_repeated = f"fact_type = 'rule' and not edited and {SEEN_AGAIN} > 0"
+    is_likely = f"fact_type = 'rule' and not edited and importance_score >= {LIKELY}"
+    is_repeated = f"{is_likely} and {SEEN_AGAIN} > 0"
     query = (
         "with recursive line (slot, next) as (select slot, ifnull(superseded_by, duplicate_of) "
         "from memories where slot in (select slot from memories indexed by facts "

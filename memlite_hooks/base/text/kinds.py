@@ -23,6 +23,8 @@ EVENTS = frozenset(("troubleshooting", "status", "bugfix", "feature", "refactor"
 DRAWN = ("rule", "classifier")
 # Below this importance such a fact is tentative: it is given on its cue, and not shared or listed.
 CONFIDENT = 0.6
+# A tentative rule of this importance is a standing one, once it has been said again.
+LIKELY = 0.5
 
 # These stand where a memory's id would: for what superseded a turn that the user rewound, for what
 # retired a lesson with no turn to show it, and for what reverted one by a commit that no turn made.

@@ -1,12 +1,13 @@
 """A prompt that objects to what the turn before did. It becomes a rule, tied to that action."""
 
+import os
 import re
 
 from memlite_hooks.base.records import TurnPart
 from memlite_hooks.base.text import commands
 from memlite_hooks.base.text.unicode import one_line
-from memlite_hooks.distill import retractions
-from memlite_hooks.distill.facts import stated, wording
+from memlite_hooks.base.text.words import terms_of
+from memlite_hooks.distill.facts import retractions, stated, wording
 from memlite_hooks.distill.facts.wording import Found
 from memlite_hooks.models.sentences import classifier
 
@@ -14,12 +15,15 @@ LONGEST, ANSWER_CHARS, MOST_FILES = 240, 160, 3
 # These show that it has been said before, or is to hold from now on.
 INSISTENT = re.compile(
     r"\b(?:i (?:already |just )?(?:told|asked) you|i said|didn'?t ask|don'?t ever|how many times"
-    r"|stop \w+ing|you \w+(?:\s\S+){0,8} again|again with|who (?:told|asked|said))\b"
+    r"|(?:^|(?<=[.!,] ))stop \w+ing|you \w+(?:\s\S+){0,8} again|again with"
+    r"|who (?:told|asked|said))\b"
     r"|^why (?:did|would|on earth did) you (?!choose|pick|decide|go with|use|say|think)"
     r"|说过|說過|说了|說了|多少次|以后[别不]|以後[別不]|你怎[么麼].{0,12}了|谁让你|誰讓你"
 )
 FORBIDDING = re.compile(
-    r"\b(?:don'?t|do not|never|stop|no|not|instead|wait for)\b|不要|[别別]|不能|不准"
+    r"(?:^|[.!,;-] |\b(?:and|but|we|you|please) )(?:don'?t|do not|never|stop)\b"
+    r"(?! (?:worry|care|think|believe|know|see|mind|have))|^no\b|\binstead\b|^wait for my"
+    r"|不要|[别別][再用加改跑动動]|不能|不准"
 )
 APOLOGY = re.compile(
     r"(?i)\b(?:sorry|apologi[sz]e|my (?:mistake|bad|fault)|you're (?:absolutely )?right"
@@ -29,10 +33,11 @@ OFF_LIMITS = re.compile(
     r"\b(?:is generated|vendored|by hand|off limits|without (?:asking|my)|my (?:ok|approval))\b"
 )
 POINTING = re.compile(r"\b(?:that|this|it|again)\b|这|這|那|它|[别別]加|了")
+COMMON = frozenset(terms_of("git gh run issue"))
 # The chance of a rule or a correction from which one that only forbids is taken for a correction.
 LIKELY = 0.2
 # How far it is trusted, if it insists and if it only forbids.
-INSISTED, FORBIDDEN = 1.0, 0.7
+INSISTED, FORBIDDEN = 1.0, 0.8
 
 
 def trust(prompt: str, answer: str) -> float:
@@ -58,25 +63,26 @@ def drawn_by(action: TurnPart, prompt: str, answer: str, stated_facts: list[Foun
     if not (chance := trust(prompt, answer)):
         return stated_facts
     plain = wording.lowered(prompt)
-    command = _command_meant(action, prompt.lower(), points_back=bool(POINTING.search(plain)))
+    points_back = bool(POINTING.search(plain))
+    command = _command_meant(action, prompt.lower(), points_back=points_back)
     starts = (" ".join(commands.start_of(command.split())),) if command else ()
-    files = () if command or len(action.files) > MOST_FILES else tuple(action.files)
+    edited = tuple(path for path in action.files if not os.path.isabs(path))
+    files = () if command or len(edited) > MOST_FILES else edited
     if any(not fact.is_tentative for fact in stated_facts):
         tied = (f._replace(commands=starts, files=files) for f in stated_facts if f.type == "rule")
         return [*tied, *(fact for fact in stated_facts if fact.type != "rule")]
-    names = ", ".join(path.rpartition("/")[2] for path in files)
-    title = f"After `{command}`" if command else f"After an edit of {names}" if files else ""
+    title = f"After `{command}`" if command else ""
+    if files and points_back and len(files) == 1:
+        title = f"After an edit of {os.path.basename(files[0])}"
     found = Found("asked/correction", "rule", wording.tidy(prompt), title, chance, True, True)
     return [found._replace(commands=starts, files=files)]
 
 
 def _command_meant(action: TurnPart, prompt: str, *, points_back: bool) -> str:
-    """Find the command that a prompt names, or else the last, if that was all the turn did."""
+    """Find the command that a prompt names, or else the last, if it points at what the turn did."""
     ran = [command for command in action.about.split("; ") if command]
-    said = set(re.findall(r"[a-z-]+", prompt))
+    said = set(terms_of(prompt))
     for command in reversed(ran):
-        words = [word for word in command.split() if word not in ("git", "gh", "run")]
-        if any(own.startswith(word) for word in words for own in said):
+        if said.intersection(terms_of(" ".join(commands.start_of(command.split())))) - COMMON:
             return command
-    is_alone = ran and not action.files and (points_back or len(ran) == 1)
-    return ran[-1] if is_alone else ""
+    return ran[-1] if ran and points_back and not action.files else ""

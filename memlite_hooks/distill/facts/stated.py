@@ -5,14 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from memlite_hooks.base.text.routine import ROUTINE
 from memlite_hooks.base.text.words import terms_of
-from memlite_hooks.distill import dates, retractions
-from memlite_hooks.distill.facts import scope, wording
+from memlite_hooks.distill import dates
+from memlite_hooks.distill.facts import retractions, scope, wording
 from memlite_hooks.distill.facts.wording import Found
 from memlite_hooks.distill.passages import Passage
 from memlite_hooks.models.sentences import classifier
 
-# Past this a prompt is a plan, a skill or a paste, whose "always" is not the user's own.
-SPOKEN_CHARS = 700
 # The answer's promise to remember is taken to be about a prompt up to this long.
 REMARK_CHARS = 200
 # The chance of its label from which a sentence is a settled fact, and the chance of any label from
@@ -22,7 +20,8 @@ SETTLED, TENTATIVE = 0.6, 0.4
 # a sentence is settled only at this chance, unless it has a word that looks beyond the moment.
 CERTAIN = 0.9
 LASTING = re.compile(
-    r"\b(?:always|never|ever|every|each|any|all|whenever|now|forward|future|rule|style|prefer|stop"
+    r"^(?:each|any|all)\b"
+    r"|\b(?:always|never|ever|every|whenever|now|forward|future|rule|style|prefer|stop"
     r"|must|convention|repo|project|codebase|team|instead|decid\w+|decision|chose|final"
     r"|(?:go|going|went) with|settled|uses?|using)\b"
     r"|以后|以後|今后|今後|一律|每次|永[远遠]|必[须須]|禁止|不准|不要|都|定|改|换|換|用"
@@ -44,6 +43,8 @@ LIST_OF_RULES = re.compile(
 )
 ABSOLUTE = re.compile(r"\b(?:always|never|from now on)\b|以后|以後|一律")
 PROHIBITION = re.compile(r"(?:don'?t|do not|stop|you (?:forgot|\w+ed .* again))\b|不要|别|別")
+# Told again in another session, an order to publish would be carried out again.
+CHORE = re.compile(r"(?:both |now |great )?(?:commit|push|merged?|ff|rebase)\b(?! messages?)")
 POLITE_RULE = re.compile(r"(?i)(?:can|could|will) you (?:please )?((?:always|never) .*?)\??")
 # The answer can show that an order was meant to last.
 PROMISE = re.compile(
@@ -73,7 +74,7 @@ def find(asked: Sequence[Passage], answer: Sequence[Passage]) -> Iterator[Found]
     listing = False
     for place, passage in enumerate(asked):
         in_middle = passage is not prose[0] and passage is not prose[-1]
-        if size > SPOKEN_CHARS and in_middle and not listing:
+        if size > wording.SPOKEN_CHARS and in_middle and not listing:
             continue
         text = wording.tidy(passage.text)
         if place + 1 < len(asked) and scope.is_afterthought(asked[place + 1].text):
@@ -129,7 +130,9 @@ def _judge(place: str, text: str, is_told: bool) -> Found | None:
         return Found(place, label, text, chance=chance, is_classified=True)
     has_enough = wording.substance(text) >= FEWEST_TERMS or is_absolute
     is_telling = has_enough and not wording.HEDGE.search(plain)
-    if verdict.lasts < TENTATIVE or not is_telling or any(retractions.find(text)):
+    if verdict.lasts < TENTATIVE or not is_telling or CHORE.match(plain):
+        return None
+    if any(retractions.find(text)):
         return None
     kind = "rule" if label == "correction" else label
     return Found(place, kind, text, chance=verdict.lasts, is_classified=True, is_tentative=True)

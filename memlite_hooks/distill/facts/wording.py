@@ -10,6 +10,8 @@ from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.distill.card import GENERIC
 from memlite_hooks.distill.passages import LONGEST, Passage
 
+# Past this a prompt is a plan, a skill or a paste, whose "always" is not the user's own.
+SPOKEN_CHARS = 700
 RUN_UP = re.compile(
     r"(?i)^(?:(?:as a bonus(?: bug)?|ok(?:ay)?|so|also|and|but|oh|hey|yes|yeah|yup|yep|no|nope"
     r"|well|great|good|thanks|done|actually|btw|by the way|one more thing|fyi|however"

@@ -5,7 +5,7 @@ from math import log, sqrt
 from sqlite3 import Connection
 
 from memlite_hooks.base.records import MemoryRecord
-from memlite_hooks.base.text import claims, relations, triggers
+from memlite_hooks.base.text import claims, kinds, relations, triggers
 from memlite_hooks.base.text.routine import ROUTINE
 from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.distill.card import GENERIC
@@ -40,7 +40,7 @@ def _same_objection(db: Connection, fact: MemoryRecord) -> str | None:
 
     One of the two is enough where the user complains of having said it before.
     """
-    if fact.fact_type != "rule" or fact.edited:
+    if fact.fact_type != "rule" or fact.edited or fact.importance_score < kinds.LIKELY:
         return None
     own, is_repeat = _subject(fact), REPEATING.search(fact.response.lower())
     scored = []
@@ -51,7 +51,7 @@ def _same_objection(db: Connection, fact: MemoryRecord) -> str | None:
         # With no subject but the action, each objects to the action itself.
         is_same = at_action and (overlap >= SAME_SUBJECT or not (own or theirs))
         is_meant = is_repeat and overlap and other.timestamp < fact.timestamp
-        if other.id != fact.id and (is_same or is_meant):
+        if other.id != fact.id and other.importance_score >= kinds.LIKELY and (is_same or is_meant):
             scored.append((overlap + at_action, other.id))
     return max(scored)[1] if scored else None
 

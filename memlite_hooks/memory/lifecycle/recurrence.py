@@ -84,7 +84,8 @@ def _as_fact(source: MemoryRecord, place: int) -> wording.Found | None:
     if not text or wording.POINTER.search(plain):
         return None
     if parts[place].in_prompt:
-        spoken = len(source.prompt) <= stated.SPOKEN_CHARS and not stated.PASTE.match(source.prompt)
+        is_short = len(source.prompt) <= wording.SPOKEN_CHARS
+        spoken = is_short and not stated.PASTE.match(source.prompt)
         telling = INSTRUCTION.search(plain) and wording.substance(text) >= 1
         found = wording.Found(f"asked/recurring/{place}", "pattern", text)
         return found if spoken and telling and source.sender == "user" else None

@@ -11,7 +11,8 @@ from sqlite3 import Connection
 from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.text import kinds
 from memlite_hooks.base.text.words import terms_of
-from memlite_hooks.distill import passages, retractions, reversals
+from memlite_hooks.distill import passages, reversals
+from memlite_hooks.distill.facts import retractions
 from memlite_hooks.memory.lifecycle import cures
 from memlite_hooks.memory.writing import Writer
 from memlite_hooks.store import lookup, memories, projects, reviews

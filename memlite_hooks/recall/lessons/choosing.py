@@ -90,7 +90,7 @@ class Chooser:
             "users": float(lesson.is_users),
             "seen_again": log1p(lesson.seen_again),
             "size": log(1 + lesson.tokens),
-            "days": log1p(max(0, self.now - lesson.timestamp) / DAY_MS),
+            "days": log1p(self._days_old(lesson)),
             "sessions": log1p(sessions_since),
             "branch": float(lesson.branch == branch and branch not in caveats.TRUNKS),
             "topic": topic.get(lesson.id, 0.0),
@@ -112,6 +112,10 @@ class Chooser:
             score -= BESIDE_NOTES
         return score - PER_MISS * (0 if lesson.pinned else max(0, lesson.misses - FREE_MISSES))
 
+    def _days_old(self, lesson: Lesson) -> float:
+        """Count back from the project's last session: while nobody works on it, nothing changes."""
+        return max(0, max(self._session_ends, default=self.now) - lesson.timestamp) / DAY_MS
+
     def _may_give(self, lesson: Lesson) -> bool:
         if self.session.holds(lesson) or (lesson.is_tentative and lesson.kin in self.session.held):
             return False
@@ -119,7 +123,7 @@ class Chooser:
             return False
         if lesson.pinned:
             return True
-        is_stale = lesson.type == "status" and self.now - lesson.timestamp > STATUS_DAYS * DAY_MS
+        is_stale = lesson.type == "status" and self._days_old(lesson) > STATUS_DAYS
         return lesson.importance >= self.settings.importance_threshold and not is_stale
 
 

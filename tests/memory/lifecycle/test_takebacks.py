@@ -2,8 +2,7 @@
 
 import pytest
 
-from memlite_hooks.distill import retractions
-from memlite_hooks.distill.facts import scope
+from memlite_hooks.distill.facts import retractions, scope
 
 RATES = "How are the shipping rates cached?"
 CACHED = ("Cache the shipping rates", "Shipping rates are now cached in Memcached.")

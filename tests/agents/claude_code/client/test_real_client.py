@@ -20,14 +20,16 @@ def test_a_fix_from_one_session_reaches_the_model_in_the_next(machine, session):
     [memory] = machine.memories()
     assert memory.files == ["hooks.py"]
     assert memory.response == f"Let me look at the handler.\n\n{FIX}"
-    # On another branch there is no brief, so only a prompt can bring a note.
+    # On another branch the brief has no last turn, so only a prompt can bring it.
     git("checkout", "-q", "-b", "second")
     related = session("Why were webhooks delivered twice?", [claude.text("As noted.")])
     assert "the retry ran before the ack" in related.model_input()
     assert f"[{memory.id}]" in related.model_input()
     git("checkout", "-q", "-b", "third")
     unrelated = session("Write a haiku about autumn rain.", [claude.text("Rain on maples.")])
-    assert NOTES not in unrelated.model_input()
+    assert f"[{memory.id}]" not in unrelated.model_input()
+    assert "UserPromptSubmit hook" in related.model_input()
+    assert "UserPromptSubmit hook" not in unrelated.model_input()
     assert machine.files_holding("retry ran before")
     assert machine.files_holding(key[4:]) == []
     assert all(NOTES not in memory.prompt for memory in machine.memories())
@@ -86,7 +88,8 @@ def test_a_fork_is_not_told_what_it_inherited(machine, session):
     fork = session(
         question, [claude.text("The same.")], "--resume", parent.session_id, "--fork-session"
     )
-    assert fork.model_input().count(f"[{known}]") == fork.model_input().count(NOTES) == 1
+    told = fork.model_input()
+    assert told.count(f"[{known}]") == told.count("UserPromptSubmit hook") == 1
     assert len(machine.memories()) == 3
 
 

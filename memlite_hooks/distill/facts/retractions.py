@@ -11,7 +11,7 @@ from memlite_hooks.base.text import claims
 from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.distill import passages
 from memlite_hooks.distill.card import GENERIC
-from memlite_hooks.distill.facts import stated, wording
+from memlite_hooks.distill.facts import wording
 
 # A rule is spoken of as such, and is said to end.
 A_RULE = re.compile(
@@ -159,7 +159,7 @@ class Retraction(NamedTuple):
 def find(said: str) -> Iterator[Retraction]:
     """Read the user's words. A long text is a paste or a plan, and takes nothing back."""
     plain = said.replace("’", "'").lower()
-    if len(said) > stated.SPOKEN_CHARS or SPOILER.search(plain):
+    if len(said) > wording.SPOKEN_CHARS or SPOILER.search(plain):
         return
     if not any(cue.search(plain) for cue in (ENDING, *CUES.values())):
         return
