@@ -27,7 +27,13 @@ from memlite_hooks.recall.lessons import fitted
 ON_TOPIC = 0.06
 # A lesson is given if its expected worth for each 100 of its tokens is more than this.
 BY_CUE = {"start": 0.07, "prompt": 0.11, "file": 0.11, "command": 0.11, "error": 0.05}
-PRICES = {f"{cue} {kind}": price for cue, price in BY_CUE.items() for kind in ("written", "drawn")}
+# Written lessons come on top of the drawn ones, within nearly the same budget.
+BY_KIND = {"written": 1.1, "drawn": 1.0}
+PRICES = {
+    f"{cue} {kind}": price * factor
+    for cue, price in BY_CUE.items()
+    for kind, factor in BY_KIND.items()
+}
 LOOSENESS = 0.03
 SILENT: Weights = {model: {"bias": -9.0} for model in PRICES}
 

@@ -18,6 +18,7 @@ BRIEF_REMARK = BRIEF_ENDING = 3
 # How far a lesson is trusted, by what ended the failure.
 BY_A_COMMAND, BY_AN_EDIT, EXPLAINED = 1.0, 0.7, 0.5
 QUOTED = r"""(?<!\w)(?:'[^'\n]{1,80}'|"[^"\n]{1,80}"|`[^`\n]{1,80}`)"""
+INTO_A_FOLDER = re.compile(rf"^cd (?:{QUOTED}|[^\s;]+) ?(?:&&|;) ?(?=\S)")
 # Paths, numbers and masks differ from one time to the next. A code such as TS2307 does not.
 WORD = re.compile(rf"{QUOTED}\S?|\S+")
 VOLATILE = re.compile(r"[/\\…]|(?<![A-Za-z\d])\d|\[REDACTED|^line$")
@@ -62,7 +63,7 @@ def find(failure: TurnPart) -> Iterator[Found]:
         cure = f"It worked after editing {', '.join(names)}." if said else ""
     if pieces and (said or cure):
         # The error is tool output, so it stays out of all that a model is shown.
-        title = f"`{shorten(failure.about, TITLE_TOKENS)}` failed"
+        title = f"`{shorten(INTO_A_FOLDER.sub('', failure.about), TITLE_TOKENS)}` failed"
         found = Found("answer/failure", "troubleshooting", f"{said} {cure}".strip(), title, trust)
         yield found._replace(is_tentative=True, errors=tuple(pieces[:MOST_PIECES]))
 

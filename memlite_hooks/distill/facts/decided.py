@@ -7,7 +7,7 @@ from memlite_hooks.base.records import TurnPart
 from memlite_hooks.base.text.sizes import count_tokens, shorten
 from memlite_hooks.base.text.unicode import one_line
 from memlite_hooks.distill import passages
-from memlite_hooks.distill.facts import stated, ties, wording
+from memlite_hooks.distill.facts import permissions, stated, ties, wording
 from memlite_hooks.distill.facts.wording import Found
 
 TEXT_TOKENS, QUESTION_TOKENS = 60, 30
@@ -27,6 +27,8 @@ def of_reply(part: TurnPart) -> Iterator[Found]:
     text = shorten(one_line(part.text), TEXT_TOKENS)
     plain = wording.lowered(text)
     if wording.QUESTION.search(plain) or stated.FOR_NOW.search(plain):
+        return
+    if permissions.is_granted(text) or permissions.is_consent(part.about, text):
         return
     about = shorten(part.about, QUESTION_TOKENS)
     if part.kind != "refusal" and wording.substance(f"{about} {text}") >= FEWEST_TERMS:

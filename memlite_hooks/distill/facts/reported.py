@@ -24,6 +24,8 @@ LEFT_OPEN = re.compile(
     r"|尚未完成|待[办辦])[:：] ?"
 )
 SURELY_OPEN = 0.6
+# True for a few minutes.
+UNDER_WAY = re.compile(r"\b(?:is|are) (?:now |still )?running (?:in the background|now)\b")
 STATUSES = ("open", "change")
 
 
@@ -57,7 +59,7 @@ def _judge(passage: Passage, place: str, *, is_final: bool) -> Found | None:
     if verdict.lasts < TENTATIVE or is_in_flux or wording.substance(text) < FEWEST_TERMS:
         return None
     plain = wording.lowered(text)
-    if wording.QUESTION.search(plain) or wording.is_doubted(plain):
+    if wording.QUESTION.search(plain) or wording.is_doubted(plain) or UNDER_WAY.search(plain):
         return None
     if label in STATUSES:
         title = "Left open" if label == "open" and chance >= SURELY_OPEN else ""

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from memlite_hooks.base.text.routine import ROUTINE
 from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.distill import dates
-from memlite_hooks.distill.facts import retractions, scope, wording
+from memlite_hooks.distill.facts import permissions, retractions, scope, wording
 from memlite_hooks.distill.facts.wording import Found
 from memlite_hooks.distill.passages import Passage
 from memlite_hooks.models.sentences import classifier
@@ -94,7 +94,7 @@ def find(asked: Sequence[Passage], answer: Sequence[Passage]) -> Iterator[Found]
 def stands_alone(text: str) -> bool:
     plain = THE_PROJECT.sub("", wording.lowered(text))
     spoilers = (wording.POINTER, wording.HEDGE, wording.QUESTION, FOR_NOW)
-    return not any(pattern.search(plain) for pattern in spoilers)
+    return not (any(pattern.search(plain) for pattern in spoilers) or permissions.is_granted(text))
 
 
 def _is_absolute(plain: str) -> bool:
@@ -118,7 +118,7 @@ def _judge(place: str, text: str, is_told: bool) -> Found | None:
         # Something to remember for one day is no standing rule.
         dated = dates.RELATIVE.search(plain) or re.search(r"\d{4}-\d\d-\d\d", plain)
         return Found(place, "decision" if dated and not ABSOLUTE.search(plain) else "rule", text)
-    if FOR_NOW.search(plain):
+    if FOR_NOW.search(plain) or permissions.is_granted(text):
         return None
     verdict = classifier.load("user").judge(text)
     label, chance = verdict.label, verdict.chances[verdict.label]

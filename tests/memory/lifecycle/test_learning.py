@@ -274,3 +274,9 @@ def test_a_trigger_holds_what_tells_its_error_from_others(error, cure, piece):
 @pytest.mark.parametrize("cure", ["dropdb app && createdb app", "npx vitest run -u", "git stash"])
 def test_what_destroys_or_hides_something_is_no_advice(cure):
     assert lesson_of(about="make", text=MISSING, cure="make", first=cure) == []
+
+
+@pytest.mark.parametrize("folder", ["cd ~/work/shop && ", "cd '/srv/my shop'; ", ""])
+def test_a_cure_is_titled_by_the_command_and_not_by_its_folder(folder):
+    failure = TurnPart(kind="failure", about=f"{folder}npm test", text=MISSING, cure="pnpm test")
+    assert [lesson.title for lesson in cured.find(failure)] == ["`npm test` failed"]
