@@ -53,6 +53,6 @@ def test_consent_to_publish_is_no_decision(question, reply, kept):
 
 
 def test_what_is_under_way_is_not_kept():
-    left = "The review of the ledger exporter has not finished yet"
+    left = "The verify gate for the ledger exporter has not finished yet"
     assert texts_of("Go on", f"{left}.")
-    assert not texts_of("Go on", f"{left}, and the verify gate is running in the background.")
+    assert not texts_of("Go on", f"{left}, and the tests are running in the background.")
