@@ -16,7 +16,9 @@ REASON = re.compile(
     r"(?i)\b(?:because|since|so that|so|to avoid|to prevent|instead of|rather than|otherwise"
     r"|caus\w+|was|were)\b|因为|因為|避免|导致|導致|而不是"
 )
-TRAILER = re.compile(r"(?i)^[\w-]+-by:|^\W*generated with|^(?:closes|fixes|refs) #|^\[ \]")
+TRAILER = re.compile(
+    r"(?i)^[\w-]+-by:|^\w+(?:-\w+)+: \S+$|^\W*generated with|^(?:closes|fixes|refs) #|^\[ \]"
+)
 CHORE = re.compile(
     r"(?i)^(?:chore|style|wip|merge|bump|release|revert)\b|\b(?:typo|lint|formatting)\b"
 )

@@ -56,3 +56,9 @@ def test_what_is_under_way_is_not_kept():
     left = "The verify gate for the ledger exporter has not finished yet"
     assert texts_of("Go on", f"{left}.")
     assert not texts_of("Go on", f"{left}, and the tests are running in the background.")
+
+
+@pytest.mark.parametrize("trailer", ["Change-Id: I8473b959", "Review-Url: https://example.com/r/7"])
+def test_a_trailer_is_not_the_reason_for_a_commit(trailer):
+    commit = TurnPart(kind="commit", text=f"Retire the ledger's XML export\n\n{trailer}")
+    assert [found.text for found in facts.in_parts([commit])] == ["Retire the ledger's XML export"]
