@@ -72,7 +72,7 @@ def drawn_by(action: TurnPart, prompt: str, answer: str, stated_facts: list[Foun
         tied = (f._replace(commands=starts, files=files) for f in stated_facts if f.type == "rule")
         return [*tied, *(fact for fact in stated_facts if fact.type != "rule")]
     title = f"After `{command}`" if command else ""
-    if files and points_back and len(files) == 1:
+    if points_back and len(files) == 1:
         title = f"After an edit of {os.path.basename(files[0])}"
     found = Found("asked/correction", "rule", wording.tidy(prompt), title, chance, True, True)
     return [found._replace(commands=starts, files=files)]

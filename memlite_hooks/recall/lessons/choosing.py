@@ -52,6 +52,10 @@ class Chooser:
         return lessons.session_ends(self.db, self.scope, self.session.id)
 
     @cached_property
+    def _last_worked_on(self) -> int:
+        return max(self._session_ends, default=self.now)
+
+    @cached_property
     def _has_notes(self) -> bool:
         """Whether a program has written lessons of the latest sessions too."""
         since = min(self._session_ends[:NOTED_SESSIONS], default=0)
@@ -114,7 +118,7 @@ class Chooser:
 
     def _days_old(self, lesson: Lesson) -> float:
         """Count back from the project's last session: while nobody works on it, nothing changes."""
-        return max(0, max(self._session_ends, default=self.now) - lesson.timestamp) / DAY_MS
+        return max(0, self._last_worked_on - lesson.timestamp) / DAY_MS
 
     def _may_give(self, lesson: Lesson) -> bool:
         if self.session.holds(lesson) or (lesson.is_tentative and lesson.kin in self.session.held):
