@@ -1,6 +1,7 @@
 import os
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -55,9 +56,12 @@ def machine(tmp_path, rule_cache, monkeypatch):
         "KF_RULE_CACHE_DIR": rule_cache,
         "HF_HUB_OFFLINE": 1,
         "OPENBLAS_NUM_THREADS": 1,
+        # A zone in which it is about noon, so that no test runs into the next day.
+        "TZ": f"NOON{time.gmtime().tm_hour - 12:+d}",
     }
     for name, value in variables.items():
         monkeypatch.setenv(name, str(value))
+    time.tzset()
     machine = Machine(tmp_path, Path(sys.executable).with_name("memlite"))
     monkeypatch.chdir(machine.project)
     yield machine

@@ -1,14 +1,9 @@
 """Prompts whose own words say too little: they name a time, or point back at the last turn."""
 
-import time
-
 import pytest
 
 from memlite_hooks.base import clock
 from tests.support.machine import ANSWER, QUESTION
-
-# Noon of the day, whatever the hour at which this runs.
-SINCE_NOON = (time.localtime().tm_hour - 12) / 24
 
 
 @pytest.fixture
@@ -20,7 +15,7 @@ def week(machine):
     }
     for ago, pair in days.items():
         branch = "main" if ago > 1 else "refunds"
-        machine.remember(pair, days_ago=ago + SINCE_NOON, branch=branch)
+        machine.remember(pair, days_ago=ago, branch=branch)
 
 
 @pytest.mark.parametrize(
