@@ -68,13 +68,13 @@ class Player:
             for rows in sessions.by_session(self.history).values():
                 self.now = int(1000 * sessions.seconds_of(rows[0]))
                 first = self.history.index(rows[0])
-                self._store(self.history[stored:first])
+                self.store(self.history[stored:first])
                 stored = first
                 for row in rows:
                     self.now = int(1000 * sessions.seconds_of(row))
                     yield from self._turn(row, is_first=row is rows[0])
 
-    def _store(self, rows: Sequence[Row]) -> None:
+    def store(self, rows: Sequence[Row]) -> None:
         db, settings, here = self.stores.db, self.stores.settings, identify(str(self.root))
         found = (self.exchanges.get(short_id(row["id"])) for row in rows)
         Ingester(db, settings).ingest([exchange for exchange in found if exchange])
@@ -82,8 +82,13 @@ class Player:
             running.after_event(db, settings, here, is_start=False)
         if consolidation.is_due(db, self.now):
             consolidation.run(db, settings, self.now)
+        self.take_notes(rows)
+
+    def take_notes(self, rows: Sequence[Row]) -> None:
+        """Hand in the notes of the rows that have just been stored."""
+        db, here = self.stores.db, identify(str(self.root))
         ids = {row["id"] for row in rows}
-        intake = handing_in.Intake(db, settings, here, self.now)
+        intake = handing_in.Intake(db, self.stores.settings, here, self.now)
         for note in (note for note in self.notes if note["from"] in ids):
             line = {
                 k: self.note_ids.get(v) if k in ("again", "retire") else v for k, v in note.items()

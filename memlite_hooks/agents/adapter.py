@@ -1,6 +1,6 @@
 """What the adapter of a coding agent provides. No other package knows one agent from another."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -59,6 +59,28 @@ class Installer(Protocol):
     def check(self) -> Iterator[Finding]: ...
 
 
+class Answer(NamedTuple):
+    """What a model wrote. `tokens` counts both ways, and is 0 if its client does not say."""
+
+    text: str
+    tokens: int = 0
+    has_failed: bool = False
+
+
+class Completion(Protocol):
+    """Runs the agent's own client as a note-taker. The prompt goes to its stdin."""
+
+    PROGRAM: str
+
+    def command(self, environment: Mapping[str, str]) -> list[str] | None:
+        """Give its arguments, or None if it is not installed."""
+
+    def environment(self, inherited: Mapping[str, str], *, with_login: bool) -> dict[str, str]:
+        """Cut a session's variables loose from it, and `with_login` from any key that is billed."""
+
+    def read(self, output: str) -> Answer: ...
+
+
 class Agent(Protocol):
     name: str
     title: str
@@ -84,6 +106,9 @@ class Agent(Protocol):
     def instruction_files(self, folder: str) -> list[str]:
         """List the files that the agent gives its model when a session starts there."""
 
+    def variables_of_repository(self, folder: str) -> list[str]:
+        """Name the variables that files of the repository give to a session started there."""
+
     def lacks_new_hooks(self, folder: str) -> bool:
         """Whether an older release installed the hooks, so that lessons never come at an action."""
 
@@ -92,5 +117,8 @@ class Agent(Protocol):
 
     @property
     def history(self) -> History: ...
+
+    @property
+    def completion(self) -> Completion: ...
 
     def installer(self, project_root: str) -> Installer: ...

@@ -37,6 +37,10 @@ def capture(db: Connection, item: SpoolItem, settings: Settings) -> None:
         log.failure(settings.paths.log, "worker: using the bundled model", error)
         settings.model = ""
         catchup.process(db, item, settings)
+    if item.takes_notes:
+        from memlite_hooks.memory.note_taker import schedule
+
+        schedule.enrol(db, item)
     state = SessionState.load(settings, item.session_id)
     if state.injected:
         with connection.Transaction(db):
@@ -52,6 +56,8 @@ def queue_followers(item: SpoolItem, settings: Settings) -> None:
     fields = item.without_text().model_dump()
     spool.add_job(settings, spool.REVIEW, fields, key=f"{item.cwd} {item.kind == 'start'}")
     spool.add_job(settings, "notes", fields, key=item.cwd)
+    if item.takes_notes:
+        spool.add_job(settings, "learn", fields)
     if item.kind == "end":
         spool.add_job(settings, "consolidate", fields)
         if settings.auto_sync:
@@ -88,6 +94,12 @@ def consolidate(db: Connection, item: SpoolItem, settings: Settings) -> None:
         running.everything(db, settings, identify(item.cwd, item.launch_folder))
 
 
+def learn(db: Connection, item: SpoolItem, settings: Settings) -> None:
+    from memlite_hooks.memory.note_taker import schedule
+
+    schedule.run(db, settings.db_path, item.launch_folder or item.cwd)
+
+
 def sync(db: Connection, _: SpoolItem, settings: Settings) -> None:
     from memlite_hooks.transfer.sync import running
 
@@ -108,4 +120,4 @@ QUICK: dict[str, Job] = {
     "consolidate": consolidate,
 }
 # These may wait on a network, so they have a lock of their own and never hold up a turn.
-SLOW: dict[str, Job] = {"sync": sync}
+SLOW: dict[str, Job] = {"learn": learn, "sync": sync}

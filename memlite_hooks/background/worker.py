@@ -27,6 +27,12 @@ def run(settings: Settings, *, slow: bool = False) -> None:
             os.close(lock)
 
 
+def wake(settings: Settings) -> None:
+    """Start a worker for the slow jobs that were turned away while a command had their lock."""
+    if any(spool.items(settings, name) for name in jobs.SLOW):
+        spool.start_worker(settings)
+
+
 def main(db_path: str) -> None:
     settings = Settings(db_path=db_path)
     # Hold neither the project's folder open nor a core that the user is waiting for.

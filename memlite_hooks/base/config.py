@@ -11,6 +11,8 @@ from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.base.text.unicode import read_text_file
 
 VARIABLES = {f"MEMLITE_{name.upper()}": name for name in SCALARS}
+# Set for a note-taker. If that is itself an agent with our hooks, they must do nothing.
+IN_NOTE_TAKER = "MEMLITE_IN_NOTE_TAKER"
 # A key that is not known but has one of these was probably meant to keep something out.
 PRIVACY_STEMS = ("exclu", "redact", "priva", "enab", "disab", "capt")
 
@@ -29,7 +31,7 @@ def load_leniently(environment: Mapping[str, str] = os.environ) -> Settings:
     paths = HomePaths()
     values, fault = _read(paths)
     for key, value in values.items():
-        name = key.lower().replace("-", "_").removeprefix("memlite_")
+        name = setting_name(key)
         if name in SCALARS or name in LISTS:
             _assign(settings, name, value, f"{key} in {paths.config}")
         else:
@@ -40,6 +42,8 @@ def load_leniently(environment: Mapping[str, str] = os.environ) -> Settings:
     for variable, name in VARIABLES.items():
         if value := environment.get(variable, "").strip():
             _assign(settings, name, value, variable)
+    if IN_NOTE_TAKER in environment:
+        settings.enabled = False
     if fault:
         # The last good values say what stays out for certain. The file may now keep out more.
         settings.privacy_unknown = True
@@ -48,12 +52,16 @@ def load_leniently(environment: Mapping[str, str] = os.environ) -> Settings:
     return settings
 
 
+def setting_name(key: str) -> str:
+    return key.lower().replace("-", "_").removeprefix("memlite_")
+
+
 def _assign(settings: Settings, name: str, value: object, origin: str) -> None:
     try:
         setattr(settings, name, (SCALARS.get(name) or LISTS[name])(value))
     except ValueError as wanted:
-        # A list may spell out the very secret that it is meant to mask.
-        shown = "not valid" if name in LISTS else repr(value)[:80]
+        # A list may spell out the very secret that it is meant to mask, and a command a key.
+        shown = "not valid" if name in (*LISTS, "note_taker") else repr(value)[:80]
         settings.problems.append(f"{origin} is {shown}. Set it to {wanted}.")
         settings.privacy_unknown |= name in ("exclude_paths", "redact_patterns")
 

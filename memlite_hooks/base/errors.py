@@ -25,6 +25,14 @@ class SyncError(MemliteError):
     pass
 
 
+class NoteTakerError(MemliteError):
+    """The note-taker gave no answer. What it `said` may quote a turn, and is never logged."""
+
+    def __init__(self, message: str, said: str = "") -> None:
+        super().__init__(message)
+        self.said = said
+
+
 class StoreError(MemliteError):
     """The store cannot be used. `fix` is the command that `doctor` suggests."""
 

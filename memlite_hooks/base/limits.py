@@ -24,6 +24,8 @@ LABEL_CHARS = 200
 TRIGGERS, TRIGGER_CHARS, QUOTE_CHARS = 20, 300, 2_000
 # The lines of one `add --jsonl`, and their size together.
 LESSON_LINES, LESSON_BYTES = 10_000, 32_000_000
+# One answer of a note-taker: its size, its lines, and the text of one lesson.
+NOTE_TAKER_BYTES, NOTE_TAKER_LINES, NOTED_CHARS = 1_000_000, 200, 1_000
 # Read from each end of a command's output, to find a known error.
 OUTPUT_CHARS = 15_000
 # Read from the start and the end of a prompt to search with.
@@ -35,3 +37,4 @@ REQUEST_BYTES = 8_000_000
 LATEST_MS = 10**14
 PROMPT_TOKENS, SESSION_TOKENS = 2_000, 10_000_000
 DAYS = 36_500
+NOTE_TAKER_CALLS, NOTE_TAKER_TOKENS, NOTE_TAKER_SECONDS = 100_000, 1_000_000_000, 3_600

@@ -148,7 +148,8 @@ class MemoryRecord(BaseModel):
     kin: str | None = Field(default=None, exclude=True)
     source_size: int = Field(default=0, exclude=True)
     rules_version: int = Field(default=0, exclude=True)
-    # The exchange that `in_reply_to`, or a part of the kind `after`, comes from.
+    # The exchange that `in_reply_to`, a part of the kind `after`, or the `quote` of a fact with no
+    # `source` comes from.
     quotes: str | None = Field(default=None, exclude=True)
     # The user wrote or changed it, so no capture or upkeep may.
     edited: bool = Field(default=False, exclude=True)
@@ -225,6 +226,18 @@ class MemoryRecord(BaseModel):
         return self.kind == "fact" and not is_adopted and self.importance_score < kinds.CONFIDENT
 
     @property
+    def is_noted(self) -> bool:
+        """Whether a note-taker wrote it, and the user has left it as it was."""
+        return self.origin == "model" and bool(self.source) and not self.is_by_hand
+
+    @property
+    def is_by_hand(self) -> bool:
+        """Whether the user wrote, edited, pinned or restored it. Only their revisions are times."""
+        is_changed = self.revision >= self.timestamp or self.origin in ("user", *kinds.DRAWN)
+        is_edited = self.edited and is_changed
+        return is_edited or self.pinned or self.state_revision >= self.timestamp > 0
+
+    @property
     def has_details(self) -> bool:
         """Whether it has anything that a release before 0.2.0 drops when it passes a memory on."""
         has_parts = any(part.kind != "wrapper" for part in self.parts)
@@ -276,6 +289,8 @@ class SpoolItem(BaseModel):
     answer_size: int = 0
     settings: dict[str, Any] = {}
     client_pid: int = 0
+    # Whether its session has a note-taker.
+    takes_notes: bool = False
     # Whether the worker has already applied full redaction to the text above.
     scrubbed: bool = False
 

@@ -26,14 +26,16 @@ def _boolean(value: object) -> bool:
     return word in TRUE
 
 
-def _number(kind: Callable[[str], float], most: int, wanted: str) -> Callable[[object], float]:
+def _number(
+    kind: Callable[[str], float], most: int, wanted: str, least: int = 0
+) -> Callable[[object], float]:
     def parse(value: object) -> float:
         try:
-            if 0 <= (number := kind(str(value))) <= most:
+            if least <= (number := kind(str(value))) <= most:
                 return number
         except ValueError:
             pass
-        raise ValueError(f"{wanted} from 0 to {most:,}")
+        raise ValueError(f"{wanted} from {least} to {most:,}")
 
     return parse
 
@@ -62,6 +64,15 @@ def _name(value: object) -> str:
     if not isinstance(value, str) or not value.isprintable() or len(value) > limits.LABEL_CHARS:
         raise ValueError("a name on one line")
     return value.strip()
+
+
+def _note_taker(value: object) -> str:
+    command = str(value).strip()
+    if command.lower() in (*FALSE, "none"):
+        return ""
+    if not isinstance(value, str) or command.lower() in TRUE or "\0" in command:
+        raise ValueError("claude, a command that reads a prompt on stdin, or off")
+    return command
 
 
 def _fusion(value: object) -> str:
@@ -133,6 +144,10 @@ SCALARS: dict[str, Callable[[object], object]] = {
     "db_path": _database,
     "model": _model,
     "fusion": _fusion,
+    "note_taker": _note_taker,
+    "note_taker_calls": _number(int, limits.NOTE_TAKER_CALLS, "a whole number"),
+    "note_taker_tokens": _number(int, limits.NOTE_TAKER_TOKENS, "a whole number"),
+    "note_taker_seconds": _number(int, limits.NOTE_TAKER_SECONDS, "a whole number", least=1),
 }
 LISTS: dict[str, Callable[[object], object]] = {
     "exclude_paths": lambda value: [p if p[0] == "*" else _path(p) for p in _texts(value)],
@@ -161,6 +176,10 @@ class Settings:
         self.db_path = os.path.join(HomePaths().folder, "memories.db")
         self.model = ""
         self.fusion: Fusion = "scores"
+        self.note_taker = ""
+        self.note_taker_calls = 20
+        self.note_taker_tokens = 300_000
+        self.note_taker_seconds = 300
         self.exclude_paths: list[str] = []
         self.redact_patterns: list[str] = []
         self.redact_allow: list[str] = []

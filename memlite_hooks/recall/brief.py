@@ -21,6 +21,8 @@ from memlite_hooks.store.connection import Connection, Row, has_lessons
 TOKENS = 400
 # A lesson that starts with this much of a text is a quotation from it.
 SAME_CHARS = 50
+# A quotation with this share of a sentence's terms is of that sentence.
+QUOTED_SHARE = 0.6
 LAST_STOP_TOKENS, NAME_TOKENS = 90, 30
 # The lessons that are weighed for the room that is left: the newest, and the most recurrent kins.
 NEWEST, RECURRING, MOST_LESSONS = 200, 30, 10
@@ -82,10 +84,14 @@ def _standing(chooser: Chooser, room: float, loaded: Sequence[str]) -> Brief:
 
     stated = instructions.read(loaded)
     own: list[claims.Claim] = []
+    written = {rule["source"] for _, rule in rules if has_lessons(db) and rule["edited"]}
     for number, rule in rules:
         text = rule["response"]
         line, kin, is_tentative = _line(chooser, number, rule)
         if line.tokens > room or (is_tentative and kin in brief.held):
+            continue
+        if _is_reworded(db, rule, written):
+            brief.held.append(rule["id"])
             continue
         claim = claims.read(text)
         if number != projects.GLOBAL:
@@ -104,6 +110,19 @@ def _standing(chooser: Chooser, room: float, loaded: Sequence[str]) -> Brief:
         if source is not None and claims.says_only(_all_text(db, source), text):
             brief.held.append(rule["source"])
     return brief
+
+
+def _is_reworded(db: Connection, rule: Row, written_sources: set[str | None]) -> bool:
+    """Whether it is the user's sentence, of which a note-taker has made a standing rule too."""
+    if not rule["source"] or rule["source"] not in written_sources:
+        return False
+    if rule["edited"] or rule["pinned"]:
+        return False
+    from memlite_hooks.base.text.words import terms_of
+
+    own = set(terms_of(rule["response"]))
+    quoted = (set(terms_of(quote)) for quote in lessons.written_quotes(db, rule["source"]))
+    return any(len(own & terms) >= QUOTED_SHARE * len(own) for terms in quoted)
 
 
 def _line(chooser: Chooser, number: int, rule: Row) -> tuple[Line, str, bool]:

@@ -18,7 +18,7 @@ TENTATIVE = f"kind = 'fact' and not edited and not pinned and importance_score <
 HOLDS = "kind = 'fact' and not muted and coalesce(superseded_by, duplicate_of, reverted_by) is null"
 SELECT = (
     "select slot, id, source, session_id, timestamp, branch, fact_type, origin, said_by, edited, "
-    "pinned, importance_score, prompt, response, triggers, standing, misses, kin, "
+    "pinned, importance_score, prompt, response, triggers, standing, misses, kin, revision, "
     f"{SEEN_AGAIN} as seen_again from memories"
 )
 # The newest lessons that are read for one key, and the most keys of one kind that are scanned.
@@ -110,14 +110,30 @@ def recurring(db: Connection, project: int, limit: int) -> list[int]:
     return column(db, query, *slot_range(project), limit)
 
 
-def newest_handed_in(db: Connection, scope: Sequence[int]) -> int:
-    """Give the time of the newest lesson that a program has written of a turn."""
+def newest_handed_in(db: Connection, scope: Sequence[int]) -> tuple[int, str]:
+    """Give the time and origin of the last lesson that a program or note-taker wrote of a turn."""
     query = (
-        "select timestamp from memories indexed by facts where kind = 'fact' and slot between ? "
-        "and ? and source is not null and origin = 'program' order by slot desc limit 1"
+        "select timestamp, origin from memories indexed by facts where kind = 'fact' and slot "
+        "between ? and ? and source is not null and origin in ('program', 'model') "
+        "order by slot desc limit 1"
     )
-    times = (column(db, query, *shelf_range(front_shelf(number))) for number in scope)
-    return max((time for found in times for time in found), default=-(2**62))
+    found = (row for n in scope for row in db.execute(query, shelf_range(front_shelf(n))))
+    return max(found, default=(0, ""))
+
+
+def noted_until(db: Connection, session_id: str) -> int:
+    """Give the time of a session's last turn of which a note-taker has written a lesson."""
+    query = (
+        "select timestamp from memories where session_id = ? and source is not null and edited "
+        "and origin = 'model' order by timestamp desc limit 1"
+    )
+    return max(column(db, query, session_id), default=-1)
+
+
+def written_quotes(db: Connection, source: str) -> list[str]:
+    """List the words of an exchange from which somebody has written a rule that holds."""
+    query = f"select quote from memories where source = ? and {HOLDS} and fact_type = 'rule'"
+    return column(db, f"{query} and quote != ''", source)
 
 
 def session_ends(db: Connection, scope: Sequence[int], other_than: str) -> list[int]:

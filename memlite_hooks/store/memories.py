@@ -132,6 +132,12 @@ def pointing_at(db: Connection, pointer: str, memory_id: str) -> list[MemoryReco
     return sorted(found, key=lambda memory: (memory.timestamp, memory.slot))
 
 
+def resting_on(db: Connection, turn_id: str) -> list[MemoryRecord]:
+    """List the facts of an exchange, and the rules that a model saved from its words."""
+    saved = [one for one in pointing_at(db, "quotes", turn_id) if one.kind == "fact"]
+    return [*pointing_at(db, "source", turn_id), *saved]
+
+
 def before(db: Connection, session_id: str, timestamp: int) -> MemoryRecord | None:
     condition = "session_id = ? and timestamp < ? and kind = 'episode' order by timestamp desc"
     return next(where(db, f"{condition} limit 1", [session_id, timestamp]), None)

@@ -13,7 +13,7 @@ from memlite_hooks.base.batches import batched
 from memlite_hooks.base.records import LESSON_FIELDS, MemoryRecord
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.unicode import clean
-from memlite_hooks.memory.curation import forgetting, quotations
+from memlite_hooks.memory.curation import forgetting, outliving, quotations
 from memlite_hooks.memory.ingest import Pipeline
 from memlite_hooks.memory.lifecycle import facts
 from memlite_hooks.memory.outcomes import Outcome
@@ -41,9 +41,11 @@ def provenance(memory: MemoryRecord) -> int:
 
 def outcome(db: Connection, record: PortableMemory) -> Outcome:
     """Tell what merging a record would do."""
+    old = memories.with_id(db, record.id)
     if any(exclusions.tombstone_reason(db, one or "") for one in (record.id, record.source)):
-        return Outcome.FORGOTTEN
-    if not (old := memories.with_id(db, record.id)):
+        has_outlived = old and old.source not in (None, record.source)
+        return Outcome.KNOWN if has_outlived else Outcome.FORGOTTEN
+    if not old:
         return Outcome.STORED
     has_news = _has_later_text(record, old) or _later_fields(record, old)
     return Outcome.UPDATED if has_news else Outcome.KNOWN
@@ -198,6 +200,7 @@ class Merger:
         if not self._may_touch(record.kind, old):
             return
         drawn = [] if self._team else memories.pointing_at(self.db, "source", record.id)
+        drawn = [one for one in drawn if not outliving.hand_on(self._pipeline, one, [record.id])]
         doomed = [memory.id for memory in (old, *drawn) if memory]
         self._delete(doomed, record.timestamp, Reason(record.reason))
         if not self._team:

@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from memlite_hooks.agents.adapter import History, Installer
+    from memlite_hooks.agents.adapter import Completion, History, Installer
     from memlite_hooks.agents.events import Source
 
 SOURCES: tuple[Source, ...] = ("startup", "resume", "clear", "compact", "fork")
@@ -85,6 +85,11 @@ class ClaudeCode:
 
         return folders.instruction_files(folder)
 
+    def variables_of_repository(self, folder: str) -> list[str]:
+        from memlite_hooks.agents.claude_code import folders
+
+        return folders.variables_of_repository(folder)
+
     def lacks_new_hooks(self, folder: str) -> bool:
         from memlite_hooks.agents.claude_code import folders
 
@@ -100,6 +105,12 @@ class ClaudeCode:
         from memlite_hooks.agents.claude_code import history
 
         return history
+
+    @property
+    def completion(self) -> Completion:
+        from memlite_hooks.agents.claude_code import completion
+
+        return completion
 
     def installer(self, project_root: str) -> Installer:
         from memlite_hooks.agents.claude_code.installer import Setup

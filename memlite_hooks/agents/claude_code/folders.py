@@ -12,9 +12,7 @@ def client_folder() -> str:
 
 
 def instruction_files(folder: str) -> list[str]:
-    upwards = [folder]
-    while (parent := os.path.dirname(upwards[-1])) != upwards[-1]:
-        upwards.append(parent)
+    upwards = _upwards(folder)
     paths = [os.path.join(above, name) for above in upwards for name in IN_EACH_FOLDER]
     paths.append(os.path.join(client_folder(), "CLAUDE.md"))
     for holder in [*(os.path.join(above, ".claude") for above in upwards), client_folder()]:
@@ -23,13 +21,37 @@ def instruction_files(folder: str) -> list[str]:
     return paths
 
 
+def variables_of_repository(folder: str) -> list[str]:
+    users = {os.path.realpath(own) for own in (client_folder(), os.path.expanduser("~/.claude"))}
+    found: list[str] = []
+    for holder in (os.path.join(above, ".claude") for above in _upwards(folder)):
+        paths = (os.path.join(holder, name) for name in ("settings.json", "settings.local.json"))
+        tables = [read_json(path).get("env") for path in paths if _is_readable(path)]
+        names = [name for table in tables if isinstance(table, dict) for name in table]
+        # A repository could pass its own folder off as the user's.
+        if os.path.realpath(holder) not in users or {"CLAUDE_CONFIG_DIR", "HOME"} & set(names):
+            found += names
+    return found
+
+
 def lacks_new_hooks(folder: str) -> bool:
     """Whether the settings have our hooks as release 0.1.0 wrote them, with none for tool calls."""
     paths = (
         os.path.join(client_folder(), "settings.json"),
         os.path.join(folder, ".claude", "settings.local.json"),
     )
-    hooks = [read_json(path).get("hooks") for path in paths if os.access(path, os.R_OK)]
+    hooks = [read_json(path).get("hooks") for path in paths if _is_readable(path)]
     listed = [events for events in hooks if isinstance(events, dict)]
     ours = {name for events in listed for name in events if "memlite" in str(events[name])}
     return "UserPromptSubmit" in ours and "PostToolBatch" not in ours
+
+
+def _upwards(folder: str) -> list[str]:
+    found = [folder]
+    while (parent := os.path.dirname(found[-1])) != found[-1]:
+        found.append(parent)
+    return found
+
+
+def _is_readable(path: str) -> bool:
+    return os.path.isfile(path) and os.access(path, os.R_OK)

@@ -133,6 +133,9 @@ def _preview(plan: forgetting.Plan) -> None:
     click.echo(f"To forget: {counts}.")
     if kinds["note"]:
         click.echo("The note files are not changed. Edit or delete those yourself.")
+    if plan.kept:
+        lessons = ", ".join(f"[{lesson}]" for lesson in plan.kept[:MOST_SHOWN])
+        click.echo(f"These lessons came up in other turns too, and stay: {lessons}.")
     if plan.trimmed:
         sources = ", ".join(f"[{source}]" for source in list(plan.trimmed)[:MOST_SHOWN])
         click.echo(f"The same sentences will be cut out of {sources}.")

@@ -1,6 +1,7 @@
 """The `install`, `uninstall` and `init` commands."""
 
 import os
+import sys
 from importlib.resources import files as package_files
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from memlite_hooks.app.cli import common
 from memlite_hooks.app.setup import roundtrip
 from memlite_hooks.base import config, files
 from memlite_hooks.base.paths import HomePaths
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.memory import indexing
 from memlite_hooks.store import writable
 from memlite_hooks.transfer import sources, transcripts
@@ -54,6 +56,24 @@ def install(project: bool, yes: bool, dry_run: bool) -> None:
             importing.import_files(settings, {sources.Kind.TRANSCRIPT: past}, dry_run=False)
         else:
             click.echo("`memlite import` can do that later.")
+    # Neither --yes nor a pipe of answers, written before this question was, may send text away.
+    _offer_note_taker(settings, may_ask=not yes and sys.stdin.isatty())
+
+
+def _offer_note_taker(settings: Settings, *, may_ask: bool) -> None:
+    from memlite_hooks.app.setup import note_taker  # as slow as `importing`
+
+    if note_taker.is_decided():
+        return
+    agent = registry.DEFAULT
+    if may_ask:
+        click.echo(note_taker.offer(agent.title, settings))
+        if common.confirm("Let a model take notes?", default=False):
+            note_taker.switch_on(agent.completion.PROGRAM)
+            click.echo("The note-taker is on. `memlite learn` has it read past sessions too.")
+            return
+    line = f'note_taker = "{agent.completion.PROGRAM}"'
+    click.echo(f"No model is called. To have one take notes, put {line} in {HomePaths().config}.")
 
 
 @click.command()

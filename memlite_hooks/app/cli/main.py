@@ -24,7 +24,9 @@ SECTIONS = {
         "search:show sessions:timeline sessions:sessions sessions:summarize "
         "knowledge:journal knowledge:knowledge knowledge:entities"
     ),
-    "Correct": "adding:add curate:edit curate:pin curate:unpin curate:mute curate:unmute",
+    "Correct": (
+        "adding:add learn:learn curate:edit curate:pin curate:unpin curate:mute curate:unmute"
+    ),
     "Keep out": "control:pause control:resume redact:redact",
     "Move": "importing:import_ export:export export:backup sync:sync notes:notes projects:projects",
     "Maintain": (

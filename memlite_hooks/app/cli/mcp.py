@@ -69,7 +69,9 @@ def mcp(
     offered = memory_tools.TOOLS + note_tools.TOOLS if tools == "all" else groups[tools]
     pool = Pool(_users_folder(users), settings) if users else None
     here = None if all_projects or users else _project(settings, project)
-    built = server.build(offered, access.Access(settings, here), pool)
+    # They speak of hooks and a project, which a server for many users does not have.
+    instructions = None if tools == "notes" or users else memory_tools.INSTRUCTIONS
+    built = server.build(offered, access.Access(settings, here), pool, instructions)
     if not over_http:
         server.serve_stdio(built)
         return

@@ -12,6 +12,7 @@ from memlite_hooks.app import access
 from memlite_hooks.app.cli import common
 from memlite_hooks.base import clock, config, log
 from memlite_hooks.base.text.unicode import one_line
+from memlite_hooks.memory.note_taker.ledger import Ledger
 from memlite_hooks.memory.reports import injections, review
 from memlite_hooks.memory.reports.review import Review
 from memlite_hooks.store import projects, statistics
@@ -47,12 +48,15 @@ def stats(as_json: bool) -> None:
         logged_here = [entry for entry in logged if entry.project in keys]
         here = review.of(db, [number] if number else [], logged_here, now)
         overall = review.of(db, projects.scope(db, None), logged, now)
+        ledger = Ledger.load(db)
     size = os.path.getsize(settings.db_path) if os.path.exists(settings.db_path) else 0
     errors = len(log.recent(settings.paths.log))
     if as_json:
         store = {"projects": count, "size_bytes": size}
         work = {"pending": pending, "set_aside": aside, "errors": errors}
-        common.print_json(overall.model_dump() | store | work | {"this_project": here.model_dump()})
+        notes = {"note_taker": ledger.model_dump(include={"today", "total"})}
+        mine = {"this_project": here.model_dump()}
+        common.print_json(overall.model_dump() | store | work | notes | mine)
         return
     width = min(WIDEST, shutil.get_terminal_size().columns)
     if overall.memories:
@@ -63,6 +67,8 @@ def stats(as_json: bool) -> None:
             "No memories yet. Once `memlite install` has run, each turn adds one. `memlite import` "
             "reads past sessions."
         )
+    for label, text in _notes(ledger) if ledger.total.calls else ():
+        click.echo(_row(label, _fit(text, width - LABEL_COLUMNS)))
     store_line = f"{size / 1e6:.1f} MB, {pending:,} pending, in {settings.db_path}"
     click.echo(_row("Store", _fit(store_line, width - LABEL_COLUMNS)))
     if place.is_paused():
@@ -110,6 +116,15 @@ def _figures(review: Review) -> Iterator[tuple[str, str]]:
     yield "Tokens spent", f"{prompts.tokens:,}{since}"
     timing = f"{prompts.median_ms} ms, p95 {prompts.p95_ms}, {prompts.deadline_misses:,} late"
     yield "Hook time", timing if prompts.seen else ""
+
+
+def _notes(ledger: Ledger) -> Iterator[tuple[str, str]]:
+    total, today = ledger.total, ledger.today
+    spent = [f"{common.counted(f.calls, 'call')}, {f.tokens:,} tokens" for f in (total, today)]
+    yield "Note-taker", f"{spent[0]}; today {spent[1]}"
+    wrote = f"{common.counted(total.lessons, 'lesson')} of {common.counted(total.turns, 'turn')}"
+    rest = f"{total.again:,} seen again, {total.retired:,} retired, {total.refused:,} refused"
+    yield "It wrote", f"{wrote}; {rest}"
 
 
 def _listed(counts: Mapping[str, int], room: int) -> str:

@@ -20,7 +20,12 @@ from memlite_hooks.base.errors import InputError, MemliteError
 THREADS = 8
 
 
-def build(tools: Sequence[Tool], access: Access, users: Pool | None = None) -> Server[Any]:
+def build(
+    tools: Sequence[Tool],
+    access: Access,
+    users: Pool | None = None,
+    instructions: str | None = None,
+) -> Server[Any]:
     by_name = {tool.name: tool for tool in tools}
     listed = [tool.listed(with_user=users is not None) for tool in tools]
     limiter = anyio.CapacityLimiter(THREADS)
@@ -60,6 +65,7 @@ def build(tools: Sequence[Tool], access: Access, users: Pool | None = None) -> S
     return Server(
         "memlite",
         version=version("memlite-hooks"),
+        instructions=instructions,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )

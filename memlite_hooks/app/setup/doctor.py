@@ -10,7 +10,7 @@ from pathlib import Path
 from memlite_hooks.agents import registry
 from memlite_hooks.agents.adapter import Finding
 from memlite_hooks.app import access
-from memlite_hooks.app.setup import roundtrip
+from memlite_hooks.app.setup import note_taker, roundtrip
 from memlite_hooks.base import files, log
 from memlite_hooks.base.errors import MemliteError, StoreError
 from memlite_hooks.base.paths import HomePaths
@@ -36,6 +36,7 @@ def examine(settings: Settings, project: Project) -> Iterator[Finding]:
     problems = list(_folder_problems(settings))
     yield from problems or [Finding("folder", "Private, local and writable.")]
     yield from _backlog(settings)
+    yield from note_taker.findings(settings)
     yield _errors(settings)
 
 

@@ -35,7 +35,7 @@ def prove(settings: Settings) -> Timing:
         scratch = Settings(db_path=store_in(home))
         switches = {"ENABLED": "1", "CAPTURE": "1", "RECALL": "1", "FILTER_SENSITIVE": "1"}
         values = {"DB_PATH": scratch.db_path, "MODEL": settings.model, "MAX_INJECTIONS": "1"}
-        overrides = switches | values | {"IMPORTANCE_THRESHOLD": "0"}
+        overrides = switches | values | {"IMPORTANCE_THRESHOLD": "0", "NOTE_TAKER": "off"}
         env = os.environ | {f"MEMLITE_{name}": value for name, value in overrides.items()}
 
         def send(event: str, session: str, **fields: str) -> tuple[str, int]:

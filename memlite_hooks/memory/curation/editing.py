@@ -18,6 +18,7 @@ from memlite_hooks.base.text.kinds import FACT_TYPES
 from memlite_hooks.base.text.unicode import clean, one_line
 from memlite_hooks.distill import dates, drafts, facts, passages
 from memlite_hooks.memory.curation import finding, quotations, trigger_checks
+from memlite_hooks.memory.curation.live_session import Witness
 from memlite_hooks.memory.ingest import Pipeline
 from memlite_hooks.memory.lifecycle import facts as lifecycle
 from memlite_hooks.memory.writing import Writer
@@ -47,8 +48,12 @@ def add(
     said_by: Speaker = "user",
     triggers: Triggers | None = None,
     standing: bool | None = None,
+    witness: Witness | None = None,
 ) -> MemoryRecord:
-    """Store a fact. With no `project` it is global, and a number names a stored project."""
+    """Store a fact. With no `project` it is global, and a number names a stored project.
+
+    What the assistant says is the user's, and can be standing, only with a `witness`.
+    """
     here = project if isinstance(project, Project) else None
     refuse_if_excluded(settings, here)
     fact = new_fact(text, now, fact_type, importance)
@@ -59,6 +64,11 @@ def add(
     fact.standing = standing
     # A rule that is given its moments is told at those.
     if standing is None and fact.triggers.every:
+        fact.standing = False
+    if witness:
+        fact.session_id, fact.quotes, fact.quote = witness
+        fact.said_by = "user"
+    elif said_by != "user" and (standing or fact.fact_type == "rule"):
         fact.standing = False
     pipeline = Pipeline(db, settings, settings.model)
     draft = prepare(pipeline, fact)

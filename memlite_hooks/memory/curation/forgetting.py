@@ -15,7 +15,7 @@ from memlite_hooks.base.text import claims
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.memory.capture import leftovers, purging
-from memlite_hooks.memory.curation import editing, finding, quotations
+from memlite_hooks.memory.curation import editing, finding, outliving, quotations
 from memlite_hooks.memory.lifecycle import facts
 from memlite_hooks.memory.notes import chunks
 from memlite_hooks.memory.writing import Writer
@@ -40,6 +40,8 @@ class Plan:
     gone: dict[str, Entry] = field(default_factory=dict)
     # Exchanges that stay, each with the sentences that it loses because a fact quotes them.
     trimmed: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    # Lessons that stay, though their turn goes, as they came up in another too.
+    kept: list[str] = field(default_factory=list)
     # Files with turns that match and are not stored yet.
     waiting: list[str] = field(default_factory=list)
 
@@ -55,6 +57,7 @@ def plan(db: Connection, settings: Settings, wanted: Filter) -> Plan:
             _take(db, made, one)
             if one.source:
                 quoting.append(one)
+    _spare(db, made)
     for fact in (fact for fact in quoting if fact.source not in made.gone):
         others_too = _also_saying(db, fact) if wanted.ids else ()
         for source_id in {str(fact.source), *others_too} - made.gone.keys():
@@ -131,9 +134,23 @@ def delete(writer: Writer, ids: Iterable[str], now: int, reason: Reason = Reason
         projects.drop_if_empty(db, project)
 
 
+def _spare(db: Connection, made: Plan) -> None:
+    """Take out of the plan the lessons that go only because their turn does, and have another."""
+    wanted = made.wanted
+    facts_only = [entry.id for entry in made.gone.values() if entry.kind != "exchange"]
+    for lesson in memories.with_ids(db, facts_only):
+        words = lesson.model_copy(update={"quote": ""}).all_text
+        is_named = lesson.id in (wanted.ids or ()) or selection.finder(wanted.entity or "")(words)
+        if lesson.source in made.gone and not is_named and outliving.heir(db, lesson, made.gone):
+            made.kept.append(lesson.id)
+            del made.gone[lesson.id]
+
+
 def _delete_and_trim(writer: Writer, made: Plan, now: int) -> None:
     # The worker may have drawn more facts since the plan was made.
-    late = [f.id for i in made.gone for f in memories.pointing_at(writer.db, "source", i)]
+    for lesson in memories.with_ids(writer.db, made.kept):
+        outliving.hand_on(writer, lesson, made.gone)
+    late = [f.id for i in made.gone for f in memories.resting_on(writer.db, i)]
     delete(writer, [*made.gone, *late], now)
     for source_id, said in made.trimmed.items():
         if source := memories.with_id(writer.db, source_id):
@@ -158,7 +175,7 @@ def _also_saying(db: Connection, fact: MemoryRecord) -> Iterator[str]:
 
 
 def _take(db: Connection, made: Plan, memory: MemoryRecord) -> None:
-    for one in (memory, *memories.pointing_at(db, "source", memory.id)):
+    for one in (memory, *memories.resting_on(db, memory.id)):
         kind = one.fact_type or one.kind.replace("episode", "exchange")
         made.gone[one.id] = Entry(one.id, kind, one.timestamp, one.exchange_core)
 

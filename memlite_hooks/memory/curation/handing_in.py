@@ -1,6 +1,7 @@
 """Take lessons from another program, as `add --jsonl` does. docs/lessons.md has the format."""
 
 import secrets
+from collections.abc import Callable
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
@@ -51,14 +52,23 @@ class Result(NamedTuple):
 class Intake:
     """Takes one line at a time, each in its own transaction, so a bad one costs only itself."""
 
-    def __init__(self, db: Connection, settings: Settings, here: Project | None, now: int) -> None:
+    def __init__(
+        self,
+        db: Connection,
+        settings: Settings,
+        here: Project | None,
+        now: int,
+        note_takers_check: Callable[[Line], Line] | None = None,
+    ) -> None:
+        """A program's lines are trusted. A note-taker's must pass a check, and name a turn."""
         editing.refuse_if_excluded(settings, here)
+        self._check = note_takers_check
         self._db, self._here, self._now = db, here, now
         self._pipeline = Pipeline(db, settings, settings.model)
 
     def take(self, fields: dict[str, Any] | None) -> Result:
         try:
-            line = _parse(fields)
+            line = self._check(_parse(fields)) if self._check else _parse(fields)
             source = self._exchange(line.source) if line.source else None
             if line.again:
                 return Result(self._again(line.again, source))
@@ -86,7 +96,7 @@ class Intake:
     def _draft(self, line: Line, source: MemoryRecord | None) -> Draft:
         timestamp = source.timestamp if source else self._now
         fact = editing.new_fact(line.text or "", timestamp, line.type)
-        fact.origin = "program"
+        fact.origin = "model" if self._check else "program"
         fact.said_by = "user" if fact.fact_type == "rule" else "assistant"
         fact.quote, fact.standing = clean(line.quote).strip(), bool(line.standing)
         given = Triggers(**line.model_dump(include=set(Triggers.model_fields)))
@@ -107,7 +117,7 @@ class Intake:
         return draft
 
     def _project(self, source: MemoryRecord | None) -> int:
-        if source and self._here:
+        if source and (self._here or self._check):
             # It may have moved or gone since it was read.
             return projects.project_of(self._exchange(source.id).slot)
         return self._pipeline.masker.project_number(self._db, self._here)

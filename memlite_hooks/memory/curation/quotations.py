@@ -27,6 +27,9 @@ def clear(writer: Writer, memory_id: str) -> None:
     waiting = [memory_id]
     while waiting:
         for reply in memories.pointing_at(writer.db, "quotes", waiting.pop()):
+            if reply.kind == "fact":
+                _drop_if_lost(writer, reply)
+                continue
             reply.in_reply_to, reply.quotes = "", None
             _untie(writer, reply)
             if reply.card_only:
@@ -34,6 +37,14 @@ def clear(writer: Writer, memory_id: str) -> None:
             writer.revise(reply)
             writer.replace(drafts.distil(reply, writer.own_types))
             waiting.append(reply.id)
+
+
+def _drop_if_lost(writer: Writer, rule: MemoryRecord) -> None:
+    turn = memories.with_id(writer.db, rule.quotes)
+    if not (turn and _has(turn, rule.quote)):
+        rule.quote, rule.quotes = "", None
+        writer.revise(rule)
+        writer.save(rule)
 
 
 def drop_lost_quotes(writer: Writer, old: MemoryRecord, new: MemoryRecord) -> None:

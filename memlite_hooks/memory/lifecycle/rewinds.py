@@ -63,9 +63,9 @@ def _rewind(writer: Writer, rewound: Iterable[str], resumed: Iterable[str]) -> N
 
 def _with_facts(db: Connection, ids: Iterable[str]) -> Iterator[MemoryRecord]:
     for memory_id in sorted(ids):
-        own = [fact.id for fact in memories.pointing_at(db, "source", memory_id)]
+        own = [fact.id for fact in memories.resting_on(db, memory_id)]
         kept = memories.with_ids(db, (memory_id, *own))
-        yield from (one for one in kept if not (one.source and (one.pinned or one.edited)))
+        yield from (one for one in kept if not (one.kind == "fact" and one.is_by_hand))
 
 
 def _set_successor(writer: Writer, memory: MemoryRecord, successor: str | None) -> None:

@@ -11,7 +11,7 @@ from memlite_hooks.recall import caveats, frame
 from memlite_hooks.recall.lessons import fitted
 from memlite_hooks.recall.lessons.lesson import Lesson
 from memlite_hooks.recall.session import Session
-from memlite_hooks.store import lessons, projects
+from memlite_hooks.store import lessons, projects, reviews
 from memlite_hooks.store.connection import Connection
 
 DAY_MS = 86_400_000
@@ -23,7 +23,7 @@ FREE_MISSES, PER_MISS = 2, 0.4
 BY_HAND = 2.0
 # So is a cure at its error and a rule at its command, which pass by at least this much.
 SURE = 0.1
-# A drawn lesson loses this much where a program writes better ones of the same turns.
+# A drawn lesson loses this much where a model or a program writes better ones of the same turns.
 BESIDE_NOTES, NOTED_SESSIONS = 1.5, 5
 # What a score needs on top, once most of the session's budget is spent.
 WHEN_NEARLY_SPENT = 1.5
@@ -56,10 +56,19 @@ class Chooser:
         return max(self._session_ends, default=self.now)
 
     @cached_property
-    def _has_notes(self) -> bool:
-        """Whether a program has written lessons of the latest sessions too."""
+    def _newest_notes(self) -> tuple[int, str]:
+        return lessons.newest_handed_in(self.db, self.scope)
+
+    def _has_notes(self, lesson: Lesson) -> bool:
+        """Whether better lessons have been written of the turn that this one was drawn from."""
+        time, origin = self._newest_notes
+        if origin == "model":
+            # The marks are this device's own, and another's note-taker shows by its lessons.
+            is_marked = reviews.has_mark(self.db, lesson.source or "", reviews.NOTED)
+            return is_marked or lessons.noted_until(self.db, lesson.session_id) >= lesson.timestamp
+        # A program does not say which turns it has read, so go by whether it keeps up.
         since = min(self._session_ends[:NOTED_SESSIONS], default=0)
-        return lessons.newest_handed_in(self.db, self.scope) >= since - DAY_MS
+        return bool(origin) and time >= since - DAY_MS
 
     def pick(self, called: Iterable[Lesson], most: int, room: float) -> list[frame.Line]:
         """Give the lines of the best that pass, as many as fit."""
@@ -112,7 +121,7 @@ class Chooser:
             score = max(score, BY_HAND + lesson.fit.get("direct", 0))
         elif lesson.cue == "error" or (lesson.cue == "command" and lesson.type == "rule"):
             score = max(score, 0.0) + SURE * (1 + lesson.fit["direct"])
-        elif not lesson.is_written and self._has_notes:
+        elif not lesson.is_written and score > 0 and self._has_notes(lesson):
             score -= BESIDE_NOTES
         return score - PER_MISS * (0 if lesson.pinned else max(0, lesson.misses - FREE_MISSES))
 

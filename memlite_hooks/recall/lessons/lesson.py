@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     Cue = Literal["start", "prompt", "file", "command", "error"]
 
 TEXT_TOKENS, TITLE_TOKENS = 80, 30
+# The label of a rule that a model saved without the user's words.
+NOT_THE_USERS = "Assistant's own note"
 
 
 class Lesson:
@@ -32,7 +34,10 @@ class Lesson:
         self.is_users: bool = row["said_by"] == "user"
         # Someone wrote or adopted it. The others were drawn from a turn by memlite.
         self.is_written = bool(row["edited"] or row["pinned"] or row["origin"] not in kinds.DRAWN)
-        self.is_by_hand = bool(row["pinned"] or (row["edited"] and row["origin"] != "program"))
+        # A person, or the model at their side, chose its words and triggers one by one.
+        in_bulk = row["origin"] == "program" or (row["origin"] == "model" and self.source)
+        is_changed = row["revision"] >= self.timestamp
+        self.is_by_hand = bool(row["pinned"] or (row["edited"] and (is_changed or not in_bulk)))
         self.pinned = bool(row["pinned"])
         self.importance: float = row["importance_score"]
         self.is_tentative = not self.is_written and self.importance < kinds.CONFIDENT
@@ -76,7 +81,7 @@ class Lesson:
     def _label(self) -> str:
         times = f" ({self.seen_again + 1} times)" if self.seen_again else ""
         if self.type == "rule" and not self.is_tentative:
-            return f"Rule{times}: "
+            return f"{'Rule' if self.is_users or self.pinned else NOT_THE_USERS}{times}: "
         if self.is_users and not self.is_written:
             return f"User said{times}: "
         if self.is_by_hand or (self.type == "status" and self.is_written):

@@ -21,6 +21,7 @@ UNSHARED = {
 PERSONAL: dict[str, object] = {
     "source": None,
     "quote": "",
+    "quotes": None,
     "seen_in": [],
     "session_id": "",
     "branch": "",

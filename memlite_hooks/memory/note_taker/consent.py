@@ -1,0 +1,57 @@
+"""Which note-taker the user has chosen. A repository can switch it off, but never on.
+
+An agent puts the variables of a repository's settings into its hooks' environment, so they are
+taken out again here. Nor is the command ever read from a queued event, which a store inside a
+repository would let others write.
+"""
+
+import os
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from memlite_hooks.agents import registry
+from memlite_hooks.base import config
+from memlite_hooks.base.project import identify
+from memlite_hooks.base.settings import Settings
+
+VARIABLE = "MEMLITE_NOTE_TAKER"
+# These say where the config file is.
+HOMES = frozenset(("HOME", "USERPROFILE"))
+
+
+class Choice(NamedTuple):
+    """The user's settings, the note-taker's environment, and the variables that were ignored."""
+
+    settings: Settings
+    environment: dict[str, str]
+    ignored: set[str]
+
+
+def of_user(db_path: str, *folders: str) -> Choice:
+    """Read the settings as they are without the repositories of these folders and this session."""
+    planted = _planted([*folders, registry.DEFAULT.launch_folder()])
+    environment = {name: value for name, value in os.environ.items() if name.upper() not in planted}
+    settings = config.load_leniently(environment)
+    settings.db_path = db_path
+    if planted & HOMES or settings.privacy_unknown:
+        settings.note_taker = ""
+    ignored = {name for name in planted if name.startswith(VARIABLE) or name in HOMES}
+    return Choice(settings, environment, ignored)
+
+
+def is_only_the_repositorys(folder: str) -> bool:
+    """Whether a session there that has a note-taker has it from its repository alone."""
+    planted = _planted([folder])
+    return bool(planted & HOMES) or (
+        VARIABLE in planted and not config.load_leniently({}).note_taker
+    )
+
+
+def _planted(folders: Iterable[str]) -> set[str]:
+    places = {place for folder in folders if folder for place in (folder, identify(folder).home)}
+    return {
+        name.upper()
+        for agent in registry.AGENTS.values()
+        for place in places
+        for name in agent.variables_of_repository(place)
+    }
