@@ -15,7 +15,7 @@ from memlite_hooks.recall import frame
 
 # The most tokens of a turn's prompt, of its answer, and of all its parts.
 PROMPT_TOKENS, ANSWER_TOKENS, PART_TOKENS = 1_000, 1_500, 1_000
-MOST_FILES = 12
+MOST_FILES, LONGEST_JOINT = 12, 20
 GAP = " […] "
 # Sentences of this worth or less narrate, or offer to do more.
 IDLE = 0.1
@@ -105,10 +105,9 @@ def _best_of(answer: str, tokens: int) -> str:
             room -= size
     pieces = []
     for place in sorted(kept):
-        is_next = place - 1 in kept
         # What lies between two sentences is a line break, a list's marker or a fence.
-        pieces.append(answer[found[place - 1].end : found[place].start][:20] if is_next else GAP)
-        pieces.append(found[place].text)
+        between = answer[found[place - 1].end : found[place].start] if place - 1 in kept else GAP
+        pieces += [between if len(between) <= LONGEST_JOINT else "\n", found[place].text]
     return "".join(pieces).removeprefix(GAP)
 
 
