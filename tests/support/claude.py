@@ -12,6 +12,7 @@ import fcntl
 import json
 import os
 import queue
+import re
 import shutil
 import signal
 import socket
@@ -52,13 +53,15 @@ class MockModel(ThreadingHTTPServer):
     Requests that offer tools (the conversation, subagents, compaction) consume the script
     in order. Side requests such as titles, and anything past the script's end, get "ok".
     An error() that ends the script repeats, because the client retries even a 400.
+    A note-taker's requests consume `notes` instead, in which @last is the last turn's id.
     """
 
     daemon_threads = True
 
-    def __init__(self, replies=()):
+    def __init__(self, replies=(), notes=()):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.replies = list(replies)
+        self.notes = list(notes)
         self.requests = []
         self.lock = threading.Lock()
         self.url = f"http://127.0.0.1:{self.server_port}"
@@ -74,12 +77,18 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(raw or b"{}")
         route = self.path.split("?")[0]
         scripted = route == "/v1/messages" and bool(body.get("tools"))
+        turns = re.findall(r"\\n\[(\w{12})\] ", raw.decode()) if b"# Known lessons" in raw else []
+        request = {"path": route, "time": time.time(), "scripted": scripted, "body": body}
+        request |= {
+            "key": self.headers["X-Api-Key"],
+            "authorization": self.headers["Authorization"],
+        }
         with self.server.lock:
-            self.server.requests.append(
-                {"path": route, "time": time.time(), "scripted": scripted, "body": body}
-            )
-            script = self.server.replies
-            reply = script.pop(0) if scripted and script else text("ok")
+            self.server.requests.append(request | {"is_note": bool(turns)})
+            script = self.server.notes if turns else self.server.replies
+            reply = script.pop(0) if (scripted or turns) and script else text("ok")
+            if turns:
+                reply = json.loads(json.dumps(reply).replace("@last", turns[-1]))
             if not script and isinstance(reply, dict) and reply["type"] == "error":
                 script.append(reply)
         blocks = reply if isinstance(reply, list) else [reply]
@@ -157,7 +166,7 @@ class Result:
     stderr: str
     seconds: float
     timed_out: bool
-    all_requests: list  # every POST the mock saw: path, time, scripted, body
+    all_requests: list  # every POST the mock saw: path, time, scripted, body and more
 
     @property
     def requests(self):
@@ -211,7 +220,9 @@ def run(prompts, replies=(), *, args=(), **options):
     return cli([*flags, *args], replies, turns=turns, **options)
 
 
-def cli(args, replies=(), *, home, project, env=None, path=(), client, timeout=90, turns=()):
+def cli(
+    args, replies=(), *, home, project, env=None, path=(), client, timeout=90, turns=(), notes=()
+):
     """Run the client with exactly these arguments, e.g. ["plugin", "validate", "."].
 
     home: a scratch HOME (its .claude is the config dir). project: the working directory.
@@ -226,6 +237,7 @@ def cli(args, replies=(), *, home, project, env=None, path=(), client, timeout=9
         "env": client_env(home, path, env),
         "turns": list(turns),
         "replies": list(replies),
+        "notes": list(notes),
         "timeout": timeout,
     }
     inner = subprocess.run(
@@ -282,7 +294,7 @@ def loopback_up():
 
 def _inside(job):
     loopback_up()
-    mock = MockModel(job["replies"])
+    mock = MockModel(job["replies"], job["notes"])
     started = time.monotonic()
     lines, turn_ended = [], queue.Queue()
     with tempfile.TemporaryFile() as errors:

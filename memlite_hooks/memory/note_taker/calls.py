@@ -14,6 +14,7 @@ from memlite_hooks.memory.note_taker.ledger import Ledger
 from memlite_hooks.memory.note_taker.requests import Batch, Request
 from memlite_hooks.store import connection, noting, reviews
 
+LONGEST_NOTICE = 200
 NONSENSE = (
     "The note-taker's answer had no JSON line about the turns that it was sent. Try a more capable "
     "model, or one with a larger context."
@@ -50,11 +51,12 @@ def _lines(output: str, request: Request) -> list[jsonl.Record]:
     lines = answers.lines_in(output)
     if any(vetting.names_a_turn(line, request) for line in lines):
         return lines
-    if lines:
-        raise NoteTakerError(NONSENSE, output)
-    if not answers.says_nothing(output):
+    if not lines and answers.says_nothing(output):
+        return []
+    # A longer text is the model's, and may speak of a login or a quota in the turns.
+    if not lines and len(output) <= LONGEST_NOTICE:
         raise asking.failure(NONSENSE, output)
-    return []
+    raise NoteTakerError(NONSENSE, output)
 
 
 def _store(

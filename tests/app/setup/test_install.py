@@ -1,5 +1,6 @@
 import json
 import os
+import pty
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ import pytest
 from memlite_hooks.agents.claude_code import client_settings, installs
 from memlite_hooks.agents.claude_code.client_settings import SettingsFile
 from memlite_hooks.agents.claude_code.hook_events import EVENTS
+from memlite_hooks.base import config
 from memlite_hooks.base.errors import InputError
 from tests.support.machine import ANSWER, QUESTION, commit, git
 
@@ -173,3 +175,33 @@ def test_a_project_install_in_a_worktree_goes_to_the_main_checkout(machine):
     assert not (tree / ".claude").exists()
     machine.run("uninstall", "--yes", cwd=tree)
     assert not (machine.project / ".claude/settings.local.json").exists()
+
+
+def install_in_a_terminal(machine, typed, *flags):
+    ours, theirs = pty.openpty()
+    with open(ours, "wb", buffering=0) as keys, open(theirs) as terminal:
+        keys.write(typed.encode())
+        command = [machine.command, "install", *flags]
+        return subprocess.run(command, stdin=terminal, capture_output=True, text=True, check=True)
+
+
+def test_a_terminal_is_offered_the_note_taker_once_and_the_config_is_kept(machine):
+    machine.configure("")
+    own = "# Mine\r\n[entity_types]\r\ncustomer = ['Acme']\r\n"
+    (machine.folder / "config.toml").write_text(own, "utf-16")
+    offer = install_in_a_terminal(machine, "y\n").stdout
+    assert all(word in offer for word in ("masked", "your own login", "300,000 tokens a day"))
+    settings = config.load()
+    assert (settings.note_taker, list(settings.entity_types)) == ("claude", ["customer"])
+    assert "# Mine" in (machine.folder / "config.toml").read_text()
+    assert "take notes" not in install_in_a_terminal(machine, "").stdout
+
+
+@pytest.mark.parametrize("how", ["enter", "--yes", "pipe"])
+def test_nothing_but_a_typed_yes_switches_the_note_taker_on(machine, how):
+    if how == "pipe":
+        done = machine.run("install", stdin="y\n" * 9)
+    else:
+        done = install_in_a_terminal(machine, *(["\n"] if how == "enter" else ["y\n", how]))
+    assert "No model is called" in done.stdout
+    assert config.load().note_taker == ""
