@@ -70,7 +70,7 @@ def test_nothing_private_forgotten_muted_paused_or_excluded_is_sent(machine, scr
     paused, excluded = machine.repository("paused"), machine.repository("client")
     machine.remember(("Lynxes?", "Lynxes hunt."), cwd=paused)
     machine.remember(("Storks?", "Storks fly."), cwd=excluded)
-    machine.add(f"Mail about Globex goes with {key}.", "--word", "mail")
+    machine.add(f"Mail about Globex goes with {key}.", "--word", "mail", "--type", "rule")
     machine.run("mute", muted, machine.add("I sent the mail by pigeons.", "--type", "change"))
     machine.run("forget", "--yes", forgotten)
     machine.run("pause", cwd=paused)
