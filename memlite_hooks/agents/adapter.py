@@ -72,8 +72,8 @@ class Completion(Protocol):
 
     PROGRAM: str
 
-    def command(self, environment: Mapping[str, str]) -> list[str] | None:
-        """Give its arguments, or None if it is not installed."""
+    def command(self, program: str, environment: Mapping[str, str]) -> list[str] | None:
+        """Give the arguments, or None if `program`, its name or path, is not there."""
 
     def environment(self, inherited: Mapping[str, str], *, with_login: bool) -> dict[str, str]:
         """Cut a session's variables loose from it, and `with_login` from any key that is billed."""

@@ -24,11 +24,11 @@ OF_THE_SESSION = """
 """.split()
 
 
-def command(environment: Mapping[str, str]) -> list[str] | None:
+def command(program: str, environment: Mapping[str, str]) -> list[str] | None:
     # A session in an editor or an app may not have the shell's PATH.
     folders = [*os.get_exec_path(environment), os.path.expanduser("~/.local/bin")]
     folders.append(os.path.join(client_folder(), "local"))
-    found = shutil.which(PROGRAM, path=os.pathsep.join(filter(os.path.isabs, folders)))
+    found = shutil.which(program, path=os.pathsep.join(filter(os.path.isabs, folders)))
     return [found, *ARGUMENTS] if found else None
 
 

@@ -11,7 +11,8 @@ OPENING = re.compile(r'\{\s*"')
 NOTHING = re.compile(r'\{\s*"none"\s*:\s*true\s*\}|\A\s*(?:```\w*)?\s*(?:\[\s*\])?\s*(?:```)?\s*\Z')
 
 
-def lines_in(output: str) -> list[jsonl.Record]:
+def lines_in(output: str) -> list[jsonl.Record | None]:
+    """List the lines. None stands for one that is not valid JSON."""
     return list(islice(_objects(_without_thinking(output)), limits.NOTE_TAKER_LINES))
 
 
@@ -25,7 +26,7 @@ def _without_thinking(output: str) -> str:
     return re.split(r"(?m)</think>$|^\.\.\.done thinking\.$", output)[-1]
 
 
-def _objects(text: str) -> Iterator[jsonl.Record]:
+def _objects(text: str) -> Iterator[jsonl.Record | None]:
     end = 0
     # Each failed attempt may read all the rest, so their number is bounded too.
     for opening in islice(OPENING.finditer(text), 2 * limits.NOTE_TAKER_LINES):
@@ -34,6 +35,7 @@ def _objects(text: str) -> Iterator[jsonl.Record]:
         try:
             found, after = jsonl.DECODER.raw_decode(text, opening.start())
         except (ValueError, RecursionError):
+            yield None
             continue
         if KEYS & found.keys():
             end = after

@@ -1,5 +1,6 @@
 """Send a prompt to the note-taker, and say why if no answer comes."""
 
+import os
 import re
 import shlex
 from collections.abc import Mapping
@@ -26,8 +27,8 @@ HINTS = {
 
 
 def preset_of(settings: Settings) -> Completion | None:
-    """Find the agent whose own client the setting names, if it does."""
-    program = settings.note_taker.partition(" ")[0]
+    """Find the agent whose client the setting names. However it does, that must get no tools."""
+    program = re.sub(r"\.(?:exe|cmd)$", "", os.path.basename(_words(settings)[0]).lower())
     known = (agent.completion for agent in registry.AGENTS.values())
     return next((preset for preset in known if program == preset.PROGRAM), None)
 
@@ -35,12 +36,17 @@ def preset_of(settings: Settings) -> Completion | None:
 def command_of(settings: Settings, environment: Mapping[str, str]) -> str | list[str]:
     if not (preset := preset_of(settings)):
         return settings.note_taker
-    if not (command := preset.command(environment)):
-        raise NoteTakerError(
-            f"The note-taker cannot be started, as `{preset.PROGRAM}` is not on PATH. Install it."
-        )
+    program, *flags = _words(settings)
+    program = os.path.expanduser(program) if os.path.dirname(program) else preset.PROGRAM
+    if not (command := preset.command(program, environment)):
+        raise NoteTakerError(NOT_FOUND)
+    return [*command, *flags]
+
+
+def _words(settings: Settings) -> list[str]:
+    command = settings.note_taker.replace("\\", "/") if os.name == "nt" else settings.note_taker
     try:
-        return [*command, *shlex.split(settings.note_taker)[1:]]
+        return shlex.split(command) or [""]
     except ValueError:
         raise NoteTakerError("note_taker has a quotation mark with no end. Correct it.") from None
 

@@ -47,20 +47,24 @@ def make(db: Connection, choice: Choice, batch: Batch, ledger: Ledger) -> Counte
     return refusals
 
 
-def _lines(output: str, request: Request) -> list[jsonl.Record]:
+def _lines(output: str, request: Request) -> list[jsonl.Record | None]:
     lines = answers.lines_in(output)
-    if any(vetting.names_a_turn(line, request) for line in lines):
+    if any(line and vetting.names_a_turn(line, request) for line in lines):
         return lines
     if not lines and answers.says_nothing(output):
         return []
     # A longer text is the model's, and may speak of a login or a quota in the turns.
-    if not lines and len(output) <= LONGEST_NOTICE:
+    if not any(lines) and len(output) <= LONGEST_NOTICE:
         raise asking.failure(NONSENSE, output)
     raise NoteTakerError(NONSENSE, output)
 
 
 def _store(
-    db: Connection, settings: Settings, request: Request, lines: list[jsonl.Record], ledger: Ledger
+    db: Connection,
+    settings: Settings,
+    request: Request,
+    lines: list[jsonl.Record | None],
+    ledger: Ledger,
 ) -> Counter[str]:
     def vet(line: handing_in.Line) -> handing_in.Line:
         return vetting.vetted(db, request, line)
@@ -68,7 +72,7 @@ def _store(
     intake = handing_in.Intake(db, settings, None, clock.now(), note_takers_check=vet)
     refusals: Counter[str] = Counter()
     for fields in lines:
-        if problem := intake.take(fields).problem:
+        if (problem := intake.take(fields).problem) or not fields:
             refusals[problem] += 1
         else:
             kind = "again" if fields.get("again") else "retired" if fields.get("retire") else ""

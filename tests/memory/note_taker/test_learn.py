@@ -151,7 +151,24 @@ def test_a_note_taker_that_echoes_the_prompt_or_ignores_it_is_harmless(machine, 
     ],
 )
 def test_the_lines_are_found_in_whatever_lies_around_them(output):
-    assert answers.lines_in(output) == [LESSON]
+    assert list(filter(None, answers.lines_in(output))) == [LESSON]
+
+
+def test_a_broken_line_is_counted_and_costs_only_itself(machine, scribe, noted):
+    machine.remember((QUESTION, ANSWER))
+    scribe.answers('{"text": "Broken",}', LESSON)
+    assert "Refused 1 line: It is not a JSON object" in machine.run("learn").stdout
+    assert len(noted()) == 1
+
+
+@pytest.mark.parametrize("named", ["Claude", "claude\t-p", "'{}/claude' --model sonnet"])
+def test_the_client_gets_no_tools_however_it_is_named(machine, named):
+    program = machine.root / "bin/claude"
+    program.write_text(f'#!/bin/sh\necho "$@" > {machine.root}/arguments\n')
+    program.chmod(0o700)
+    machine.remember((QUESTION, ANSWER))
+    machine.run("learn", MEMLITE_NOTE_TAKER=named.format(program.parent))
+    assert "--safe-mode --tools  " in (machine.root / "arguments").read_text()
 
 
 @pytest.mark.parametrize("output", ["", "\n", "[]", "```json\n```", 'Fine.\n{ "none": true }'])
