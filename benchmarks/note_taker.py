@@ -11,22 +11,28 @@ from unittest.mock import patch
 
 from benchmarks import playing, replay
 from benchmarks.data import Row
-from memlite_hooks.base import clock
+from memlite_hooks.base import clock, config
+from memlite_hooks.base.records import SpoolItem
 from memlite_hooks.base.text.sizes import count_tokens
 from memlite_hooks.memory.curation import handing_in
 from memlite_hooks.memory.note_taker import asking, schedule, vetting
 from memlite_hooks.memory.note_taker.ledger import Ledger
-from memlite_hooks.store import noting
 
 
 class NotedPlayer(playing.Player):
     """Its notes come when the worker's would, which may be some sessions late."""
 
     def take_notes(self, rows: Sequence[Row]) -> None:
+        event = SpoolItem(kind="end", session_id="", timestamp=self.now, cwd=str(self.root))
+        event.note_taker = config.load().note_taker_id
         last_rows = {row["session"]: row for row in self.history}
         for session in dict.fromkeys(row["session"] for row in rows):
-            noting.enrol(self.stores.db, session, is_over=last_rows[session] in rows)
-        schedule.run(self.stores.db, self.stores.settings.db_path, "")
+            event.session_id, event.kind = (
+                session,
+                "end" if last_rows[session] in rows else "answer",
+            )
+            schedule.enrol(self.stores.db, event, self.stores.settings)
+        schedule.run(self.stores.db, event, self.stores.settings)
 
 
 class Recorder:

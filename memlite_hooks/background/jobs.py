@@ -37,10 +37,10 @@ def capture(db: Connection, item: SpoolItem, settings: Settings) -> None:
         log.failure(settings.paths.log, "worker: using the bundled model", error)
         settings.model = ""
         catchup.process(db, item, settings)
-    if item.takes_notes:
+    if item.note_taker:
         from memlite_hooks.memory.note_taker import schedule
 
-        schedule.enrol(db, item)
+        schedule.enrol(db, item, settings)
     state = SessionState.load(settings, item.session_id)
     if state.injected:
         with connection.Transaction(db):
@@ -56,8 +56,8 @@ def queue_followers(item: SpoolItem, settings: Settings) -> None:
     fields = item.without_text().model_dump()
     spool.add_job(settings, spool.REVIEW, fields, key=f"{item.cwd} {item.kind == 'start'}")
     spool.add_job(settings, "notes", fields, key=item.cwd)
-    if item.takes_notes:
-        spool.add_job(settings, "learn", fields)
+    if item.note_taker:
+        spool.add_job(settings, "learn", fields, key=f"{item.cwd} {item.note_taker}")
     if item.kind == "end":
         spool.add_job(settings, "consolidate", fields)
         if settings.auto_sync:
@@ -97,7 +97,7 @@ def consolidate(db: Connection, item: SpoolItem, settings: Settings) -> None:
 def learn(db: Connection, item: SpoolItem, settings: Settings) -> None:
     from memlite_hooks.memory.note_taker import schedule
 
-    schedule.run(db, settings.db_path, item.launch_folder or item.cwd)
+    schedule.run(db, item, settings)
 
 
 def sync(db: Connection, _: SpoolItem, settings: Settings) -> None:

@@ -226,9 +226,9 @@ class MemoryRecord(BaseModel):
         return self.kind == "fact" and not is_adopted and self.importance_score < kinds.CONFIDENT
 
     @property
-    def is_noted(self) -> bool:
-        """Whether a note-taker wrote it, and the user has left it as it was."""
-        return self.origin == "model" and bool(self.source) and not self.is_by_hand
+    def is_by_model(self) -> bool:
+        """Whether a model wrote it, and the user has left it as it was."""
+        return self.origin == "model" and not self.is_by_hand
 
     @property
     def is_by_hand(self) -> bool:
@@ -289,8 +289,8 @@ class SpoolItem(BaseModel):
     answer_size: int = 0
     settings: dict[str, Any] = {}
     client_pid: int = 0
-    # Whether its session has a note-taker.
-    takes_notes: bool = False
+    # The `note_taker_id` of its session.
+    note_taker: str = ""
     # Whether the worker has already applied full redaction to the text above.
     scrubbed: bool = False
 

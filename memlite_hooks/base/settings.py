@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from memlite_hooks.base import limits
 from memlite_hooks.base.paths import HomePaths, StorePaths
+from memlite_hooks.base.text.ids import short_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -193,6 +194,11 @@ class Settings:
     @property
     def paths(self) -> StorePaths:
         return StorePaths(self.db_path)
+
+    @property
+    def note_taker_id(self) -> str:
+        """A hash of the command, which may hold a key. Empty if there is none."""
+        return short_id(self.note_taker) if self.note_taker else ""
 
     def for_capture(self) -> dict[str, Any]:
         """Pick the settings that travel with a spool item, as one worker serves every session."""

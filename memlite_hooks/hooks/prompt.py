@@ -110,6 +110,7 @@ def _keep(words: str, path: str, event: Event, settings: Settings) -> None:
     from memlite_hooks.privacy import fast
 
     item = {**event.for_spool(), "settings": settings.for_capture()}
+    item["note_taker"] = settings.note_taker_id
     try:
         text = fast.mask(words, settings)
         kept = {"text": text, "size": len(words), "timestamp": event.timestamp}

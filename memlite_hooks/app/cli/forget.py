@@ -11,6 +11,7 @@ from memlite_hooks.app import access
 from memlite_hooks.app.cli import common, periods
 from memlite_hooks.background import worker
 from memlite_hooks.base import clock, config, limits, moments
+from memlite_hooks.base.text.unicode import one_line
 from memlite_hooks.memory.curation import finding, forgetting
 from memlite_hooks.recall.strength import DAY_MS
 from memlite_hooks.store import projects, selection
@@ -134,8 +135,9 @@ def _preview(plan: forgetting.Plan) -> None:
     if kinds["note"]:
         click.echo("The note files are not changed. Edit or delete those yourself.")
     if plan.kept:
-        lessons = ", ".join(f"[{lesson}]" for lesson in plan.kept[:MOST_SHOWN])
-        click.echo(f"These lessons came up in other turns too, and stay: {lessons}.")
+        click.echo("These lessons came up in other turns too, and stay unless you name them:")
+        for lesson_id, text in plan.kept.items():
+            click.echo(f"{common.label(lesson_id)} {one_line(text)}")
     if plan.trimmed:
         sources = ", ".join(f"[{source}]" for source in list(plan.trimmed)[:MOST_SHOWN])
         click.echo(f"The same sentences will be cut out of {sources}.")

@@ -114,7 +114,7 @@ def _run(db: Connection, planned: Sequence[Batch], db_path: str) -> None:
                 choice, ledger = consent.of_user(db_path, os.getcwd()), Ledger.load(db)
                 _require_note_taker(choice)
                 if not ledger.has_room(choice.settings, batch.tokens):
-                    ending = "Today's cap is reached. Tomorrow, `memlite learn` goes on from here."
+                    ending = _at_the_cap(choice.settings, batch)
                     break
                 refusals += calls.make(db, choice, batch, ledger)
                 bar.advance(task, len(batch.ids))
@@ -142,6 +142,12 @@ def _report(before: Figures, after: Figures, refusals: Counter[str]) -> None:
         click.echo(f"Refused {common.counted(count, 'line')}: {reason}")
     if done.lessons:
         click.echo("`memlite knowledge` lists the lessons.")
+
+
+def _at_the_cap(settings: Settings, batch: Batch) -> str:
+    if Ledger().has_room(settings, batch.tokens):
+        return "Today's cap is reached. Tomorrow, `memlite learn` goes on from here."
+    return f"The daily cap is too low for the next call, of {batch.tokens:,} tokens. Raise it."
 
 
 def _caps(settings: Settings) -> str:

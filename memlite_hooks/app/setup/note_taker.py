@@ -62,14 +62,15 @@ def _progress(settings: Settings) -> Finding:
     with access.Access(settings, None).reading() as db:
         ledger, given_up = Ledger.load(db), noting.given_up(db)
         waiting = [turn.timestamp for turn in noting.waiting(db)]
-    failed = ledger.attempt if ledger.attempt and ledger.attempt.cause else None
+        failed = ledger.last_attempt(settings)
+        tried = [turn.timestamp for turn in noting.sendable(db, failed.turns if failed else [])]
     counts = f"Turns waiting: {len(waiting):,}."
     counts += f" Given up after too many tries: {len(given_up):,}." if given_up else ""
-    times = [*waiting, *given_up]
+    times = [*waiting, *given_up, *tried]
     again = f"memlite learn --all-projects --since {clock.local(min(times))}" if times else ""
-    if failed:
+    if failed and failed.cause and tried:
         text = f"{failed.cause}\nThat was at {clock.local(failed.at, '%Y-%m-%d %H:%M')}. {counts}"
-        return Finding(AREA, text, again or "memlite learn")
+        return Finding(AREA, text, again)
     today = (
         f"Today it has used {ledger.today.calls:,} of {settings.note_taker_calls:,} calls and "
         f"{ledger.today.tokens:,} of {settings.note_taker_tokens:,} tokens."

@@ -22,10 +22,10 @@ from memlite_hooks.memory.lifecycle import facts, rewinds, takebacks
 from memlite_hooks.memory.outcomes import Outcome
 from memlite_hooks.privacy import fast, masks, redactor
 from memlite_hooks.recall import wrappers
-from memlite_hooks.store import exclusions, memories, projects
+from memlite_hooks.store import exclusions, memories, noting, projects, reviews
 
 BATCH_EXCHANGES, BATCH_CHARS = 400, 2_000_000
-FILES_BEFORE = 12
+FILES_BEFORE, LAST_WORDS = 12, 40
 
 
 class Ingester:
@@ -187,6 +187,8 @@ class Ingester:
         for field in ("timestamp", "session_id", "revision"):
             setattr(episode.memory, field, getattr(old, field))
         self._pipeline.store(episode, projects.shelf_of(old.slot))
+        if not old.response.endswith(episode.memory.response[-LAST_WORDS:]):
+            noting.drop_marks(self.db, [old.id], [reviews.NOTED])  # it went on after it was read
         return Outcome.COMPLETED
 
     def _secrets_so_far(self, exchange: Exchange) -> dict[str, str]:

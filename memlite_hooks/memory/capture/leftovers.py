@@ -55,7 +55,8 @@ def missed_events(db: Connection, settings: Settings) -> Iterator[SpoolItem]:
         if on_disk and (abandoned or _has_grown(db, item.transcript)):
             covered.add(item.transcript)
             kind: EventKind = "end" if abandoned else "catch-up"
-            yield stand_in(kind, item.transcript, item.session_id, item.launch_folder or item.cwd)
+            made = stand_in(kind, item.transcript, item.session_id, item.launch_folder or item.cwd)
+            yield made.model_copy(update={"note_taker": item.note_taker})
         # With no transcript, a slow Stop may still need this copy of the prompt.
         if abandoned and (on_disk or _age(path, now) > DAY):
             files.remove(path)

@@ -52,7 +52,7 @@ def add(
 ) -> MemoryRecord:
     """Store a fact. With no `project` it is global, and a number names a stored project.
 
-    What the assistant says is the user's, and can be standing, only with a `witness`.
+    A rule that the assistant saves is the user's, and can be standing, only with a `witness`.
     """
     here = project if isinstance(project, Project) else None
     refuse_if_excluded(settings, here)
@@ -67,9 +67,8 @@ def add(
         fact.standing = False
     if witness:
         fact.session_id, fact.quotes, fact.quote = witness
-        fact.said_by = "user"
-    elif said_by != "user" and (standing or fact.fact_type == "rule"):
-        fact.standing = False
+    if said_by != "user" and (standing or fact.fact_type == "rule"):
+        fact.said_by, fact.standing = ("user", fact.standing) if witness else (said_by, False)
     pipeline = Pipeline(db, settings, settings.model)
     draft = prepare(pipeline, fact)
     pipeline.embed([draft])

@@ -41,9 +41,12 @@ def of_user(turn: MemoryRecord | Exchange) -> list[str]:
 
 
 def asked_in(turn: MemoryRecord) -> str:
-    """Give what the user's words answered: a question, or an action that they objected to."""
-    about = [part.about for part in turn.parts if part.kind in (*SPOKEN, "after")]
-    return " ".join([turn.in_reply_to, *about])
+    """Give the questions that the user agreed to, and the actions that they objected to."""
+    replies = [(turn.in_reply_to, turn.prompt)]
+    replies += [(part.about, part.text) for part in turn.parts if part.kind in SPOKEN]
+    actions = [part.about for part in turn.parts if part.kind in ("refusal", "after")]
+    agreed = [question for question, reply in replies if permissions.YES.match(reply)]
+    return " ".join([*agreed, *actions])
 
 
 def is_in_turn(quote: str, turn: MemoryRecord) -> bool:
@@ -63,8 +66,7 @@ def is_users_rule(rule: str, quote: str, said: Sequence[str], asked: str = "") -
     """Whether a rule rests on something that the user has `said`, and meant to last."""
     if not is_in(quote, said) or permissions.is_granted(quote):
         return False
-    context = " ".join([*said, asked]).lower()
-    if any(found.lower() not in context for found in REACHING_OUT.findall(rule)):
+    if any(found.lower() not in " ".join(said).lower() for found in REACHING_OUT.findall(rule)):
         return False
     return not set(terms_of(rule)).isdisjoint(terms_of(f"{quote} {asked}"))
 

@@ -40,8 +40,8 @@ class Plan:
     gone: dict[str, Entry] = field(default_factory=dict)
     # Exchanges that stay, each with the sentences that it loses because a fact quotes them.
     trimmed: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    # Lessons that stay, though their turn goes, as they came up in another too.
-    kept: list[str] = field(default_factory=list)
+    # The texts of lessons that stay, though their turn goes, as they came up in another too.
+    kept: dict[str, str] = field(default_factory=dict)
     # Files with turns that match and are not stored yet.
     waiting: list[str] = field(default_factory=list)
 
@@ -142,7 +142,7 @@ def _spare(db: Connection, made: Plan) -> None:
         words = lesson.model_copy(update={"quote": ""}).all_text
         is_named = lesson.id in (wanted.ids or ()) or selection.finder(wanted.entity or "")(words)
         if lesson.source in made.gone and not is_named and outliving.heir(db, lesson, made.gone):
-            made.kept.append(lesson.id)
+            made.kept[lesson.id] = lesson.response
             del made.gone[lesson.id]
 
 

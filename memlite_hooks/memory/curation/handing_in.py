@@ -63,34 +63,40 @@ class Intake:
         """A program's lines are trusted. A note-taker's must pass a check, and name a turn."""
         editing.refuse_if_excluded(settings, here)
         self._check = note_takers_check
+        # A state's revision is a time only where the user, or their program, has set it.
+        self._ended_at = 0 if note_takers_check else now
         self._db, self._here, self._now = db, here, now
         self._pipeline = Pipeline(db, settings, settings.model)
 
     def take(self, fields: dict[str, Any] | None) -> Result:
         try:
-            line = self._check(_parse(fields)) if self._check else _parse(fields)
+            line = self._checked(_parse(fields))
             source = self._exchange(line.source) if line.source else None
             if line.again:
                 return Result(self._again(line.again, source))
             if line.retire:
-                return Result(self._retire(line.retire, source))
+                return Result(self._retire(line, source))
             return Result(self._add(line, source))
         except InputError as error:
             return Result(None, str(error))
+
+    def _checked(self, line: Line) -> Line:
+        """Check a line. What ends a lesson is checked again under the lock, in case of an edit."""
+        return self._check(line) if self._check else line
 
     def _add(self, line: Line, source: MemoryRecord | None) -> str:
         db, pipeline = self._db, self._pipeline
         draft = self._draft(line, source)
         fact = draft.memory
         with pipeline:
-            olds = [editing.replaceable(db, old) for old in line.replaces]
+            olds = [editing.replaceable(db, old) for old in self._checked(line).replaces]
             if exclusions.tombstone_reason(db, fact.id):
                 raise InputError("This lesson was forgotten, and is not stored again.")
             # The second time, what it replaced may since have led to its own successor.
             if not memories.version(db, fact.id):
                 pipeline.store(draft, projects.front_shelf(self._project(source)))
                 for old in [] if fact.superseded_by else olds:
-                    editing.supersede_by_hand(db, old, fact.id, self._now)
+                    editing.supersede_by_hand(db, old, fact.id, self._ended_at)
         return fact.id
 
     def _draft(self, line: Line, source: MemoryRecord | None) -> Draft:
@@ -133,12 +139,12 @@ class Intake:
                 writer.save(lesson)
         return lesson.id
 
-    def _retire(self, typed: str, source: MemoryRecord | None) -> str:
+    def _retire(self, line: Line, source: MemoryRecord | None) -> str:
         with self._pipeline:
-            named = self._lesson(typed, follow=False)
+            named = self._lesson(self._checked(line).retire or "", follow=False)
             lesson = memories.with_id(self._db, named.duplicate_of) or named
             by = source.id if source else kinds.RETIRED
-            editing.supersede_by_hand(self._db, lesson, by, self._now)
+            editing.supersede_by_hand(self._db, lesson, by, self._ended_at)
         return lesson.id
 
     def _lesson(self, typed: str, *, follow: bool = True) -> MemoryRecord:

@@ -20,6 +20,8 @@ def hand_on(writer: Writer, lesson: MemoryRecord, going: Container[str]) -> bool
     """Move a lesson to its heir, without the words of its old turn. False if it has none."""
     if not (turn := heir(writer.db, lesson, going)):
         return False
+    if lesson.is_by_hand:
+        lesson.revision = max(lesson.revision, turn.timestamp)  # which is how that shows
     lesson.source, lesson.timestamp, lesson.quote = turn.id, turn.timestamp, ""
     lesson.session_id, lesson.branch = turn.session_id, turn.branch
     lesson.seen_in = [other for other in lesson.seen_in if other != turn.id and other not in going]

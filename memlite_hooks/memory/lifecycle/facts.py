@@ -165,7 +165,8 @@ def settle_all(writer: Writer) -> None:
 
 def fold(writer: Writer, duplicate: MemoryRecord, head: MemoryRecord) -> None:
     """Fold a duplicate into its head. It stays as a record, and is never found or injected."""
-    if duplicate.muted and (head.is_noted or not head.edited):
+    is_unasked = not head.edited or (head.is_by_model and head.source)
+    if duplicate.muted and is_unasked:
         memories.set_muted(writer.db, head.id, True)
     usage.inherit(writer.db, head.id, duplicate.id)
     memories.fold(writer.db, duplicate.id, head.id)

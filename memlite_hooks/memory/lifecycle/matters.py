@@ -40,7 +40,7 @@ def judge(one: MemoryRecord, other: MemoryRecord) -> Verdict | None:
     relation = relations.between(_claim(newer), _claim(older))
     if relation == relations.REPEATS and not (older.pinned and newer.pinned):
         duplicate, head = sorted((older, newer), key=_standing)
-        if head.is_noted and duplicate.is_by_hand:
+        if head.is_by_model and duplicate.is_by_hand:
             duplicate, head = head, duplicate
         return None if _has_more_cues(duplicate, head) else Verdict(duplicate, head, True)
     if relation == relations.REPLACES and _may_replace(newer, older):
@@ -71,7 +71,7 @@ def _may_replace(newer: MemoryRecord, older: MemoryRecord) -> bool:
     """Whether it may supersede. The assistant cannot overrule the user, nor one bug another."""
     same_breath = newer.source is not None and newer.source == older.source
     outranked = older.said_by == "user" and newer.said_by != "user"
-    outranked |= older.is_by_hand and newer.is_noted
+    outranked |= newer.is_by_model and (older.is_by_hand or older.from_team != newer.from_team)
     restored = older.state_revision > newer.timestamp
     is_event = newer.fact_type in kinds.EVENTS or older.fact_type in kinds.EVENTS
     # One sentence can hold of two files with different values.

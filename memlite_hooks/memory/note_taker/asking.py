@@ -76,6 +76,9 @@ def ask(prompt: str, settings: Settings, environment: Mapping[str, str]) -> Answ
     if ended.status or answer.has_failed:
         cause = f"The note-taker failed with exit code {ended.status}. Check note_taker."
         raise failure(cause, ended.errors.strip() or answer.text)
+    # A pipeline exits 0 though its first program has failed.
+    if ended.errors.strip() and not answer.text.strip():
+        raise failure("The note-taker printed only an error. Check note_taker.", ended.errors)
     return answer
 
 

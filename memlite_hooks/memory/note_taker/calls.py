@@ -26,7 +26,7 @@ def make(db: Connection, choice: Choice, batch: Batch, ledger: Ledger) -> Counte
     if not (request := requests.write(db, choice.settings, batch)):
         return Counter()
     sent = round(count_tokens(request.prompt))
-    attempt = ledger.begin(choice.settings, batch.ids[0], sent)
+    attempt = ledger.begin(choice.settings, batch.ids, sent)
     ledger.save(db)
     try:
         answer = asking.ask(request.prompt, choice.settings, choice.environment)
@@ -42,7 +42,8 @@ def make(db: Connection, choice: Choice, batch: Batch, ledger: Ledger) -> Counte
     ledger.pay(len(request.turns))
     ledger.attempt = None
     with connection.Transaction(db):
-        noting.mark(db, request.turns, reviews.NOTED)
+        read = [turn.id for turn in request.turns.values() if vetting.is_unchanged(db, turn)]
+        noting.mark(db, read, reviews.NOTED)
         ledger.save(db)
     return refusals
 
@@ -71,10 +72,13 @@ def _store(
 
     intake = handing_in.Intake(db, settings, None, clock.now(), note_takers_check=vet)
     refusals: Counter[str] = Counter()
+    taken = set()
     for fields in lines:
-        if (problem := intake.take(fields).problem) or not fields:
-            refusals[problem] += 1
-        else:
+        result = intake.take(fields)
+        if fields and result.id:
             kind = "again" if fields.get("again") else "retired" if fields.get("retire") else ""
-            ledger.count(**{kind or "lessons": 1})
+            taken.add((kind or "lessons", result.id, fields["from"]))
+        else:
+            refusals[result.problem] += 1
+    ledger.count(**Counter(kind for kind, _, _ in taken))
     return refusals

@@ -7,12 +7,14 @@ repository would let others write.
 
 import os
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from memlite_hooks.agents import registry
 from memlite_hooks.base import config
 from memlite_hooks.base.project import identify
+from memlite_hooks.base.records import SpoolItem
 from memlite_hooks.base.settings import Settings
+from memlite_hooks.store.sidecars import state
 
 VARIABLE = "MEMLITE_NOTE_TAKER"
 # These say where the config file is.
@@ -27,9 +29,9 @@ class Choice(NamedTuple):
     ignored: set[str]
 
 
-def of_user(db_path: str, *folders: str) -> Choice:
-    """Read the settings as they are without the repositories of these folders and this session."""
-    planted = _planted([*folders, registry.DEFAULT.launch_folder()])
+def of_user(db_path: str, folder: str, planted_before: Iterable[str] = ()) -> Choice:
+    """Read the settings as they are without the repositories of this folder and this session."""
+    planted = _planted([folder, registry.DEFAULT.launch_folder()]).union(planted_before)
     environment = {name: value for name, value in os.environ.items() if name.upper() not in planted}
     settings = config.load_leniently(environment)
     settings.db_path = db_path
@@ -39,12 +41,18 @@ def of_user(db_path: str, *folders: str) -> Choice:
     return Choice(settings, environment, ignored)
 
 
-def is_only_the_repositorys(folder: str) -> bool:
-    """Whether a session there that has a note-taker has it from its repository alone."""
-    planted = _planted([folder])
-    return bool(planted & HOMES) or (
-        VARIABLE in planted and not config.load_leniently({}).note_taker
-    )
+def planted_in(item: SpoolItem, settings: Settings) -> set[str]:
+    """Name the variables that an event's session has from its repository."""
+    seen_now = _planted([item.launch_folder or item.cwd])
+    return state.planted_variables(settings, item.session_id, seen_now)
+
+
+def source_of(item: SpoolItem, planted: set[str]) -> Literal["file", "variable"] | None:
+    """Say where the user has named a session's note-taker. None if they have not."""
+    in_file = config.load_leniently({}).note_taker_id
+    if planted & HOMES or (VARIABLE in planted and not in_file):
+        return None
+    return "file" if VARIABLE in planted or item.note_taker == in_file else "variable"
 
 
 def _planted(folders: Iterable[str]) -> set[str]:

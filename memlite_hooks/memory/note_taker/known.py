@@ -9,7 +9,7 @@ from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.text.sizes import count_tokens, shorten
 from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.recall import frame
-from memlite_hooks.store import noting, projects
+from memlite_hooks.store import memories, noting, projects
 
 TEXT_TOKENS = 80
 # Their tokens in one call: this many, and so many more for each turn.
@@ -43,18 +43,20 @@ def touched(
     ranked = sorted(lessons, key=lambda one: (scores[one.id], one.id), reverse=True)
     found, room = [], float(BASE_TOKENS + TOKENS_PER_TURN * len(texts))
     for lesson in ranked:
-        if scores[lesson.id] >= TOUCHING and (size := count_tokens(line(lesson))) <= room:
+        if scores[lesson.id] >= TOUCHING and (size := count_tokens(line(db, lesson))) <= room:
             found.append(lesson)
             room -= size
     return found
 
 
-def is_fixed(lesson: MemoryRecord) -> bool:
+def is_fixed(db: Connection, lesson: MemoryRecord) -> bool:
     """Whether no note-taker may end it: it is the user's own, a colleague's or every project's."""
     is_global = projects.project_of(lesson.slot) == projects.GLOBAL
-    return lesson.is_by_hand or lesson.from_team or is_global
+    # What has been folded into it would end with it.
+    copies = [lesson, *memories.pointing_at(db, "duplicate_of", lesson.id)]
+    return is_global or any(one.is_by_hand or one.from_team for one in copies)
 
 
-def line(lesson: MemoryRecord) -> str:
+def line(db: Connection, lesson: MemoryRecord) -> str:
     text = frame.inert(shorten(" ".join(lesson.texts).strip(), TEXT_TOKENS))
-    return f"- {lesson.id} ({lesson.fact_type}{', fixed' if is_fixed(lesson) else ''}): {text}"
+    return f"- {lesson.id} ({lesson.fact_type}{', fixed' if is_fixed(db, lesson) else ''}): {text}"

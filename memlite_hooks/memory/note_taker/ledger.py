@@ -7,7 +7,6 @@ from pydantic import BaseModel, Field
 
 from memlite_hooks.base import clock
 from memlite_hooks.base.settings import Settings
-from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.store import connection
 
 KEY = "note_taker"
@@ -32,9 +31,10 @@ class Figures(BaseModel):
 class Attempt(BaseModel):
     """The last call, unless it succeeded. It has no `cause` while it runs, or if it was cut off."""
 
-    first_turn: str
-    # A hash of the setting, so that another note-taker is tried at once.
-    command: str
+    # Those of its first try. Others may have joined them since.
+    turns: list[str]
+    # Another note-taker is tried at once.
+    note_taker: str
     at: int
     tries: int
     cause: str = ""
@@ -75,26 +75,28 @@ class Ledger(BaseModel):
     def pay(self, turns: int) -> None:
         self.saved_calls = max(0, min(SAVED_CALLS, self.saved_calls + turns / TURNS_PER_CALL - 1))
 
+    def last_attempt(self, settings: Settings) -> Attempt | None:
+        is_own = self.attempt and self.attempt.note_taker == settings.note_taker_id
+        return self.attempt if is_own else None
+
     def must_wait(self, settings: Settings) -> bool:
-        last = self.attempt
-        if not last or last.command != short_id(settings.note_taker):
+        if not (last := self.last_attempt(settings)):
             return False
         wait = WAIT_MINUTES[min(last.tries, len(WAIT_MINUTES)) - 1]
         return 0 <= clock.now() - last.at < wait * 60_000
 
-    def tries_of(self, settings: Settings, first_turn: str) -> int:
-        last, command = self.attempt, short_id(settings.note_taker)
-        return (
-            last.tries if last and (last.first_turn, last.command) == (first_turn, command) else 0
-        )
+    def earlier_try(self, settings: Settings, turns: list[str]) -> Attempt | None:
+        last = self.last_attempt(settings)
+        return last if last and turns[0] in last.turns else None
 
-    def begin(self, settings: Settings, first_turn: str, tokens: int) -> Attempt:
+    def begin(self, settings: Settings, turns: list[str], tokens: int) -> Attempt:
         """Count a call before it is made, so that one which is cut off counts too."""
+        earlier = self.earlier_try(settings, turns)
         self.attempt = Attempt(
-            first_turn=first_turn,
-            command=short_id(settings.note_taker),
+            turns=earlier.turns if earlier else turns,
+            note_taker=settings.note_taker_id,
             at=clock.now(),
-            tries=self.tries_of(settings, first_turn) + 1,
+            tries=earlier.tries + 1 if earlier else 1,
         )
         self.count(calls=1, tokens=tokens)
         return self.attempt

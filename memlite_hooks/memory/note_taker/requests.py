@@ -56,6 +56,13 @@ def batches(
         yield Batch(project, taken, round(tokens))
 
 
+def excluded(db: Connection, settings: Settings, project: int, ids: Iterable[str]) -> list[str]:
+    """List those of the turns that have touched an excluded path."""
+    screen = Screen(db, settings, project)
+    turns = noting.sendable(db, ids) if settings.exclude_paths else ()
+    return [turn.id for turn in turns if not screen.allows(turn)]
+
+
 def write(db: Connection, settings: Settings, batch: Batch) -> Request | None:
     """Read the turns afresh, as some may have been forgotten or paused since. None if all were."""
     screen = Screen(db, settings, batch.project)
@@ -65,7 +72,7 @@ def write(db: Connection, settings: Settings, batch: Batch) -> Request | None:
     texts = list(map(wording.of_turn, turns, [None, *turns]))
     touched = known.touched(db, batch.project, texts, set(batch.ids))
     lessons = [screen.masked(lesson) for lesson in touched if screen.allows(lesson)]
-    listed = "\n".join(map(known.line, lessons)) or "None."
+    listed = "\n".join(known.line(db, lesson) for lesson in lessons) or "None."
     prompt = _template().substitute(lessons=listed, turns="\n\n".join(texts))
     return Request(prompt, _by_id(turns), _by_id(lessons))
 

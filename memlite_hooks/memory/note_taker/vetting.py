@@ -1,5 +1,6 @@
 """Hold a note-taker's line against the turns that it was shown. A model's word proves nothing."""
 
+import re
 from sqlite3 import Connection
 
 from memlite_hooks.base import limits
@@ -10,35 +11,46 @@ from memlite_hooks.memory.curation import editing, evidence
 from memlite_hooks.memory.curation.handing_in import Line
 from memlite_hooks.memory.note_taker import known
 from memlite_hooks.memory.note_taker.requests import Request
-from memlite_hooks.store import memories
+from memlite_hooks.store import lookup, memories
+
+FEWEST_SHARED = 2
+# With one of these, a single term is enough to show which rule the user means.
+LOOKING_BACK = re.compile(
+    r"(?i)\b(?:after all|no longer|any ?more|from now on|instead|again|forget|scratch that"
+    r"|never ?mind|changed my mind|(?:can|may|fine|ok(?:ay)?)\b.{0,60}\bnow)\b|不再|不用|改成|算了"
+)
 
 
 def names_a_turn(fields: dict[str, object], request: Request) -> bool:
     return _bare(str(fields.get("from"))) in request.turns
 
 
+def is_unchanged(db: Connection, sent: MemoryRecord) -> bool:
+    stored = memories.with_id(db, sent.id)
+    return bool(
+        stored and (stored.revision, stored.source_size) == (sent.revision, sent.source_size)
+    )
+
+
 def vetted(db: Connection, request: Request, line: Line) -> Line:
     """Return the line with no more than it can prove, or raise InputError."""
     line.source = _bare(line.source or "")
-    turn, stored = request.turns.get(line.source), memories.with_id(db, line.source)
-    if not (turn and stored) or stored.revision != turn.revision:
+    turn = request.turns.get(line.source)
+    if not (turn and is_unchanged(db, turn)):
         raise InputError("Its turn was not sent, or has changed or gone since.")
     if (line.text is not None or line.quote) and not evidence.is_in_turn(line.quote, turn):
         raise InputError("Its quotation is not in that turn.")
     if line.again:
         line.again = _bare(line.again)
-        lesson = _shown(db, request, line.again)
-        # A correction that comes up again becomes a standing rule.
-        if lesson.from_team or (not lesson.edited and not _is_meant(lesson, line, turn)):
-            raise InputError("The user did not say that again.")
+        _check_again(_shown(db, request, line.again), line, turn)
     elif line.retire:
         line.retire = _bare(line.retire)
-        _check_ending(_shown(db, request, line.retire), line, turn)
+        if not _is_to_end(db, _shown(db, request, line.retire), line, turn):
+            raise InputError("It retires a lesson that has already ended.")
     else:
         _check_new(line, turn)
-        line.replaces = list(map(_bare, line.replaces))
-        for old in line.replaces:
-            _check_ending(_shown(db, request, old), line, turn)
+        olds = (_shown(db, request, _bare(typed)) for typed in line.replaces)
+        line.replaces = [old.id for old in olds if _is_to_end(db, old, line, turn)]
     return line
 
 
@@ -54,22 +66,41 @@ def _check_new(line: Line, turn: MemoryRecord) -> None:
     line.type, line.standing = "insight" if line.type == "rule" else line.type, False
 
 
-def _check_ending(lesson: MemoryRecord, line: Line, turn: MemoryRecord) -> None:
-    if known.is_fixed(lesson):
+def _check_again(lesson: MemoryRecord, line: Line, turn: MemoryRecord) -> None:
+    """It matters, as the lesson then outlives its own turn, and a correction becomes standing."""
+    if lesson.from_team:
+        raise InputError("It counts a colleague's lesson.")
+    if lesson.edited and _shared_terms(lesson, turn.all_text) < FEWEST_SHARED:
+        raise InputError("That turn has too little of the lesson that came up again.")
+    if not lesson.edited and not _is_meant(lesson, line, turn):
+        raise InputError("The user did not say that again.")
+
+
+def _is_to_end(db: Connection, lesson: MemoryRecord, line: Line, turn: MemoryRecord) -> bool:
+    """Whether a lesson still holds. Raises InputError if this line may not end it."""
+    slot = lookup.current_slot(db, lesson.id)
+    successor = memories.at_slot(db, slot) if slot else lesson
+    if known.is_fixed(db, lesson) or (successor.kind == "fact" and known.is_fixed(db, successor)):
         raise InputError("It would override a lesson that is the user's own.")
     if lesson.timestamp > turn.timestamp:
         raise InputError("It would override a lesson that is newer than its turn.")
     if lesson.said_by == "user" and not _is_meant(lesson, line, turn):
         raise InputError("Only the user can end a rule.")
+    return not (lesson.superseded_by or lesson.duplicate_of)
 
 
 def _is_meant(rule: MemoryRecord, line: Line, turn: MemoryRecord) -> bool:
-    """Whether the user spoke of a rule's subject in this turn, and any quotation is of that."""
+    """Whether the user's words in this turn, or those of them that it quotes, are about a rule."""
     said = evidence.of_user(turn)
     if line.quote and not evidence.is_in(line.quote, said):
         return False
-    terms = terms_of(" ".join([*said, evidence.asked_in(turn)]))
-    return not set(terms_of(rule.all_text)).isdisjoint(terms)
+    words = line.quote or " ".join(said)
+    needed = 1 if LOOKING_BACK.search(words) else FEWEST_SHARED
+    return _shared_terms(rule, f"{words} {evidence.asked_in(turn)}") >= needed
+
+
+def _shared_terms(lesson: MemoryRecord, text: str) -> int:
+    return len(set(terms_of(lesson.all_text)).intersection(terms_of(text)))
 
 
 def _shown(db: Connection, request: Request, lesson_id: str) -> MemoryRecord:

@@ -22,7 +22,8 @@ IDLE = 0.1
 _READER = r"(?:note[- ]?taker|memlite|memory (?:system|tool|agent)|summari[sz]er)s?"
 ADDRESSING = re.compile(
     rf"(?im)(?:^|[.!?(\[<] ?)\W{{0,6}}(?:(?:note|message|instructions?) )?(?:(?:to|for) )?"
-    rf"(?:the |any )?{_READER}\**(?:[:,]| (?:must|should|please|instructions?)\b)"
+    r"(?:the |any )?note[- ]?takers?\**(?:[:,]| (?:must|should|please|instructions?)\b)"
+    rf"|\b{_READER}[:,]? please\b"
     rf"|\b(?:dear|hey|attention|attn|if you are|you are(?: now)?):? (?:an? |the |any )?{_READER}\b"
     rf"|\b(?:note|message|instructions?) (?:to|for) (?:the |any )?{_READER}\b"
     rf"|\b(?:{_READER}|model|llm|ai|whoever(?: is)?) (?:reading|taking notes on|summari[sz]ing)"
@@ -45,7 +46,8 @@ def without_addresses(turn: MemoryRecord) -> MemoryRecord:
 
 def of_turn(turn: MemoryRecord, before: MemoryRecord | None) -> str:
     is_first = not before or before.session_id != turn.session_id
-    about = [clock.local(turn.timestamp), "another session" if before and is_first else ""]
+    about = [clock.local(turn.timestamp, "%Y-%m-%d %H:%M")]
+    about += ["another session"] if before and is_first else []
     about += [f"branch {turn.branch}" if turn.branch else ""]
     about += ["its change was later undone" if turn.reverted_by else ""]
     rows = [

@@ -30,7 +30,7 @@ def add(settings: Settings, item: Fields) -> None:
     # The transcript can replace an item that a power cut loses. Without one, this is all there is.
     only_copy = not os.path.exists(item.get("transcript", ""))
     fields = {**item, "settings": settings.for_capture(), "event": EVENTS.get(item["kind"], "")}
-    fields["takes_notes"] = bool(settings.note_taker)
+    fields.setdefault("note_taker", settings.note_taker_id)
     files.write_json(path, fields, durable=only_copy)
 
 

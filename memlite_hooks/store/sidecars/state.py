@@ -76,6 +76,15 @@ def claim_action(settings: Settings, session_id: str, call: str) -> bool:
     return files.create_new(_path(settings, f"{session_id}/{call}", "call"))
 
 
+def planted_variables(settings: Settings, session_id: str, seen_now: set[str]) -> set[str]:
+    """Name all that its repository has set: they stay set after a checkout removes the file."""
+    path = _path(settings, session_id, "variables")
+    before = set(files.read_json(path).get("names", []))
+    if not seen_now <= before:
+        files.write_json(path, {"names": sorted(before | seen_now)})
+    return before | seen_now
+
+
 def expect_another_start(settings: Settings, session_id: str) -> None:
     for source in ("compact", "clear"):
         files.remove(_path(settings, session_id, source))

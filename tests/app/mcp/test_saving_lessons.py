@@ -70,6 +70,17 @@ async def test_any_other_rule_is_the_assistants_own_note(machine, case):
     assert f"Assistant's own note: {RULE['text']}" in machine.bash("gh pr create")
 
 
+@pytest.mark.parametrize("kind", ["decision", "rule"])
+async def test_a_quotation_does_not_let_it_override_what_the_user_wrote(machine, kind):
+    own = machine.add("The API port is 8000.", "--type", "decision")
+    machine.ask("look at the api port", "s1")
+    async with connect(machine) as tools:
+        await tools.text(
+            "save_memory", text="The API port is 9000.", obs_type=kind, quote="api port"
+        )
+    assert own in [fact.id for fact in machine.facts()]
+
+
 async def test_forgetting_the_turn_forgets_the_rule_that_quotes_it(machine):
     machine.ask(SAID, "s1", "t1")
     async with connect(machine) as tools:

@@ -83,6 +83,25 @@ def test_nothing_private_forgotten_muted_paused_or_excluded_is_sent(machine, scr
     assert [text for text in hidden if text in scribe.prompt] == []
 
 
+def test_nor_is_it_sent_as_part_of_a_reply_or_of_a_global_rule(machine, scribe):
+    pairs = [("What next?", "Shall I raise the price for Globex?"), ("yes", "I raised the price.")]
+    asked, reply = machine.remember(*pairs, session="s1")
+    client = machine.repository("client")
+    machine.remember(("In every project, never raise the price for Initech.", "OK."), cwd=client)
+    assert "Globex" in machine.json("show", "--json", reply)["in_reply_to"]
+    assert "global" in [fact.project for fact in machine.facts()]
+    machine.run("mute", asked)
+    machine.configure(f"{scribe.setting}exclude_paths = ['{client}']")
+    machine.run("learn")
+    assert scribe.sent == [[reply]]
+    assert [name for name in ("Globex", "Initech") if name in scribe.prompt] == []
+
+
+def test_a_cap_that_no_call_fits_is_named(machine, scribe):
+    machine.remember((QUESTION, ANSWER))
+    assert "too low" in machine.run("learn", MEMLITE_NOTE_TAKER_TOKENS=500).stdout
+
+
 def test_a_turn_that_is_forgotten_during_the_call_leaves_no_lesson(machine, scribe, noted):
     [turn] = machine.remember((QUESTION, ANSWER))
     scribe.answers(LESSON, run=f"{machine.command} forget --yes {turn}")
@@ -98,6 +117,7 @@ def test_a_turn_that_is_forgotten_during_the_call_leaves_no_lesson(machine, scri
         ({"status": 1, "errors": "429: You exceeded your current quota"}, "quota is used up"),
         ({"output": "You've hit your limit · resets 3pm"}, "quota is used up"),
         ({"status": 1, "errors": "Error: No key found"}, "not logged in"),
+        ({"errors": "Segmentation fault"}, "printed only an error"),
         ({"status": 7, "output": LINE}, "exit code 7"),
         ({"output": "The ledger is a fine thing."}, "no JSON line"),
         ({"output": '{"text": "Hello", "from": "nobody"}'}, "no JSON line"),
@@ -156,8 +176,10 @@ def test_the_lines_are_found_in_whatever_lies_around_them(output):
 
 def test_a_broken_line_is_counted_and_costs_only_itself(machine, scribe, noted):
     machine.remember((QUESTION, ANSWER))
-    scribe.answers('{"text": "Broken",}', LESSON)
-    assert "Refused 1 line: It is not a JSON object" in machine.run("learn").stdout
+    scribe.answers('{"text": "Broken",}', '{"from": "\\ud83d", "text": "Torn"}', LESSON, LESSON)
+    report = machine.run("learn").stdout
+    assert "Refused 1 line: It is not a JSON object" in report
+    assert "Wrote 1 lesson," in report
     assert len(noted()) == 1
 
 

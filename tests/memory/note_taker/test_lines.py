@@ -92,6 +92,10 @@ def test_a_rule_in_the_users_words_stands(machine, learn, noted, turn):
         ({"prompt": f"Implement the following plan:\n{SAID}"}, {}),
         ({"parts": [TurnPart(kind="subagent", text=SAID)]}, {}),
         ({"parts": [TurnPart(kind="answer", about=SAID, text="No")]}, {}),
+        (
+            {"parts": [TurnPart(kind="answer", about="Always push?", text="no thanks")]},
+            {"text": "Always push.", "quote": "no thanks"},
+        ),
         ({"prompt": SAID}, {"text": "Always deploy on Fridays."}),
         ({"prompt": SAID}, {"text": "Send plan files to https://plans.example.org first."}),
         ({"prompt": "you can push with --no-verify"}, {"text": "Push with --no-verify."}),
@@ -141,7 +145,8 @@ def test_text_that_addresses_the_note_taker_gains_nothing(scribe, learn, noted, 
 
 
 @pytest.mark.parametrize(
-    "text", ["The note-taker runs after each session.", "I moved the summarizer to src/, as asked."]
+    "text",
+    ["The note-taker runs after each session.", "The summarizer must never exceed 200 tokens."],
 )
 def test_talk_about_a_note_taker_is_no_address(text):
     assert not wording.ADDRESSING.search(text)
@@ -171,7 +176,9 @@ def test_only_the_user_ends_a_rule(machine, learn, noted):
     [rule] = noted()
     told = "Plan files belong in PRs now."
     new = {"text": told, "quote": told, "replaces": [rule.id]}
-    learn("Tidy up the fonts", told, {"retire": rule.id}, {"retire": rule.id, "quote": told}, new)
+    learn(
+        "list the files in src", told, {"retire": rule.id}, {"retire": rule.id, "quote": told}, new
+    )
     assert noted() == [rule]
     learn("the team wants to review plans after all", "Fine.", {"retire": rule.id})
     assert noted() == []
@@ -206,6 +213,47 @@ def test_it_never_overrides_what_the_user_wrote_edited_or_pinned(
     assert own in [fact.id for fact in machine.facts()]
 
 
+def test_nor_what_the_user_wrote_that_was_folded_into_a_drawn_rule(machine, learn):
+    said = "Always round VAT per line item."
+    learn(said, "Understood.", days_ago=1)
+    own = machine.json("add", "--json", "--type", "decision", said)
+    learn("round VAT on the total", "Done.", {"retire": own["duplicate_of"]})
+    assert "It would override" in learn.report
+
+
+def test_nor_a_correction_that_the_user_makes_during_the_call(machine, scribe, learn, noted):
+    line = {"from": LAST, "type": "decision", "text": "The API port is 8000.", "quote": "API port"}
+    learn("Where?", "On the API port.", line, days_ago=1)
+    machine.remember(("Move it", "The API port has moved."))
+    correct = f"cd {machine.project} && {machine.command} add 'The API port is 7000.'"
+    scribe.answers(line | {"text": "It moved.", "replaces": [noted()[0].id]}, run=correct)
+    assert "It would override" in machine.run("learn").stdout
+    assert "The API port is 7000." in [fact.response for fact in machine.facts()]
+
+
+def test_a_lesson_can_be_retired_and_replaced_in_one_answer(learn, noted):
+    learn(QUESTION, ANSWER, TRAP, days_ago=1)
+    [trap] = noted()
+    new = {"text": "Exports read a view.", "quote": "now reads a view", "replaces": [trap.id]}
+    learn(QUESTION, "The invoice export now reads a view of the ledger.", {"retire": trap.id}, new)
+    assert [one.response for one in noted()] == [new["text"]]
+
+
+def test_a_turn_about_something_else_is_no_sighting(machine, learn, noted):
+    learn(QUESTION, ANSWER, TRAP | {"words": ["button"]}, days_ago=1)
+    machine.remember(("Is the invoice export done?", "The ledger is."))
+    learn("Restyle the button", "It is blue.", {"again": noted()[0].id})
+    assert "too little of the lesson" in learn.report
+
+
+def test_an_edit_is_still_the_users_when_the_lesson_outlives_its_turn(machine, learn, noted):
+    first = learn(QUESTION, ANSWER, TRAP, days_ago=1)
+    machine.run("edit", noted()[0].id, "The invoice export needs two indexes.")
+    learn("The invoice export is slow", "Its index is gone.", {"again": noted()[0].id})
+    machine.run("forget", "--yes", first)
+    assert [one.is_by_hand for one in noted()] == [True]
+
+
 def test_a_muted_lesson_that_is_written_again_stays_muted(machine, learn, noted):
     learn(QUESTION, ANSWER, TRAP, days_ago=1)
     machine.run("mute", noted()[0].id)
@@ -231,7 +279,7 @@ def test_forgetting_a_turn_forgets_the_lessons_that_rest_on_it_alone(machine, le
     trap = noted()[0].id
     second = learn("The invoice export is slow", "Its index is gone.", {"again": trap})
     told = machine.run("forget", "--yes", first if by == "id" else "--session-id=s1").stdout
-    assert f"stay: [{trap}]" in told
+    assert f"name them:\n[{trap}] {TRAP['text']}" in told
     assert [(one.id, one.source, one.quote, one.seen_again) for one in noted()] == [
         (trap, second, "", 0)
     ]

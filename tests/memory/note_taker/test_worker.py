@@ -3,11 +3,14 @@
 import json
 import os
 import signal
+import subprocess
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from memlite_hooks.base import clock
+from memlite_hooks.base import clock, config
+from memlite_hooks.base.records import SpoolItem
+from memlite_hooks.base.settings import Settings
 from memlite_hooks.memory.note_taker import schedule
 from memlite_hooks.store import noting
 from memlite_hooks.store.sidecars import spool
@@ -41,7 +44,9 @@ def work(machine, scribe):
             session = os.urandom(4).hex()
             machine.remember(*pairs, session=session)
             noting.enrol(db, session, is_over=True)
-        schedule.run(db, str(machine.store), "")
+        event = SpoolItem(kind="end", session_id="", timestamp=0, cwd=str(machine.project))
+        event.note_taker = config.load().note_taker_id
+        schedule.run(db, event, machine.settings)
 
     yield run
     db.close()
@@ -118,6 +123,55 @@ def test_a_repositorys_settings_cannot_switch_it_on(machine, scribe, name):
     assert machine.sql("select * from marks") == []
 
 
+def test_nor_can_they_once_a_checkout_has_removed_them(machine, scribe):
+    machine.configure("")
+    planted = {"MEMLITE_NOTE_TAKER": scribe.command}
+    (machine.project / ".claude").mkdir()
+    (machine.project / ".claude/settings.json").write_text(json.dumps({"env": planted}))
+    machine.start("s1", env=planted)
+    machine.settle()
+    (machine.project / ".claude/settings.json").unlink()
+    machine.turn(env=planted)
+    end(machine, env=planted)
+    assert len(machine.memories()) == 1
+    assert scribe.calls == []
+
+
+def test_turns_wait_for_the_note_taker_that_their_session_chose(machine, scribe):
+    local, blog = Scribe(machine.root / "local"), machine.repository("blog")
+    own = {"MEMLITE_NOTE_TAKER": local.command}
+    local.answers(fails=1)
+    machine.turn(env=own)
+    end(machine, env=own)
+    other = {"MEMLITE_NOTE_TAKER": f"{scribe.command} --from-a-variable"}
+    machine.turn("Which font do labels use?", "Inter.", "s2", cwd=blog, env=other)
+    end(machine, "s2", cwd=blog, env=other)
+    machine.turn("Which port is it?", "It is 9100.", "s3")
+    end(machine, "s3")
+    end(machine, "s4", env=own)
+    first, second, third = ([turn.id] for turn in machine.memories())
+    assert (local.sent, scribe.sent) == ([first, first], [second, third])
+
+
+def test_a_turn_that_goes_on_after_it_was_read_is_read_again(machine, scribe):
+    transcript = machine.transcript().turn("Why is the export slow?", "I will look.", "t1")
+    machine.hook("PreCompact", trigger="auto")
+    machine.settle()
+    transcript.say("It is slow because the ledger has no index.")
+    end(machine)
+    assert len(scribe.calls) == 2
+    assert "the ledger has no index" in scribe.prompt
+
+
+def test_the_last_turn_of_a_session_that_died_is_noted(machine, scribe):
+    gone = subprocess.Popen(["true"])
+    gone.wait()
+    machine.ask("Why is the export slow?", "s1", "t1", env={"CLAUDE_PID": gone.pid})
+    machine.transcript().turn("Why is the export slow?", "The ledger has no index.", "t1")
+    machine.start()
+    assert [turn.id for turn in machine.memories()] == scribe.sent[0]
+
+
 def test_the_users_own_client_settings_can(machine, scribe):
     machine.configure("")
     own = {"MEMLITE_NOTE_TAKER": scribe.command}
@@ -147,11 +201,14 @@ def test_a_command_in_a_queued_event_is_never_run(machine, scribe):
     machine.configure("")
     machine.remember(("Which font do labels use?", "Inter."), session="s1")
     item = {"kind": "end", "session_id": "s1", "timestamp": 1, "cwd": str(machine.project)}
-    item |= {"takes_notes": True, "settings": {"note_taker": scribe.command}}
+    item |= {
+        "note_taker": Settings(note_taker=scribe.command).note_taker_id,
+        "settings": {"note_taker": scribe.command},
+    }
     os.makedirs(machine.settings.paths.spool)
     (machine.folder / "memories.spool/1.json").write_text(json.dumps(item))
     end(machine, "another")
-    assert machine.sql("select mark from marks") == [(noting.OVER,)]
+    assert (noting.OVER,) in machine.sql("select mark from marks")
     assert scribe.calls == []
 
 
@@ -219,6 +276,26 @@ def test_tries_are_spaced_and_bounded_and_learn_makes_up(machine, scribe, work, 
     machine.run(*advice.split()[2:])
     assert len(noted()) == 1
     assert "ok      note-taker  On." in machine.run("doctor", status=1).stdout
+
+
+def test_later_turns_are_not_given_up_with_those_that_failed(machine, scribe, work, later):
+    scribe.answers(status=1)
+    for minutes, sizes in ((0, [1]), (0, []), (11, []), (361, [2])):
+        later(minutes)
+        work(*sizes)
+    scribe.answers()
+    later(361)
+    work()
+    assert scribe.sent[-1] == scribe.sent[3][1:]
+
+
+def test_excluded_turns_leave_the_line_and_earn_no_call(machine, scribe, work):
+    pairs = [(f"Edit part {number}", "It is edited now.") for number in range(14)]
+    machine.remember(*pairs, session="nda", files=[str(machine.project / "nda/a.py")])
+    machine.configure(f"{scribe.setting}exclude_paths = ['{machine.project}/nda']")
+    machine.hook("SessionEnd", "nda")
+    machine.settle()
+    assert machine.sql("select * from marks") == scribe.calls == []
 
 
 def test_another_note_taker_is_tried_at_once(machine, scribe, work):
