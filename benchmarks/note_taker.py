@@ -72,7 +72,7 @@ class Recorder:
         return result
 
 
-def measure(data: Path, name: str) -> tuple[dict[str, replay.Run], list[Row]]:
+def measure(data: Path, name: str, judged: Path | None) -> tuple[dict[str, replay.Run], list[Row]]:
     labels = replay.Labels(data, name, with_notes=False)
     with tempfile.TemporaryDirectory() as folder:
         player = NotedPlayer(labels.history, [], Path(folder).resolve())
@@ -97,14 +97,20 @@ def measure(data: Path, name: str) -> tuple[dict[str, replay.Run], list[Row]]:
         "with their turns": playing.play(labels.history, recorder.notes),
         "the supplied notes": playing.play(labels.history, supplied),
     }
-    return {way: replay.Run(labels, moments) for way, moments in runs.items()}, recorder.notes
+    scored = {way: replay.Run(labels, moments) for way, moments in runs.items()}
+    if judged:
+        own = replay.Labels(judged, name, with_notes=True)
+        scored["judged, when the worker has them"] = replay.Run(own, live)
+    return scored, recorder.notes
 
 
-def main(data: Path, note_taker: str, only: list[str], out: Path | None) -> None:
+def main(
+    data: Path, note_taker: str, only: list[str], out: Path | None, judged: Path | None
+) -> None:
     os.environ["MEMLITE_NOTE_TAKER"] = note_taker
     by_way: dict[str, list[replay.Run]] = {}
     for name in only or replay.names(data):
-        runs, notes = measure(data, name)
+        runs, notes = measure(data, name, judged)
         for way, run in runs.items():
             by_way.setdefault(way, []).append(run)
         if out:
@@ -121,4 +127,5 @@ if __name__ == "__main__":
     parser.add_argument("--note-taker", required=True, help="as the setting; it is really called")
     parser.add_argument("--only", nargs="*", default=[], metavar="NAME", help="these projects")
     parser.add_argument("--out", type=Path, help="write each project's lessons in this folder")
+    parser.add_argument("--judged", type=Path, help="as --data, with labels of these very lessons")
     main(**vars(parser.parse_args()))

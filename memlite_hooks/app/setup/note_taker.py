@@ -27,7 +27,7 @@ def is_decided() -> bool:
 
 def offer(client: str, settings: Settings) -> str:
     return f"""
-A model can write the lessons of your sessions. In our replays those helped twice as often.
+A model can write the lessons of your sessions. It words them better than memlite can quote them.
   Sent:  the turns that memlite stores, with secrets masked, and the lessons that they touch.
   To:    {client}'s smallest model, through your own login, after a session ends.
   Cost:  about 1,000 tokens a turn, in one call for ten turns, out of your plan's allowance.
@@ -64,18 +64,18 @@ def _progress(settings: Settings) -> Finding:
         waiting = [turn.timestamp for turn in noting.waiting(db)]
         failed = ledger.last_attempt(settings)
         tried = [turn.timestamp for turn in noting.sendable(db, failed.turns if failed else [])]
-    counts = f"Turns waiting: {len(waiting):,}."
+    counts = f" Turns waiting: {len(waiting):,}." if waiting else ""
     counts += f" Given up after too many tries: {len(given_up):,}." if given_up else ""
     times = [*waiting, *given_up, *tried]
     again = f"memlite learn --all-projects --since {clock.local(min(times))}" if times else ""
     if failed and failed.cause and tried:
-        text = f"{failed.cause}\nThat was at {clock.local(failed.at, '%Y-%m-%d %H:%M')}. {counts}"
+        text = f"{failed.cause}\nThat was at {clock.local(failed.at, '%Y-%m-%d %H:%M')}.{counts}"
         return Finding(AREA, text, again)
     today = (
         f"Today it has used {ledger.today.calls:,} of {settings.note_taker_calls:,} calls and "
         f"{ledger.today.tokens:,} of {settings.note_taker_tokens:,} tokens."
     )
-    return Finding(AREA, f"On. {today} {counts}", again if given_up else "")
+    return Finding(AREA, f"On. {today}{counts}", again if given_up else "")
 
 
 def _config_text() -> str:

@@ -116,6 +116,7 @@ async def test_the_tool_list_is_small_and_annotated(machine):
         "obs_type",
         "importance",
         "replaces",
+        *("quote", "standing", "files", "commands", "errors", "words"),
     }
 
 
