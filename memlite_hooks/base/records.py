@@ -232,10 +232,15 @@ class MemoryRecord(BaseModel):
 
     @property
     def is_by_hand(self) -> bool:
-        """Whether the user wrote, edited, pinned or restored it. Only their revisions are times."""
+        """Whether the user wrote, edited, pinned or restored it."""
         is_changed = self.revision >= self.timestamp or self.origin in ("user", *kinds.DRAWN)
         is_edited = self.edited and is_changed
-        return is_edited or self.pinned or self.state_revision >= self.timestamp > 0
+        return is_edited or self.pinned or self.is_restored
+
+    @property
+    def is_restored(self) -> bool:
+        """Whether the user has set its state. Their revisions are times, and ours only count up."""
+        return self.state_revision >= self.timestamp > 0
 
     @property
     def has_details(self) -> bool:

@@ -1,6 +1,8 @@
 """Redact whole memories, and the names of projects, branches and files."""
 
+import copy
 from sqlite3 import Connection
+from typing import Self
 
 from memlite_hooks.base.project import Project
 from memlite_hooks.base.records import MemoryRecord, Triggers, TurnPart
@@ -17,6 +19,13 @@ class Masker:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self._labels: dict[str, str] = {}
+
+    @classmethod
+    def for_others(cls, settings: Settings) -> Self:
+        """Make one for text that colleagues or a model will get, whatever is kept unmasked here."""
+        careful = copy.copy(settings)
+        careful.filter_sensitive = True
+        return cls(careful)
 
     def memory(self, memory: MemoryRecord, secrets: dict[str, str] | None = None) -> MemoryRecord:
         """Redact every field that holds text, but a card that will be made anew.

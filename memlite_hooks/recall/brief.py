@@ -84,7 +84,7 @@ def _standing(chooser: Chooser, room: float, loaded: Sequence[str]) -> Brief:
 
     stated = instructions.read(loaded)
     own: list[claims.Claim] = []
-    written = {rule["source"] for _, rule in rules if has_lessons(db) and rule["edited"]}
+    written = {rule["source"] for _, rule in rules if rule["edited"]} if has_lessons(db) else set()
     for number, rule in rules:
         text = rule["response"]
         line, kin, is_tentative = _line(chooser, number, rule)

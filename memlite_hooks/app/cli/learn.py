@@ -53,7 +53,8 @@ def learn(since: date | None, all_projects: bool, yes: bool, dry_run: bool) -> N
     start = periods.between(since, None)[0] or 0
     place = access.Access(settings, None)
     with place.reading() as db:
-        planned = _plan(db, settings, all_projects, start)
+        unread = _unread(db, all_projects, start)
+        planned = _plan(db, settings, unread)
         if not planned:
             advice = "" if all_projects else " Try --all-projects."
             click.echo(f"No turn is left to send.{advice} `memlite import` reads past sessions.")
@@ -65,7 +66,9 @@ def learn(since: date | None, all_projects: bool, yes: bool, dry_run: bool) -> N
         common.require_consent("Send them?")
     with guards.locked(settings.paths.slow_lock, "The note-taker or a sync"), place.writing() as db:
         # The worker may have had some noted meanwhile.
-        _run(db, _plan(db, settings, all_projects, start), db_path)
+        if (still_unread := _unread(db, all_projects, start)) != unread:
+            planned = _plan(db, settings, still_unread)
+        _run(db, planned, db_path)
     worker.wake(settings)
 
 
@@ -81,10 +84,13 @@ def _require_note_taker(choice: consent.Choice) -> None:
     asking.command_of(choice.settings, choice.environment)
 
 
-def _plan(db: Connection, settings: Settings, all_projects: bool, since: int) -> list[Batch]:
-    found = noting.never_noted(db, common.scope(db, all_projects), since)
+def _unread(db: Connection, all_projects: bool, since: int) -> dict[int, list[str]]:
+    return noting.never_noted(db, common.scope(db, all_projects), since)
+
+
+def _plan(db: Connection, settings: Settings, unread: dict[int, list[str]]) -> list[Batch]:
     return [
-        b for project, ids in found.items() for b in requests.batches(db, settings, project, ids)
+        b for project, ids in unread.items() for b in requests.batches(db, settings, project, ids)
     ]
 
 

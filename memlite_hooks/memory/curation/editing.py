@@ -68,7 +68,10 @@ def add(
     if witness:
         fact.session_id, fact.quotes, fact.quote = witness
     if said_by != "user" and (standing or fact.fact_type == "rule"):
-        fact.said_by, fact.standing = ("user", fact.standing) if witness else (said_by, False)
+        if witness:
+            fact.said_by = "user"
+        else:
+            fact.standing = False
     pipeline = Pipeline(db, settings, settings.model)
     draft = prepare(pipeline, fact)
     pipeline.embed([draft])

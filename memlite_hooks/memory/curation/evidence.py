@@ -5,13 +5,12 @@ from collections.abc import Iterable, Sequence
 from unicodedata import normalize
 
 from memlite_hooks.agents.registry import PLAN_OPENINGS
-from memlite_hooks.base.records import Exchange, MemoryRecord
+from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.text import parts
 from memlite_hooks.base.text.sizes import count_tokens
 from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.distill.facts import permissions
 
-TEXTS = ("in_reply_to", "prompt", "response")
 # The parts whose text the user typed or picked.
 SPOKEN = ("answer", "choice", "refusal")
 PASTES = (*PLAN_OPENINGS, "Base directory for this skill")
@@ -35,7 +34,7 @@ def typed(prompt: str) -> list[str]:
     return [] if is_pasted(prompt) else QUOTED.split(prompt)
 
 
-def of_user(turn: MemoryRecord | Exchange) -> list[str]:
+def of_user(turn: MemoryRecord) -> list[str]:
     own = typed(turn.prompt) if turn.sender == "user" else []
     return own + [part.text for part in turn.parts if part.kind in SPOKEN]
 

@@ -136,20 +136,20 @@ def delete(writer: Writer, ids: Iterable[str], now: int, reason: Reason = Reason
 
 def _spare(db: Connection, made: Plan) -> None:
     """Take out of the plan the lessons that go only because their turn does, and have another."""
-    wanted = made.wanted
+    ids, names_entity = made.wanted.ids or (), selection.finder(made.wanted.entity or "")
     facts_only = [entry.id for entry in made.gone.values() if entry.kind != "exchange"]
     for lesson in memories.with_ids(db, facts_only):
         words = lesson.model_copy(update={"quote": ""}).all_text
-        is_named = lesson.id in (wanted.ids or ()) or selection.finder(wanted.entity or "")(words)
+        is_named = lesson.id in ids or names_entity(words)
         if lesson.source in made.gone and not is_named and outliving.heir(db, lesson, made.gone):
             made.kept[lesson.id] = lesson.response
             del made.gone[lesson.id]
 
 
 def _delete_and_trim(writer: Writer, made: Plan, now: int) -> None:
-    # The worker may have drawn more facts since the plan was made.
     for lesson in memories.with_ids(writer.db, made.kept):
         outliving.hand_on(writer, lesson, made.gone)
+    # The worker may have drawn more facts since the plan was made.
     late = [f.id for i in made.gone for f in memories.resting_on(writer.db, i)]
     delete(writer, [*made.gone, *late], now)
     for source_id, said in made.trimmed.items():

@@ -41,7 +41,7 @@ def _rewind(writer: Writer, rewound: Iterable[str], resumed: Iterable[str]) -> N
     db, unsettled = writer.db, []
     retried: dict[str, int] = {}
     for memory in _with_facts(db, rewound):
-        if not (memory.replaced_by or takebacks.is_restored(memory)):
+        if not (memory.replaced_by or memory.is_restored):
             freed = facts.release(writer, memory, for_good=True)
             reverted = memories.clear_reverted(db, memory.id)
             if memory.kind == "episode" and (freed or reverted):

@@ -57,18 +57,13 @@ def mark_reverted(db: Connection, episode: MemoryRecord, by: str | None) -> None
     """Mark an exchange, and the facts in which the assistant reported its work."""
     drawn = memories.pointing_at(db, "source", episode.id)
     for memory in (episode, *(fact for fact in drawn if _reports_work(fact))):
-        if not (by and is_restored(memory)):
+        if not (by and memory.is_restored):
             memories.set_reverted(db, memory.id, by)
 
 
 def _reports_work(fact: MemoryRecord) -> bool:
     is_assistants = fact.said_by == "assistant" and fact.fact_type in ("decision", "architecture")
     return fact.fact_type in kinds.EVENTS or is_assistants
-
-
-def is_restored(memory: MemoryRecord) -> bool:
-    """Whether the user has set its state. Their revisions are times, and ours only count up."""
-    return memory.state_revision >= memory.timestamp > 0
 
 
 def _retracted(db: Connection, episode: MemoryRecord) -> Iterator[MemoryRecord]:
@@ -91,7 +86,7 @@ def _retracted(db: Connection, episode: MemoryRecord) -> Iterator[MemoryRecord]:
             own = [rule for rule in rules if last and rule.source == last.id]
             named = own if retraction.ends == "any" and len(own) == 1 else []
         # A colleague's rule is not this user's to end for the team.
-        yield from (rule for rule in named if not (rule.from_team or is_restored(rule)))
+        yield from (rule for rule in named if not (rule.from_team or rule.is_restored))
 
 
 def _reverted_in_git(db: Connection, episode: MemoryRecord) -> MemoryRecord | None:

@@ -9,9 +9,9 @@ from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.text.sizes import count_tokens, shorten
 from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.recall import frame
+from memlite_hooks.recall.lessons.lesson import TEXT_TOKENS
 from memlite_hooks.store import memories, noting, projects
 
-TEXT_TOKENS = 80
 # Their tokens in one call: this many, and so many more for each turn.
 BASE_TOKENS, TOKENS_PER_TURN = 600, 150
 # The share of a lesson's terms, weighted by their rarity, that one turn must have.

@@ -1,6 +1,5 @@
 """What may leave the machine. The rules are today's, which may be stricter than at the capture."""
 
-import copy
 import os
 from sqlite3 import Connection
 
@@ -22,16 +21,13 @@ class Screen:
         by_key = {key: name for one in known for key, name in (one.shared | one.paths).items()}
         self._folders = [name[5:] for name in by_key.values() if name.startswith("path:")]
         self._scopes = [switches.EVERYWHERE, *(f"project:{key}" for key in by_key)]
-        # A model never gets unmasked text, whatever is kept here.
-        careful = copy.copy(settings)
-        careful.filter_sensitive = True
-        self._masker = Masker(careful)
+        self._masker = Masker.for_others(settings)
 
     @property
     def is_closed(self) -> bool:
         """Whether the project is paused or excluded."""
         settings = self._settings
-        if any(scope in switches.open_pauses(settings) for scope in self._scopes):
+        if switches.open_pauses(settings).keys() & self._scopes:
             return True
         # A path that was masked when it was stored can no longer be told from an excluded one.
         if settings.exclude_paths and any(masks.OPENING in folder for folder in self._folders):

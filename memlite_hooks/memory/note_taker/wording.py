@@ -11,6 +11,7 @@ from memlite_hooks.base.text import parts
 from memlite_hooks.base.text.sizes import count_tokens, shorten
 from memlite_hooks.distill import passages
 from memlite_hooks.memory.curation import evidence
+from memlite_hooks.memory.masking import TEXTS
 from memlite_hooks.recall import frame
 
 # The most tokens of a turn's prompt, of its answer, and of all its parts.
@@ -40,7 +41,7 @@ def without_addresses(turn: MemoryRecord) -> MemoryRecord:
         part.model_copy(update={name: _cut_addresses(text) for name, text in part.texts.items()})
         for part in turn.parts
     ]
-    texts = {name: _cut_addresses(getattr(turn, name)) for name in evidence.TEXTS}
+    texts = {name: _cut_addresses(getattr(turn, name)) for name in TEXTS}
     return turn.model_copy(update={**texts, "parts": own})
 
 

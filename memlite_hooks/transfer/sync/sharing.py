@@ -1,7 +1,5 @@
 """What of a memory goes to the user's own target, and what to a team's."""
 
-import copy
-
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.memory.masking import CARD_LISTS, CARD_TEXTS, Masker
 from memlite_hooks.transfer.portable import PortableMemory
@@ -46,10 +44,7 @@ def for_team(fact: PortableMemory, settings: Settings, login_name: str) -> Porta
     if settings.author and fact.author == login_name and not fact.from_team:
         fact.author = settings.author
     if not fact.rules_version:
-        # Colleagues never get unredacted text, whatever is kept here.
-        careful = copy.copy(settings)
-        careful.filter_sensitive = True
-        masked = Masker(careful).memory(fact)
+        masked = Masker.for_others(settings).memory(fact)
         texts = {"prompt": masked.prompt, "response": masked.response, "triggers": masked.triggers}
         fact = fact.model_copy(update=NO_CARD | texts)
     return fact.model_copy(update=PERSONAL)
