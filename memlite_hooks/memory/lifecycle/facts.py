@@ -132,7 +132,12 @@ def settle(writer: Writer, ids: Iterable[str]) -> None:
 def _settle(writer: Writer, project: int, changed: list[MemoryRecord]) -> set[str]:
     """Settle some facts of one project. Returns the ids of all that no longer stand."""
     facts = {fact.id: fact for fact in (*_neighbours(writer.db, project, changed), *changed)}
-    outcomes = replay.run(facts.values(), {fact.id for fact in changed})
+    at_risk = facts if any(fact.is_by_model for fact in changed) else ()
+    copies = (
+        one for head in at_risk for one in memories.pointing_at(writer.db, "duplicate_of", head)
+    )
+    with_users_copy = {str(copy.duplicate_of) for copy in copies if copy.is_by_hand}
+    outcomes = replay.run(facts.values(), {fact.id for fact in changed}, with_users_copy)
     for outcome in outcomes:
         if outcome.duplicate_of:
             fold(writer, facts[outcome.id], facts[outcome.duplicate_of])

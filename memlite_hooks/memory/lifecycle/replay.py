@@ -13,13 +13,16 @@ from memlite_hooks.base.text.words import terms_of
 from memlite_hooks.memory.lifecycle import matters
 
 
-def run(facts: Iterable[MemoryRecord], changed: Container[str]) -> list[MemoryRecord]:
+def run(
+    facts: Iterable[MemoryRecord], changed: Container[str], with_users_copy: Container[str] = ()
+) -> list[MemoryRecord]:
     """Return copies of the facts, oldest first, with what each repeats or gives way to.
 
     Two facts are compared only if one of them has `changed`: the others are settled already.
+    Those `with_users_copy` have a duplicate by the user's hand that is not among the facts.
     """
     copies = [_as_said(fact) for fact in sorted(facts, key=matters.order)]
-    replay = _Replay(changed)
+    replay = _Replay(changed, with_users_copy)
     # What was rewound was never said, so it neither replaces nor repeats anything.
     for fact in (fact for fact in copies if fact.replaced_by != kinds.REWOUND):
         replay.take(fact)
@@ -27,8 +30,9 @@ def run(facts: Iterable[MemoryRecord], changed: Container[str]) -> list[MemoryRe
 
 
 class _Replay:
-    def __init__(self, changed: Container[str]) -> None:
+    def __init__(self, changed: Container[str], with_users_copy: Container[str]) -> None:
         self._changed = changed
+        self._with_users_copy = with_users_copy
         # By term, the current facts that have it, oldest first.
         self._holders: dict[str, dict[str, MemoryRecord]] = defaultdict(dict)
         self._duplicates: dict[str, list[MemoryRecord]] = defaultdict(list)
@@ -36,7 +40,7 @@ class _Replay:
     def take(self, fact: MemoryRecord) -> None:
         # A tentative lesson can give way, but ends nothing itself.
         for other in [] if fact.is_tentative else self._neighbours(fact):
-            if verdict := matters.judge(other, fact):
+            if (verdict := matters.judge(other, fact)) and not self._overrules_user(verdict):
                 self._carry_out(verdict)
                 if verdict.loser is fact:
                     return
@@ -45,6 +49,14 @@ class _Replay:
         if not fact.superseded_by:
             for term in _terms(fact):
                 self._holders[term][fact.id] = fact
+
+    def _overrules_user(self, verdict: matters.Verdict) -> bool:
+        """Whether a model's fact would end the user's own, along with what that is folded into."""
+        loser, winner, is_duplicate = verdict
+        if is_duplicate or not winner.is_by_model:
+            return False
+        copies = self._duplicates.get(loser.id, [])
+        return loser.id in self._with_users_copy or any(copy.is_by_hand for copy in copies)
 
     def _neighbours(self, fact: MemoryRecord) -> list[MemoryRecord]:
         found = {

@@ -4,6 +4,7 @@ import pytest
 
 from memlite_hooks.base.records import TurnPart
 from memlite_hooks.memory.curation import evidence
+from memlite_hooks.memory.lifecycle import replay
 from memlite_hooks.memory.note_taker import wording
 from tests.support import fakes
 from tests.support.devices import Device, holding
@@ -219,6 +220,20 @@ def test_nor_what_the_user_wrote_that_was_folded_into_a_drawn_rule(machine, lear
     own = machine.json("add", "--json", "--type", "decision", said)
     learn("round VAT on the total", "Done.", {"retire": own["duplicate_of"]})
     assert "It would override" in learn.report
+
+
+def test_nor_does_its_wording_end_such_a_copy(machine, learn):
+    said, other = "Always use pnpm for installs.", "Always use yarn for installs, not pnpm."
+    learn(said, "Understood.", days_ago=1)
+    own = machine.json("add", "--json", "--type", "decision", said)
+    assert own["duplicate_of"]
+    learn(
+        "is yarn any good?", "It is.", {"type": "rule", "text": other, "quote": "is yarn any good"}
+    )
+    assert "Wrote 1 lesson" in learn.report
+    assert machine.json("show", "--json", own["id"])["superseded_by"] is None
+    afresh = replay.run(every := machine.memories("fact"), {fact.id for fact in every})
+    assert [fact.superseded_by for fact in afresh if fact.id == own["id"]] == [None]
 
 
 def test_nor_a_correction_that_the_user_makes_during_the_call(machine, scribe, learn, noted):
