@@ -27,7 +27,7 @@ def is_decided() -> bool:
 
 def offer(client: str, settings: Settings) -> str:
     return f"""
-A model can write the lessons of your sessions. It words them better than memlite can quote them.
+A model can write the lessons of your sessions. By itself, memlite can only quote them.
   Sent:  the turns that memlite stores, with secrets masked, and the lessons that they touch.
   To:    {client}'s smallest model, through your own login, after a session ends.
   Cost:  about 1,000 tokens a turn, in one call for ten turns, out of your plan's allowance.
