@@ -266,6 +266,8 @@ def client_env(home, path=(), extra=None):
         "ANTHROPIC_API_KEY": "dummy-key-for-the-mock-model",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         "CLAUDE_CODE_MAX_RETRIES": "0",
+        # On a busy machine the first request would otherwise go out before the MCP server is up.
+        "CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "30000",
         "DISABLE_AUTOUPDATER": "1",
         **{key: str(value) for key, value in (extra or {}).items()},
     }
