@@ -24,7 +24,7 @@ with atheris.instrument_imports(include=["memlite_hooks"]):
 
 def fuzz_payload(data: bytes) -> None:
     try:
-        event = events.parse(data, registry.DEFAULT)
+        event = registry.DEFAULT.event(events.parse(data))
     except InputError:
         return
     own_words(event.prompt)

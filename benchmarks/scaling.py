@@ -5,7 +5,7 @@ import tempfile
 import timeit
 from collections.abc import Callable
 
-from memlite_hooks.agents import events, registry, turns
+from memlite_hooks.agents import events, turns
 from memlite_hooks.agents.claude_code.prompts import own_words
 from memlite_hooks.agents.claude_code.transcript import Reader
 from memlite_hooks.agents.registry import PLAN_OPENINGS
@@ -95,10 +95,7 @@ def keep_parts(text: str) -> None:
 
 STAGES: dict[str, Callable[[str], object]] = {
     "payload": lambda text: own_words(
-        events.parse(
-            json.dumps({"session_id": "s", "hook_event_name": "Stop", "prompt": text}).encode(),
-            registry.DEFAULT,
-        ).prompt
+        events.parse(json.dumps({"prompt": text}).encode())["prompt"]
     ),
     "transcript": read_transcript,
     "terms": terms_of,

@@ -1,4 +1,4 @@
-"""Memory for Claude Code. Every hook imports this file, so it imports nothing until asked."""
+"""Memory for coding agents. Every hook imports this file, so it imports nothing until asked."""
 
 __version__ = "0.2.0"
 __all__ = ["MemliteError", "Memory", "__version__"]

@@ -17,7 +17,11 @@ def main() -> None:
     try:
         from memlite_hooks.hooks import dispatch
 
-        if flags := arguments[1:]:
+        flags = arguments[1:]
+        words = "=".join(flags).split("=")
+        if len(words) == 2 and words[0] == "--agent":
+            dispatch.run(words[1])
+        elif flags:
             from memlite_hooks.app.flags import run
 
             dispatch.guarded(lambda settings: run(flags, settings))

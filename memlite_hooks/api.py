@@ -13,6 +13,7 @@ from memlite_hooks.base import clock, config, limits, moments
 from memlite_hooks.base.errors import InputError
 from memlite_hooks.base.moments import Moment
 from memlite_hooks.base.records import Exchange, MemoryRecord
+from memlite_hooks.base.text import speakers
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.base.text.unicode import clean
 from memlite_hooks.memory.capture.exchanges import Ingester
@@ -131,6 +132,7 @@ class Memory:
         until: Moment | None = None,
         min_importance: float | None = None,
         all_projects: bool = False,
+        agent: str | None = None,
     ) -> list[MemoryRecord]:
         """Find memories, best first. With no query, list the newest."""
         _check_counts(limit=limit, offset=offset)
@@ -138,11 +140,14 @@ class Memory:
             raise InputError("min_importance must be from 0 to 1.")
         if kind not in (None, "episode", "fact", "note"):
             raise InputError("kind must be 'episode', 'fact', 'note' or None.")
+        if agent not in (None, *speakers.LABELS):
+            raise InputError(f"agent must be None, or one of: {', '.join(speakers.LABELS)}.")
         start, end = moments.period(since, until)
         with self._access.reading() as db:
             wanted = Filter(
                 None if all_projects else self._access.scope(db),
                 kind=kind,
+                agent=agent,
                 entity=entity and clean(entity),
                 since=start,
                 until=end,

@@ -9,6 +9,8 @@ from hypothesis import HealthCheck, settings
 
 from tests.support.machine import Machine
 
+OF_AGENTS = ("CLAUDE", "ANTHROPIC_", "CODEX_", "GEMINI_", "OPENCODE", "CURSOR_")
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -18,6 +20,11 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    purpose = "Also test with the real Codex, Gemini CLI and OpenCode."
+    parser.addoption("--all-clients", action="store_true", help=purpose)
 
 
 @pytest.fixture(scope="session")
@@ -35,7 +42,7 @@ def tmp_path():
 
 @pytest.fixture(autouse=True)
 def machine(tmp_path, rule_cache, monkeypatch):
-    """Every test gets an empty home, and cannot see the developer's own Claude Code or memories."""
+    """Every test gets an empty home, and cannot see the developer's own agents or memories."""
     home, tools = tmp_path / "home", tmp_path / "bin"
     home.mkdir()
     tools.mkdir()
@@ -44,9 +51,7 @@ def machine(tmp_path, rule_cache, monkeypatch):
         if program := next((path for path in found if path.is_file()), None):
             (tools / name).symlink_to(program)
     for name in list(os.environ):
-        if name.startswith(
-            ("MEMLITE_", "CLAUDE", "ANTHROPIC_", "XDG_", "GIT_", "HF_", "PYTHONDONT")
-        ):
+        if name.startswith(("MEMLITE_", "XDG_", "GIT_", "HF_", "PYTHONDONT", *OF_AGENTS)):
             monkeypatch.delenv(name)
     variables = {
         "HOME": home,

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from memlite_hooks.agents.events import Event
 from memlite_hooks.agents.turns import Rewinds, Turn
 from memlite_hooks.base.project import Project
+
+Loss = Literal["nothing", "last prompt", "everything"]
 
 
 class Finding(NamedTuple):
@@ -37,6 +39,18 @@ class History(Protocol):
 
     def folder(self) -> str: ...
 
+    def own_files(self, folder: Path) -> list[Path]:
+        """List the only files to import, if the folder is the agent's own and holds others too."""
+
+    def recognises(self, path: Path, opening: str) -> bool:
+        """Whether the agent wrote a file that starts so."""
+
+    def transcripts_in(self, path: Path) -> dict[str, int]:
+        """Name the transcripts in one of its files, each with about its size in bytes."""
+
+    def stamp(self, transcript: str) -> int | None:
+        """Give a number that changes when a transcript does. None if that cannot be read."""
+
     def find_transcripts(self, session_id: str) -> list[str]:
         """Look for a session, by its id or the start of it."""
 
@@ -46,6 +60,11 @@ class History(Protocol):
 
 class Installer(Protocol):
     """Changes the agent's own settings. Each change yields a line for the user."""
+
+    def is_found(self) -> bool:
+        """Whether this machine seems to have the agent."""
+
+    def is_installed(self) -> bool: ...
 
     def preview(self, *, for_project: bool) -> Iterator[str]: ...
 
@@ -84,15 +103,19 @@ class Completion(Protocol):
 class Agent(Protocol):
     name: str
     title: str
-    # What its answers are labelled with.
-    speaker: str
     # The most UTF-16 units of an injection that reach the model.
     injection_units: int
-    # How it starts a prompt that holds a plan which the user has approved.
+    # How it starts a prompt that holds a plan which the user has approved, if it does.
     plan_opening: str
+    # Whether a file of instructions brings in those that it names with an @.
+    follows_imports: bool
+    # Whether the brief has to wait for the first prompt, as a start's output may be dropped.
+    briefs_with_prompt: bool
+    # Whether its transcript has the whole turn by the time that the answer's hook runs.
+    writes_before_hooks: bool
 
-    def event(self, fields: dict[str, Any]) -> Event:
-        """Read a hook's payload, or raise InputError."""
+    def event(self, fields: dict[str, Any]) -> Event | None:
+        """Read a hook's payload, or raise InputError. None if there is nothing to do."""
 
     def reply(self, event: Event, context: str, message: str) -> str:
         """Word a hook's output. `context` goes to the model, and `message` to the user."""
@@ -115,10 +138,13 @@ class Agent(Protocol):
     def inherited(self, event: Event) -> set[str] | None:
         """Find the ids that a forked session's context holds. None if it is too early to tell."""
 
+    def lost_since(self, event: Event, offset: int) -> tuple[Loss, int]:
+        """Tell what has left the context with no event to say so, and the next call's offset."""
+
     @property
     def history(self) -> History: ...
 
     @property
-    def completion(self) -> Completion: ...
+    def completion(self) -> Completion | None: ...
 
     def installer(self, project_root: str) -> Installer: ...

@@ -12,6 +12,7 @@ from memlite_hooks.base.text.unicode import clean, decode_leniently
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from typing import Any, Literal
 
     from memlite_hooks.agents.adapter import Agent
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     # What began a session. Empty for any other event, or a source that we do not know.
     Source = Literal["startup", "resume", "clear", "compact", "fork", ""]
 
+SOURCES = ("startup", "resume", "clear", "compact", "fork")
+MOST_CALLS = 50
 LONGEST_ID = 200
 LONGEST_PATH = 4_096
 
@@ -46,6 +49,8 @@ class Event:
         # On the monotonic clock. So far the process has only computed, and not waited.
         self.process_started = time.monotonic() - time.process_time()
         self.turn = ""
+        # Where there is no turn id, this tells a prompt from an earlier one with the same words.
+        self.stamp = ""
         self.transcript = ""
         self.cwd = ""
         self.launch_folder = ""
@@ -66,7 +71,7 @@ class Event:
         return {"agent": self.agent.name} | {name: getattr(self, name) for name in names}
 
 
-def parse(data: bytes, agent: Agent) -> Event:
+def parse(data: bytes) -> dict[str, Any]:
     if len(data) > limits.PAYLOAD_BYTES:
         raise InputError(f"the payload is over the limit of {limits.PAYLOAD_BYTES:,} bytes")
     try:
@@ -75,7 +80,32 @@ def parse(data: bytes, agent: Agent) -> Event:
         raise InputError("stdin is empty, is not JSON, or is nested too deeply") from None
     if not isinstance(fields, dict):
         raise InputError("the payload is not a JSON object")
-    return agent.event(fields)
+    return fields
+
+
+def begin(agent: Agent, fields: dict[str, Any], kinds: Mapping[str, EventKind]) -> Event:
+    """Read the fields that every agent's payload has. `kinds` has our names for its events."""
+    if not (session_id := as_id(fields.get("session_id"))):
+        raise InputError(f"the payload has no session_id, so it is not from {agent.title}")
+    if not (kind := kinds.get(as_text(fields.get("hook_event_name")))):
+        raise InputError(f"the event is none of {', '.join(kinds)}")
+    event = Event(agent, kind, session_id)
+    event.transcript = as_path(fields.get("transcript_path"))
+    event.launch_folder = as_path(agent.launch_folder())
+    event.cwd = as_path(fields.get("cwd")) or event.launch_folder or as_path(os.getcwd())
+    event.prompt = as_text(fields.get("prompt"))
+    event.subagent = as_id(fields.get("agent_id"))
+    if fields.get("source") in SOURCES:
+        event.source = fields["source"]
+    return event
+
+
+def as_object(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def objects(value: object) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def as_text(value: object) -> str:

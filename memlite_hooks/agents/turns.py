@@ -1,12 +1,15 @@
 """A turn as any agent's transcript has it: a list of typed parts, each with its speaker."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Literal, NamedTuple
 
 from memlite_hooks.agents.shell import checks, cures, errors, messages
+from memlite_hooks.base import reflog
 from memlite_hooks.base.records import Exchange, Sender, TurnPart
 from memlite_hooks.base.text import parts as kept
+from memlite_hooks.base.text import speakers
 from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.privacy.fast import without_private_blocks
 
@@ -53,6 +56,9 @@ class Rewinds(NamedTuple):
     standing: dict[str, str]
     rewound: dict[str, str]
     resumed: set[str]
+    # If the agent deletes the turns that it rewinds: the session, and when its last one began.
+    # What is stored from before then, and does not stand, was rewound.
+    listed_until: tuple[str, int] | None = None
 
 
 def of_command(command: str, output: str, *, failed: bool) -> Iterator[Part]:
@@ -71,6 +77,7 @@ class Turn:
     session_id: str
     timestamp: int
     cwd: str
+    agent: str = speakers.FIRST
     branch: str = ""
     parts: list[Part] = field(default_factory=list)
     # Where its tools were called.
@@ -82,6 +89,7 @@ class Turn:
     # Where it begins in its transcript.
     offset: int = 0
     ended_at: int = 0
+    asked_since: int = 0
     # The id of the last turn before it that has an answer.
     follows: str = ""
     # Whether the transcript shows its end: a final answer, an interruption or an error.
@@ -123,9 +131,11 @@ class Turn:
         size += sum(len(part.text) for part in self.parts if self._adds_news(part, sender))
         return Exchange(
             id=short_id(self.key),
+            agent=self.agent,
             session_id=self.session_id,
             timestamp=self.timestamp,
             ended_at=self.ended_at,
+            asked_since=self.asked_since,
             follows=self.follows,
             cwd=self.cwd,
             launch_folder=launch_folder,
@@ -178,6 +188,19 @@ class Turn:
             if part.kind == "failed run" and part.about != self.parts[place].about:
                 break
         return ""
+
+
+def placed(turns: Iterable[Turn]) -> Iterator[Turn]:
+    """Give each turn what its transcript lacks: the answered turn before it, and its branch."""
+    last_answered = ""
+    branches = cache(reflog.Branches)
+    for turn in turns:
+        turn.follows = last_answered
+        if turn.cwd:
+            turn.branch = branches(turn.cwd).at(max(turn.timestamp, turn.ended_at)) or turn.branch
+        if turn.said_by("assistant"):
+            last_answered = short_id(turn.key)
+        yield turn
 
 
 def first_folder(turns: Iterator[Turn]) -> str:

@@ -64,6 +64,8 @@ class Access:
         self.settings = settings
         self.project = project
         self._workspace = workspace or settings.paths.workspace
+        # The agent whose model is calling, if one is.
+        self.agent = ""
 
     @property
     def workspace(self) -> Workspace:

@@ -15,7 +15,7 @@ from memlite_hooks.store.sidecars import switches
 
 PROMPT_EVENTS = ("prompt", "user-prompt-submit")
 RESPONSE_EVENTS = ("response", "assistant-response-complete")
-VALUE_FLAGS = ("--event", "--query", "--prompt", "--response")
+VALUE_FLAGS = ("--event", "--query", "--prompt", "--response", "--agent")
 USAGE = (
     "Use --event=prompt --query=TEXT, or --event=response --prompt=TEXT --response=TEXT, "
     "with or without --json."
@@ -87,8 +87,9 @@ def _capture(flags: dict[str, str], project: Project, settings: Settings) -> tup
     from memlite_hooks.memory.outcomes import Outcome
 
     key = os.urandom(16).hex()
-    turn = Turn(key, f"cli-{key[:12]}", clock.now(), os.getcwd(), project.branch)
-    turn.say("user", registry.DEFAULT.own_words(flags.get("--prompt") or flags.get("--query", "")))
+    agent = registry.named(flags.get("--agent", registry.DEFAULT.name))
+    turn = Turn(key, f"cli-{key[:12]}", clock.now(), os.getcwd(), agent.name, project.branch)
+    turn.say("user", agent.own_words(flags.get("--prompt") or flags.get("--query", "")))
     turn.say("assistant", flags.get("--response", "").strip())
     with access.writing(settings) as db:
         ingester = Ingester(db, settings)

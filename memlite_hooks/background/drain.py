@@ -96,7 +96,8 @@ def _set_aside(path: str, item: SpoolItem, error: BaseException, settings: Setti
     name = os.path.basename(path)
     if isinstance(error, catchup.TurnFailed):
         # Each of the session's later events meets the same turn, and one file is enough.
-        name = f"{error.memory_id}.json" if os.path.isfile(item.transcript) else name
+        if leftovers.stamp_of(item.agent, item.transcript) is not None:
+            name = f"{error.memory_id}.json"
         error = error.__cause__ or error
     log.failure(settings.paths.log, "worker: an item was set aside", error)
     kept = os.path.join(settings.paths.set_aside, name)

@@ -95,11 +95,17 @@ def _enclosing(folder: str, launch_folder: str) -> Project:
     return _repository(root)
 
 
-def _repository(root: str) -> Project:
-    project = Project(root)
+def git_folder_of(root: str) -> str:
+    """Name the folder that has a checkout's own HEAD, which a worktree keeps elsewhere."""
     git = os.path.join(root, ".git")
     if os.path.isfile(git):
-        git = os.path.join(root, read_start(git).removeprefix("gitdir:").strip())
+        return os.path.join(root, read_start(git).removeprefix("gitdir:").strip())
+    return git
+
+
+def _repository(root: str) -> Project:
+    project = Project(root)
+    git = git_folder_of(root)
     project.branch = _branch(git)
     if shared := read_start(os.path.join(git, "commondir")).strip():
         git = _real(os.path.join(git, shared))

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import BaseModel, Field, SkipValidation, model_validator
 
 from memlite_hooks.base import limits
-from memlite_hooks.base.text import kinds, parts
+from memlite_hooks.base.text import kinds, parts, speakers
 
 # Until it is cleaned, text may hold half a surrogate pair, which pydantic refuses.
 AnyText = Annotated[str, SkipValidation]
@@ -72,9 +72,12 @@ class Exchange(BaseModel):
     """One turn as it was captured, before full redaction."""
 
     id: str
+    agent: str = speakers.FIRST
     session_id: str
     timestamp: int = Field(ge=0, lt=limits.LATEST_MS)
     ended_at: int = 0
+    # If an agent writes a prompt down late: the earliest time at which its hook can have run.
+    asked_since: int = 0
     # The id of the turn before it, where a transcript shows that.
     follows: str = ""
     cwd: str
@@ -112,6 +115,8 @@ class MemoryRecord(BaseModel):
     project: str
     branch: str = ""
     author: str = ""
+    # The agent in whose session it was said. Empty for a note, and for a fact added outside one.
+    agent: str = ""
     exchange_core: str = ""
     specific_context: str = ""
     thematic_tags: list[str] = []
@@ -176,6 +181,13 @@ class MemoryRecord(BaseModel):
                 self.origin = "model" if self.said_by == "assistant" else "user"
         return self
 
+    @model_validator(mode="after")
+    def _infer_agent(self) -> Self:
+        """Release 0.1.0 knew one agent, and did not name it."""
+        if not self.agent and (self.kind == "episode" or self.source):
+            self.agent = speakers.FIRST
+        return self
+
     def keep_choices(self, old: "MemoryRecord") -> None:
         """Carry over the user's pin, mute and supersession from an older text of this memory."""
         for field in ("pinned", "muted", "pin_revision", "mute_revision", "state_revision"):
@@ -183,8 +195,9 @@ class MemoryRecord(BaseModel):
         self.superseded_by = self.replaced_by = old.replaced_by
         self.duplicate_of, self.reverted_by = None, old.reverted_by
 
-    def labelled_texts(self, speaker: str, user: str = "User") -> list[tuple[str, str]]:
-        """List its texts and parts, with labels. `speaker` and `user` name the two sides."""
+    def labelled_texts(self, user: str = "User", speaker: str = "") -> list[tuple[str, str]]:
+        """List its texts and parts, with labels. `user` and `speaker` name the two sides."""
+        speaker = speaker or speakers.label(self.agent)
         sender = user if self.sender == "user" else parts.sender_label(self.sender)
         is_exchange = self.kind == "episode"
         labels = ("In reply to", sender, speaker) if is_exchange else ("", "Title", "Text")
@@ -247,7 +260,12 @@ class MemoryRecord(BaseModel):
         """Whether it has anything that a release before 0.2.0 drops when it passes a memory on."""
         has_parts = any(part.kind != "wrapper" for part in self.parts)
         is_lesson = self.triggers.every or self.quote or self.seen_in or self.standing is not None
-        return bool(self.sender != "user" or has_parts or self.files_read or is_lesson)
+        has_source = self.sender != "user" or self.is_of_a_later_agent
+        return bool(has_source or has_parts or self.files_read or is_lesson)
+
+    @property
+    def is_of_a_later_agent(self) -> bool:
+        return self.agent not in ("", speakers.FIRST)
 
     @property
     def state(self) -> str:
@@ -281,7 +299,7 @@ class WaitingPrompt(BaseModel):
 class SpoolItem(BaseModel):
     """One hook event for the worker. The next release must be able to read this one's."""
 
-    agent: str = "claude-code"
+    agent: str = speakers.FIRST
     kind: EventKind
     session_id: str
     timestamp: int

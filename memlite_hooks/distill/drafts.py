@@ -77,6 +77,7 @@ def fact_from(source: MemoryRecord, found: Found) -> Draft:
         muted=source.muted,
         said_by="user" if found.place.startswith("asked") else "assistant",
         timestamp=source.timestamp,
+        agent=source.agent,
         session_id=source.session_id,
         project=source.project,
         branch=source.branch,

@@ -20,11 +20,11 @@ class OutOfTime(BaseException):
     """The hook's time is up. It is no Exception, so that no handler on the way swallows it."""
 
 
-def run() -> None:
+def run(agent_name: str = "") -> None:
     """Handle the event on stdin."""
     started = time.monotonic()
     _interrupt_after(CAPTURE_SECONDS)
-    guarded(lambda settings: _handle(settings, started))
+    guarded(lambda settings: _handle(settings, agent_name, started))
 
 
 def guarded(handle: Callable[[Settings], None]) -> None:
@@ -41,8 +41,14 @@ def guarded(handle: Callable[[Settings], None]) -> None:
         log.failure(settings.paths.log, "hook", error)
 
 
-def _handle(settings: Settings, started: float) -> None:
-    event = events.parse(sys.stdin.buffer.read(limits.PAYLOAD_BYTES + 1), registry.DEFAULT)
+def _handle(settings: Settings, agent_name: str, started: float) -> None:
+    fields = events.parse(sys.stdin.buffer.read(limits.PAYLOAD_BYTES + 1))
+    agent = registry.named(agent_name) if agent_name else registry.caller(fields)
+    if agent and (event := agent.event(fields)):
+        _route(event, settings, started)
+
+
+def _route(event: events.Event, settings: Settings, started: float) -> None:
     project = identify(event.cwd, event.launch_folder)
     if event.kind in ("action", "subagent"):
         # These only give lessons. They come many times a turn, and capture nothing.

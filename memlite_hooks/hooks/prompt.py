@@ -25,7 +25,7 @@ def handle(event: Event, project: Project, settings: Settings, deadline: float) 
     words = event.agent.own_words(event.prompt)
     if not words or event.sender == "notification":
         return
-    path = waiting.path_for(settings, event.session_id, event.turn, words)
+    path = waiting.path_for(settings, event.session_id, event.turn or event.stamp, words)
     try:
         if not files.create_new(path):
             return  # the hook is registered twice, and the other one has this prompt
@@ -34,11 +34,15 @@ def handle(event: Event, project: Project, settings: Settings, deadline: float) 
     except Exception as error:
         log.failure(settings.paths.log, "cannot keep the prompt", error)
     state = SessionState.load(settings, event.session_id)
-    decision = injection.Decision("failed")
+    decision, brief = injection.Decision("failed"), ""
     try:
+        if event.agent.briefs_with_prompt and settings.recall:
+            from memlite_hooks.hooks import session
+
+            brief = session.with_prompt(event, project, settings, state)
         decision = _decide(words, event, project, settings, state, deadline)
     finally:
-        context = _reply(decision, event, settings, state)
+        context = _reply(decision, brief, event, settings, state)
         if settings.recall:
             _record(decision, context, event, project, settings, time.monotonic() > deadline)
 
@@ -63,9 +67,9 @@ def _decide(
 
 
 def _reply(
-    decision: injection.Decision, event: Event, settings: Settings, state: SessionState
+    decision: injection.Decision, brief: str, event: Event, settings: Settings, state: SessionState
 ) -> str:
-    """Print what was decided, note it in the state, and return what the model is told."""
+    """Print what was decided, note it in the state, and return what the prompt has called up."""
     chosen, messages = decision.lines, []
     if not state.warned and (warning := notice.about_failing_writes(settings)):
         messages.append(warning)
@@ -77,8 +81,8 @@ def _reply(
     if not state.told_of_budget and Session(spent=state.spent).is_nearly_spent(settings):
         messages.append(BUDGET_NOTICE.format(settings.session_tokens))
         state.told_of_budget = True
-    if chosen or messages:
-        output.write(event.agent.reply(event, context, " ".join(messages)))
+    if chosen or brief or messages:
+        output.write(event.agent.reply(event, f"{brief}\n{context}".strip(), " ".join(messages)))
     ids = [line.id for line in chosen]
     taught = [lesson for lesson in decision.lessons if lesson.id in ids]
     state.hold([*ids, *choosing.held_by(taught)])

@@ -35,14 +35,29 @@ def _start(event: Event, project: Project, settings: Settings) -> None:
         message = f"{message} {notice.about_new_hooks(event)}".strip()
     context = ""
     try:
-        if event.source in FRESH_CONTEXT and settings.recall:
+        if event.source in FRESH_CONTEXT and event.agent.briefs_with_prompt:
+            state.brief_is_due = True
+        elif event.source in FRESH_CONTEXT and settings.recall:
             context, remark = _brief(event, project, settings, state)
             message = f"{message} {remark}".strip()
     finally:
         if context or message:
             output.write(event.agent.reply(event, context, message))
-        if context or message or event.source not in ("startup", "resume"):
+        if context or message or state.brief_is_due or event.source not in ("startup", "resume"):
             state.save()
+
+
+def with_prompt(event: Event, project: Project, settings: Settings, state: SessionState) -> str:
+    """Give the brief of an agent that takes it with a prompt, if its context lacks one."""
+    lost, state.checked_until = event.agent.lost_since(event, state.checked_until)
+    if lost == "everything":
+        state.forget_context(event.timestamp)
+        state.brief_is_due = True
+    elif lost == "last prompt":
+        state.forget_last_prompt()
+    state.mark_prompt()
+    is_due, state.brief_is_due = state.brief_is_due, False
+    return _brief(event, project, settings, state)[0] if is_due else ""
 
 
 def _is_first_to_start(event: Event, settings: Settings) -> bool:

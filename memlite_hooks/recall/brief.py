@@ -52,9 +52,9 @@ def compose(
     # A new context holds none of its session's turns.
     chooser = Chooser(db, project, settings, Session(session_id, since=2**62))
     budget = chooser.session.room(settings, TOKENS)
-    stop = None if only_rules else _last_stop(chooser, audience.speaker)
+    stop = None if only_rules else _last_stop(chooser)
     room = budget - frame.FRAME_TOKENS - (stop.line.tokens if stop else 0)
-    brief = _standing(chooser, room, instruction_files)
+    brief = _standing(chooser, room, instruction_files, audience)
     # The last exchange may have done nothing but state one of these rules.
     closing = [stop.line] if stop and stop.line.id not in brief.held else []
     if has_lessons(db) and not only_rules:
@@ -72,7 +72,9 @@ def compose(
     return brief
 
 
-def _standing(chooser: Chooser, room: float, loaded: Sequence[str]) -> Brief:
+def _standing(
+    chooser: Chooser, room: float, loaded: Sequence[str], audience: frame.Audience
+) -> Brief:
     """Give the rules that fit. The project's own come first, and overrule global ones."""
     db, brief = chooser.db, Brief()
     threshold = chooser.settings.importance_threshold
@@ -82,7 +84,7 @@ def _standing(chooser: Chooser, room: float, loaded: Sequence[str]) -> Brief:
     from memlite_hooks.base.text import claims, relations
     from memlite_hooks.recall import instructions
 
-    stated = instructions.read(loaded)
+    stated = instructions.read(loaded, with_imports=audience.follows_imports)
     own: list[claims.Claim] = []
     written = {rule["source"] for _, rule in rules if rule["edited"]} if has_lessons(db) else set()
     for number, rule in rules:
@@ -168,11 +170,11 @@ def _is_in(said: str, lesson: Lesson) -> bool:
     return lesson.text.removeprefix("Cause: ")[:SAME_CHARS] in said
 
 
-def _last_stop(chooser: Chooser, speaker: str) -> progress.Turn | None:
+def _last_stop(chooser: Chooser) -> progress.Turn | None:
     """Give the latest exchange of another session on this branch, if there is one."""
     for _, slot, _ in progress.latest(chooser, on_branch=True):
         branch = chooser.project.branch if chooser.project else ""
         place = f" on {shorten(branch, NAME_TOKENS)}" if branch else ""
         heading = f"Where the last session{place} stopped: "
-        return progress.turn(chooser, slot, heading, LAST_STOP_TOKENS, speaker)
+        return progress.turn(chooser, slot, heading, LAST_STOP_TOKENS)
     return None

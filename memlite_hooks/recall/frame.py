@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     class Audience(Protocol):
         """What recall has to know of an agent. Its adapter is one."""
 
-        speaker: str
         injection_units: int
+        follows_imports: bool
 
 
 TAG, CLOSING = "<memlite-notes>", "</memlite-notes>"

@@ -108,7 +108,7 @@ def decide(
         return Decision("budget")
     decision = Decision()
     chooser = Chooser(db, project, settings, session)
-    if by_time := periods.answer(chooser, prompt, budget, audience.speaker):
+    if by_time := periods.answer(chooser, prompt, budget):
         decision.verdict, decision.lessons = "by time", chooser.chosen
         decision.lines = frame.within(by_time, budget, audience.injection_units)
         return decision
@@ -125,7 +125,7 @@ def decide(
     if not gate.is_a_question(ranking.query.text) or session.turns:
         room = min(room, max(SMALLEST_ROOM, share * settings.prompt_tokens))
     given = [line.text for line in taught]
-    written = lines.write(db, ranking.query.weights, chosen, room, audience.speaker, given)
+    written = lines.write(db, ranking.query.weights, chosen, room, given)
     _label(db, written, chosen, labels, project, settings)
     decision.lines = frame.within([*taught, *written], budget, audience.injection_units)
     shown = {line.id for line in decision.lines}

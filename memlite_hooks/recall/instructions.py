@@ -12,8 +12,8 @@ from memlite_hooks.base.text.words import terms_of
 MOST_BYTES, MOST_FILES = 400_000, 100
 
 
-def read(paths: Sequence[str]) -> dict[str, set[str]]:
-    """Map each sentence of the files, and of those that they name with an @, to its terms."""
+def read(paths: Sequence[str], *, with_imports: bool) -> dict[str, set[str]]:
+    """Map each sentence of the files to its terms. Their imports are those named with an @."""
     sentences: dict[str, set[str]] = {}
     waiting = list(paths)
     room = MOST_BYTES
@@ -27,7 +27,7 @@ def read(paths: Sequence[str]) -> dict[str, set[str]]:
         room -= len(text)
         for sentence in re.split(r"[\r\n]+|(?<=[.!;])\s+|[。！；]", text.replace("**", "")):
             sentences[sentence.lstrip("-*+#> \t")] = set(terms_of(sentence))
-        for imported in re.findall(r"(?<!\S)@([\w~./-]+\w)", text):
+        for imported in re.findall(r"(?<!\S)@([\w~./-]+\w)", text) if with_imports else ():
             waiting.append(os.path.join(os.path.dirname(path), os.path.expanduser(imported)))
     return sentences
 

@@ -26,7 +26,6 @@ def write(
     weights: dict[str, float],
     chosen: Sequence[Candidate],
     budget: float,
-    speaker: str,
     given: Sequence[str] = (),
 ) -> list[Line]:
     """Write each memory's line. They share the room, and what a short one leaves is passed on.
@@ -58,6 +57,7 @@ def write(
             text = whole if fits else excerpt.join(sentences)
             text = f"{_label(db, candidate)}: {text}"
         else:
+            speaker = lookup.speaker(db, candidate.slot)
             text = excerpt.join(sentences, speaker, lookup.sender(db, candidate.slot))
             for dated in lookup.dated_facts(db, candidate.id):
                 text = text.replace(re.sub(layout.PINNED_DATE, "", dated), dated)

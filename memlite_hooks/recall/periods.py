@@ -52,7 +52,7 @@ FRAMING = set(
 MOST_TURNS, TURNS_READ = 4, 40
 
 
-def answer(chooser: Chooser, prompt: str, budget: float, speaker: str) -> list[frame.Line]:
+def answer(chooser: Chooser, prompt: str, budget: float) -> list[frame.Line]:
     """Tell what was done in the time that a prompt names. Nothing if it also names a subject."""
     text = prompt.lower() if len(prompt) <= LONGEST else ""
     going_on = () if chooser.session.turns else GOING_ON
@@ -73,7 +73,7 @@ def answer(chooser: Chooser, prompt: str, budget: float, speaker: str) -> list[f
         slots = [slot for _, slot, session in turns if session == turns[0][2]]
     slots = slots[: min(MOST_TURNS, chooser.settings.max_injections)]
     share = (budget - frame.FRAME_TOKENS) / max(2, len(slots)) - 25
-    told = (progress.turn(chooser, slot, "", max(30, share), speaker).line for slot in slots)
+    told = (progress.turn(chooser, slot, "", max(30, share)).line for slot in slots)
     return [line for line in told if line.id not in chooser.session.held]
 
 

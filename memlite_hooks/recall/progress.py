@@ -39,14 +39,14 @@ def latest(
     return sorted(found, reverse=True)[:limit]
 
 
-def turn(chooser: Chooser, slot: int, heading: str, tokens: float, speaker: str) -> Turn:
+def turn(chooser: Chooser, slot: int, heading: str, tokens: float) -> Turn:
     """Tell what a turn was asked and did, with any question that it ended on."""
     db = chooser.db
     [candidate] = map(Candidate, lookup.candidates(db, [slot]))
     whole = "".join(lookup.texts(db, slot))
     sentences = lines.sentences_of(db, candidate, whole, {})
     fits = sum(sentence.tokens for sentence in sentences) <= tokens
-    text = excerpt.join(excerpt.choose(sentences, tokens, set()), speaker)
+    text = excerpt.join(excerpt.choose(sentences, tokens, set()), lookup.speaker(db, slot))
     question = excerpt.closing_question(whole, candidate)
     if question and question not in text:
         text += f" {excerpt.GAP} {shorten(question, QUESTION_TOKENS)}"

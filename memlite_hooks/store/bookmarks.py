@@ -13,6 +13,7 @@ class Bookmark(NamedTuple):
     offset: int
     turn: str
     size: int
+    agent: str
 
 
 def get(db: Connection, path: str) -> Bookmark | None:
@@ -25,7 +26,7 @@ def every(db: Connection) -> list[Bookmark]:
 
 
 def save(db: Connection, bookmark: Bookmark) -> None:
-    db.execute("insert or replace into transcripts values (?, ?, ?, ?, ?, ?)", bookmark)
+    db.execute("insert or replace into transcripts values (?, ?, ?, ?, ?, ?, ?)", bookmark)
 
 
 def drop(db: Connection, path: str) -> None:

@@ -19,7 +19,7 @@ Cursor = sqlite3.Cursor
 Row = sqlite3.Row
 
 APPLICATION_ID = 0x4D454D4C  # "MEML"
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 # A hook cannot migrate, so it reads every format from this on. Raise it when `lookup` cannot.
 OLDEST_FOR_HOOKS = 1
 
@@ -161,6 +161,11 @@ def has_reviews(db: Connection) -> bool:
 def has_lessons(db: Connection) -> bool:
     """Whether the store is of format 4 or later."""
     return bool((scalar(db, "pragma user_version") or 0) >= 4)
+
+
+def has_agents(db: Connection) -> bool:
+    """Whether the store is of format 5 or later."""
+    return bool((scalar(db, "pragma user_version") or 0) >= 5)
 
 
 def if_migrated(db: Connection, query: str, *values: object) -> list[Any]:

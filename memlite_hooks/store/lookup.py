@@ -3,12 +3,14 @@
 import json
 from collections.abc import Collection, Iterator, Sequence
 
+from memlite_hooks.base.text import speakers
 from memlite_hooks.base.text.kinds import CONFIDENT, LIKELY
 from memlite_hooks.store.connection import (
     Connection,
     Cursor,
     Row,
     column,
+    has_agents,
     has_lessons,
     has_reviews,
     if_migrated,
@@ -94,6 +96,11 @@ def parts(db: Connection, slot: int) -> "list[Any]":
 
 def sender(db: Connection, slot: int) -> str:
     return _newer_field(db, slot, "sender") or "user"
+
+
+def speaker(db: Connection, slot: int) -> str:
+    query = "select agent from memories where slot = ?"
+    return speakers.label(str(scalar(db, query, slot)) if has_agents(db) else speakers.FIRST)
 
 
 def reverted_by(db: Connection, slot: int) -> str | None:

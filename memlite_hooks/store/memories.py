@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from memlite_hooks.base import clock
 from memlite_hooks.base.records import MemoryRecord
-from memlite_hooks.store.connection import marks, scalar
+from memlite_hooks.store.connection import column, marks, scalar
 from memlite_hooks.store.lessons import SEEN_AGAIN
 from memlite_hooks.store.projects import SLOT_BITS, shelf_range
 
@@ -141,6 +141,12 @@ def resting_on(db: Connection, turn_id: str) -> list[MemoryRecord]:
 def before(db: Connection, session_id: str, timestamp: int) -> MemoryRecord | None:
     condition = "session_id = ? and timestamp < ? and kind = 'episode' order by timestamp desc"
     return next(where(db, f"{condition} limit 1", [session_id, timestamp]), None)
+
+
+def turns_before(db: Connection, session_id: str, timestamp: int) -> list[str]:
+    """List a session's earlier exchanges, but for those that something has replaced."""
+    query = "select id from memories where session_id = ? and timestamp < ? and kind = 'episode'"
+    return column(db, f"{query} and replaced_by is null", session_id, timestamp)
 
 
 def sessions_of(db: Connection, ids: Iterable[str]) -> dict[str, str]:

@@ -187,7 +187,26 @@ def lessons(db: Database) -> None:
         db.execute(f"delete from {name}")
 
 
-STEPS: list[Callable[[Database], None]] = [first_schema, origin_of_facts, parts_of_turns, lessons]
+AGENT_SCHEMA = """
+alter table memories add agent text not null default 'claude-code';
+alter table transcripts add agent text not null default 'claude-code';
+update memories set agent = '' where kind != 'episode' and source is null;
+delete from sync_files;
+delete from sync_items
+"""
+
+
+def agents(db: Database) -> None:
+    _run(db, AGENT_SCHEMA)
+
+
+STEPS: list[Callable[[Database], None]] = [
+    first_schema,
+    origin_of_facts,
+    parts_of_turns,
+    lessons,
+    agents,
+]
 
 
 def migrate(db: sqlite3.Connection, path: str) -> None:

@@ -40,6 +40,7 @@ class Filter:
     ids: Sequence[str] | None = None
     kind: str | None = None
     fact_types: Sequence[str] | None = None
+    agent: str | None = None
     session_id: str | None = None
     since: int | None = None
     until: int | None = None
@@ -110,6 +111,7 @@ def _condition(db: Connection, wanted: Filter) -> tuple[str, list[Any]]:
     ids = None if wanted.ids is None else json.dumps(wanted.ids)
     single = {
         "kind = ?": wanted.kind,
+        "agent = ?": wanted.agent,
         "session_id = ?": wanted.session_id,
         "timestamp >= ?": wanted.since,
         "timestamp < ?": wanted.until,

@@ -6,7 +6,6 @@ from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
 
-from memlite_hooks.agents import registry
 from memlite_hooks.base import clock, jsonl
 from memlite_hooks.base.errors import InputError
 from memlite_hooks.base.text.unicode import decode_leniently
@@ -51,7 +50,7 @@ def as_markdown(records: Iterable[Record]) -> Iterator[str]:
         about += [name for name, is_set in flags.items() if is_set]
         yield f"\n## {markdown.inline(memory.exchange_core)}\n"
         yield f"\n{markdown.inline(', '.join(about))}\n"
-        for label, text in memory.labelled_texts(registry.DEFAULT.speaker):
+        for label, text in memory.labelled_texts():
             yield f"\n{label}:\n\n{markdown.fenced(text)}\n"
 
 

@@ -140,6 +140,7 @@ class Merger:
         if old:
             # A device on release 0.1.0 passes a fact on without its origin.
             new.origin = old.origin
+            new.agent = old.agent if old.is_of_a_later_agent else new.agent or old.agent
             if not set(old.seen_in) <= set(new.seen_in):
                 new.seen_in = sorted({*old.seen_in, *new.seen_in})
                 self._pipeline.revise(new)

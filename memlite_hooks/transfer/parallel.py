@@ -4,40 +4,40 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from pathlib import Path
 from typing import TypeVar
 
 from memlite_hooks.base.batches import batched
 from memlite_hooks.base.errors import MemliteError
 
 T = TypeVar("T")
+Item = TypeVar("Item")
 # A helper takes a second or two to start, and about 200 MB.
 BYTES_PER_HELPER = 2_000_000
 MOST_HELPERS = 4
 SHARES_PER_HELPER = 10
 
 
-def helpers_for(paths: Sequence[Path]) -> int:
+def helpers_for(sizes: Sequence[int]) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(MOST_HELPERS, cores or 1, len(paths), sum(map(size_of, paths)) // BYTES_PER_HELPER)
+    return min(MOST_HELPERS, cores or 1, len(sizes), sum(sizes) // BYTES_PER_HELPER)
 
 
 def run(
-    work: Callable[[list[Path]], T], paths: Sequence[Path], helpers: int
+    work: Callable[[list[Item]], T], sizes: Mapping[Item, int], helpers: int
 ) -> Iterator[tuple[T, int]]:
-    """Yield each share's result, with its size in bytes. A file is never split."""
-    share_bytes = sum(map(size_of, paths)) // (helpers * SHARES_PER_HELPER)
-    shares = list(batched(paths, share_bytes, size_of))
+    """Yield each share's result, with its size in bytes. An item is never split."""
+    share_bytes = sum(sizes.values()) // (helpers * SHARES_PER_HELPER)
+    shares = list(batched(sizes, share_bytes, sizes.__getitem__))
     # The project in the current folder must not shadow a helper's imports.
     os.environ["PYTHONSAFEPATH"] = "1"
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     pool = ProcessPoolExecutor(helpers, multiprocessing.get_context("spawn"), _end_with_parent)
     try:
         for share, result in zip(shares, pool.map(work, shares), strict=True):
-            yield result, sum(map(size_of, share))
+            yield result, sum(sizes[item] for item in share)
     except BrokenProcessPool:
         raise MemliteError(
             "A process of the import was killed, perhaps for lack of memory. "
@@ -45,13 +45,6 @@ def run(
         ) from None
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def size_of(path: Path) -> int:
-    try:
-        return path.stat().st_size
-    except OSError:
-        return 0
 
 
 def _end_with_parent() -> None:

@@ -81,6 +81,7 @@ class PortableMemory(MemoryRecord):
     is_status: bool = False
     reverted_by: Id | None = None
     sender: Id = "user"
+    agent: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{0,64}$")] = ""
     source_size: Count = 0
     edited: bool = False
     card_only: bool = False

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum, auto
 from pathlib import Path
 
+from memlite_hooks.agents import registry
+from memlite_hooks.agents.adapter import Agent
 from memlite_hooks.base.text.unicode import decode_leniently
 from memlite_hooks.memory.reports import folder
 
@@ -40,7 +42,8 @@ def find(paths: Sequence[Path]) -> dict[Kind, list[Path]]:
     found: dict[Kind, list[Path]] = defaultdict(list)
     for path, is_named in dict(_files(paths)).items():
         kind = kind_of(path)
-        is_unknown = kind == Kind.TRANSCRIPT and path.suffix.lower() != ".jsonl"
+        is_odd = kind == Kind.TRANSCRIPT and path.suffix.lower() != ".jsonl"
+        is_unknown = is_odd and agent_of(path) is registry.DEFAULT
         if is_named or not (is_unknown or kind == Kind.OUR_PAGE):
             found[kind].append(path)
     return found
@@ -49,9 +52,10 @@ def find(paths: Sequence[Path]) -> dict[Kind, list[Path]]:
 def kind_of(path: Path) -> Kind:
     """Tell a file's kind. What is unknown goes to the transcript reader, which says why."""
     try:
-        with path.open("rb") as file:
-            data = file.read(OPENING_BYTES)
+        data = _opening(path)
     except OSError:
+        return Kind.TRANSCRIPT
+    if agent_of(path) is not registry.DEFAULT:
         return Kind.TRANSCRIPT
     if data.startswith(b"SQLite format 3\0"):
         return Kind.DATABASE
@@ -67,12 +71,44 @@ def kind_of(path: Path) -> Kind:
     return Kind.MARKDOWN if is_named_so or looks_so else Kind.TRANSCRIPT
 
 
+def agent_of(path: Path) -> Agent:
+    """Tell whose transcript a file is. Those of the default agent have no sure sign."""
+    try:
+        text = decode_leniently(_opening(path))
+        writers = (agent for agent in registry.every() if agent.history.recognises(path, text))
+        return next(writers, registry.DEFAULT)
+    except OSError:
+        return registry.DEFAULT
+
+
+def of_agent(agent: Agent) -> dict[Kind, list[Path]]:
+    """Find the files in the place where an agent keeps its history."""
+    place = Path(agent.history.folder())
+    if agent is registry.DEFAULT or place.is_file():
+        return find([place] if place.exists() else [])
+    return find(agent.history.own_files(place))
+
+
+def size_of(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except OSError:
+        return 0
+
+
+def _opening(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(OPENING_BYTES)
+
+
 def _files(paths: Sequence[Path]) -> Iterator[tuple[Path, bool]]:
     for path in paths:
         if not path.is_dir():
             yield path, True
             continue
-        for inside in sorted(path.rglob("*")):
+        # An agent's own folder also has its logins, its skills and other files that are no memory.
+        own = [file for agent in registry.every() for file in agent.history.own_files(path)]
+        for inside in own or sorted(path.rglob("*")):
             skipped = SKIPPED_FOLDERS.intersection(inside.relative_to(path).parts)
             if inside.suffix.lower() in SUFFIXES and not skipped and inside.is_file():
                 yield inside, False

@@ -198,11 +198,11 @@ def assert_usable(event):
 @given(st.binary() | payloads)
 def test_any_payload_parses_or_is_refused(data):
     with suppress(InputError):
-        assert_usable(events.parse(data, registry.DEFAULT))
+        assert_usable(registry.DEFAULT.event(events.parse(data)))
 
 
 @given(plausible, st.dictionaries(st.sampled_from(FIELDS.split()[2:]), anything))
 def test_a_payload_with_a_session_and_an_event_is_never_refused(base, junk):
-    event = events.parse(json.dumps(base | junk).encode(), registry.DEFAULT)
+    event = registry.DEFAULT.event(events.parse(json.dumps(base | junk).encode()))
     assert (event.session_id, event.kind) == ("s", KINDS[base["hook_event_name"]])
     assert_usable(event)

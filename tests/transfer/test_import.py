@@ -73,7 +73,7 @@ def test_a_large_import_is_shared_out_and_gives_the_same_result(machine):
         transcript.turn(f"The port is {8000 + number}", "Understood.")
     with transcript.path.open("a") as file:
         file.write("{torn\n")
-    if parallel.helpers_for(list(transcript.path.parent.iterdir())) < 2:
+    if parallel.helpers_for([path.stat().st_size for path in transcript.path.parent.iterdir()]) < 2:
         unavailable("this import is not shared out, which takes two cores")
     (machine.project / "pickle.py").write_text("raise SystemExit('shadowed')")
     done = machine.run("import")

@@ -2,20 +2,21 @@
 
 import os
 
+from memlite_hooks.agents.folders import named_by, upwards
 from memlite_hooks.base.files import read_json
 
 IN_EACH_FOLDER = ("CLAUDE.md", "CLAUDE.local.md", os.path.join(".claude", "CLAUDE.md"))
 
 
 def client_folder() -> str:
-    return os.path.abspath(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"))
+    return named_by("CLAUDE_CONFIG_DIR", "~/.claude")
 
 
 def instruction_files(folder: str) -> list[str]:
-    upwards = _upwards(folder)
-    paths = [os.path.join(above, name) for above in upwards for name in IN_EACH_FOLDER]
+    every = upwards(folder)
+    paths = [os.path.join(above, name) for above in every for name in IN_EACH_FOLDER]
     paths.append(os.path.join(client_folder(), "CLAUDE.md"))
-    for holder in [*(os.path.join(above, ".claude") for above in upwards), client_folder()]:
+    for holder in [*(os.path.join(above, ".claude") for above in every), client_folder()]:
         for at, _, names in os.walk(os.path.join(holder, "rules")):
             paths += [os.path.join(at, name) for name in names if name.endswith(".md")]
     return paths
@@ -24,7 +25,7 @@ def instruction_files(folder: str) -> list[str]:
 def variables_of_repository(folder: str) -> list[str]:
     users = {os.path.realpath(own) for own in (client_folder(), os.path.expanduser("~/.claude"))}
     found: list[str] = []
-    for holder in (os.path.join(above, ".claude") for above in _upwards(folder)):
+    for holder in (os.path.join(above, ".claude") for above in upwards(folder)):
         paths = (os.path.join(holder, name) for name in ("settings.json", "settings.local.json"))
         tables = [read_json(path).get("env") for path in paths if _is_readable(path)]
         names = [name for table in tables if isinstance(table, dict) for name in table]
@@ -44,13 +45,6 @@ def lacks_new_hooks(folder: str) -> bool:
     listed = [events for events in hooks if isinstance(events, dict)]
     ours = {name for events in listed for name in events if "memlite" in str(events[name])}
     return "UserPromptSubmit" in ours and "PostToolBatch" not in ours
-
-
-def _upwards(folder: str) -> list[str]:
-    found = [folder]
-    while (parent := os.path.dirname(found[-1])) != found[-1]:
-        found.append(parent)
-    return found
 
 
 def _is_readable(path: str) -> bool:

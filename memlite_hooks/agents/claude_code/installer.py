@@ -12,7 +12,9 @@ from memlite_hooks.agents.claude_code import client_settings, installs, mcp_regi
 from memlite_hooks.agents.claude_code.client_settings import SettingsFile
 from memlite_hooks.agents.claude_code.hook_events import EVENTS
 from memlite_hooks.agents.commands import hook_command
+from memlite_hooks.agents.settings.hook_table import our_program
 from memlite_hooks.base.errors import MemliteError
+from memlite_hooks.base.files import read_start
 from memlite_hooks.base.project import identify
 
 REINSTALL = "memlite uninstall && memlite install"
@@ -24,6 +26,13 @@ class Setup:
         # But for Windows, the client reads the main checkout's settings in every worktree.
         is_shared = sys.platform != "win32"
         self._root = identify(project_root).main_checkout if is_shared else project_root
+
+    def is_found(self) -> bool:
+        return bool(shutil.which("claude")) or client_settings.user_file().parent.is_dir()
+
+    def is_installed(self) -> bool:
+        paths = installs.active_files(self._root, self._checkout)
+        return any("memlite" in read_start(str(path)) for path in paths)
 
     def preview(self, *, for_project: bool) -> Iterator[str]:
         file = self._settings_file(for_project)
@@ -108,7 +117,7 @@ def _problems_in(file: SettingsFile) -> Iterator[Finding]:
     if file.content.get("disableAllHooks") is True:
         yield Finding("hooks", f"{file.path} sets disableAllHooks.", _edit(file.path))
     flag = "" if file.path == client_settings.user_file() else " --project"
-    for program in {client_settings.our_program(handler) or "" for _, handler in file.handlers()}:
+    for program in {our_program(handler) or "" for _, handler in file.handlers()}:
         if not shutil.which(program):
             text = f"{file.path} runs {program}, which no longer exists."
             yield Finding("hooks", text, f"memlite install{flag}")

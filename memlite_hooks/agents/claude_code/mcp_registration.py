@@ -7,7 +7,7 @@ from typing import Any
 
 from memlite_hooks.agents.claude_code.folders import client_folder
 from memlite_hooks.agents.commands import MCP_ARGUMENTS, program
-from memlite_hooks.agents.json_file import JsonFile
+from memlite_hooks.agents.settings.json_file import JsonFile
 from memlite_hooks.base import files
 from memlite_hooks.base.paths import HomePaths
 

@@ -2,6 +2,8 @@
 
 import re
 
+from memlite_hooks.agents import injected
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -77,7 +79,7 @@ def own_words(text: str) -> str:
 
     A slash command reads as typed, and another sender's message without its tags.
     """
-    text = _without_our_notes(_unwrapped(text.strip()))
+    text = injected.removed_from(_unwrapped(text.strip()))
     if is_command(text):
         return f"{inside(text, 'command-name')} {inside(text, 'command-args')}".strip()
     if _by_tag(text) not in (None, "notification"):
@@ -137,13 +139,3 @@ def _unwrapped(text: str) -> str:
         while text[end - 1].isspace():
             end -= 1
     return text[start:end]
-
-
-def _without_our_notes(text: str) -> str:
-    """Remove a pasted injection, which would otherwise be remembered as if it were new."""
-    first, *rest = text.split("<memlite-notes>\n")
-    pieces = [first]
-    for piece in rest:
-        _, closed, after = piece.partition("\n</memlite-notes>")
-        pieces.append(after if closed else f"<memlite-notes>\n{piece}")
-    return "".join(pieces).strip()

@@ -5,10 +5,11 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from memlite_hooks.agents import turns
+from memlite_hooks.agents import dialogs, turns
 from memlite_hooks.agents.claude_code import prompts, records
 from memlite_hooks.agents.claude_code.folders import client_folder
-from memlite_hooks.agents.events import as_text
+from memlite_hooks.agents.events import as_object, as_text, objects
+from memlite_hooks.agents.records import label
 from memlite_hooks.agents.turns import Part
 from memlite_hooks.base.jsonl import Record
 
@@ -35,7 +36,7 @@ class Call(NamedTuple):
     @property
     def path(self) -> str:
         names = ("file_path", "notebook_path")
-        written = next(filter(None, (records.label(self.arguments, name) for name in names)), "")
+        written = next(filter(None, (label(self.arguments, name) for name in names)), "")
         return os.path.join(self.folder, written) if written else ""
 
     @property
@@ -56,7 +57,7 @@ class Result(NamedTuple):
 
     @property
     def details(self) -> Record:
-        return records.as_object(self.record.get("toolUseResult"))
+        return as_object(self.record.get("toolUseResult"))
 
 
 def parts_of(call: Call, result: Result) -> Iterator[Part]:
@@ -104,14 +105,14 @@ def _untagged(text: str) -> str:
 
 
 def _dialog(call: Call, result: Result) -> Iterator[Part]:
-    answers = records.as_object(result.details.get("answers"))
-    notes = records.as_object(result.details.get("annotations"))
-    for number, asked in enumerate(records.objects(call.arguments.get("questions")), 1):
+    answers = as_object(result.details.get("answers"))
+    notes = as_object(result.details.get("annotations"))
+    for number, asked in enumerate(objects(call.arguments.get("questions")), 1):
         question = as_text(asked.get("question"))
         answer = as_text(answers.get(question)) or _answer_in(result.text, question, number)
         if answer.strip():
-            yield _decision(question, answer.strip(), asked.get("options"))
-        if note := as_text(records.as_object(notes.get(question)).get("notes")).strip():
+            yield dialogs.decision(question, answer.strip(), asked.get("options"))
+        if note := as_text(as_object(notes.get(question)).get("notes")).strip():
             yield Part("answer", "user", note, question)
 
 
@@ -120,20 +121,6 @@ def _answer_in(text: str, question: str, number: int) -> str:
     numbered = text.startswith("User responses:")
     pattern = rf"\n{number}\. ([^\n]*)" if numbered else re.escape(question) + AFTER_ANSWER
     return found[1] if (found := re.search(pattern, text, re.DOTALL)) else ""
-
-
-def _decision(question: str, answer: str, options: object) -> Part:
-    """Make a choice, with what its option said, or else an answer in the user's own words."""
-    offered = {o: "" for o in options if isinstance(o, str)} if isinstance(options, list) else {}
-    for option in records.objects(options):
-        offered[as_text(option.get("label"))] = as_text(option.get("description"))
-    if answer not in offered and not offered.keys() >= set(answer.split(", ")):
-        return Part("answer", "user", answer, question)
-    chosen, meaning = answer.replace(" (Recommended)", ""), offered.get(answer, "")
-    # An option often explains itself by naming its rivals.
-    rivals = (label for label in offered if label and label not in answer)
-    is_telling = meaning and not any(label in meaning for label in rivals)
-    return Part("choice", "user", f"{chosen}: {meaning}" if is_telling else chosen, question)
 
 
 def _plan(call: Call, result: Result) -> Iterator[Part]:

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 
 from memlite_hooks.agents.claude_code import prompts, records, tools
 from memlite_hooks.agents.claude_code.lineage import Lineage
-from memlite_hooks.agents.events import as_text
+from memlite_hooks.agents.events import as_object, as_text
+from memlite_hooks.agents.records import label, time_of
 from memlite_hooks.agents.turns import SEPARATOR, Part, Rewinds, Turn
 from memlite_hooks.base import jsonl
 from memlite_hooks.base.jsonl import Record
@@ -85,7 +86,7 @@ class Reader:
 
     def _user(self, record: Record) -> None:
         self._after_bad_line = False
-        blocks = records.blocks(records.as_object(record.get("message")).get("content"))
+        blocks = records.blocks(as_object(record.get("message")).get("content"))
         results = [block for block in blocks if block.get("type") == "tool_result"]
         for result in results:
             # The record's details are of one call, so with several they cannot be told apart.
@@ -132,11 +133,11 @@ class Reader:
             self._turn.ended = False
 
     def _new_turn(self, record: Record, key: str, sender: Sender) -> Turn:
-        self._time = records.time_of(record) or self._time
-        self._cwd = records.label(record, "cwd") or self._cwd
+        self._time = time_of(record) or self._time
+        self._cwd = label(record, "cwd") or self._cwd
         if self._turn and self._turn.said_by("assistant"):
             self._last_answered = short_id(self._turn.key)
-        turn = Turn(key, records.label(record, "sessionId"), self._time, self._cwd)
+        turn = Turn(key, label(record, "sessionId"), self._time, self._cwd)
         turn.sender = sender
         turn.branch = _branch(record)
         turn.offset = self._offset
@@ -152,7 +153,7 @@ class Reader:
         self._after_bad_line = False
         if not (turn := self._turn):
             return
-        message = records.as_object(record.get("message"))
+        message = as_object(record.get("message"))
         if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
             turn.ended = True
             return
@@ -160,12 +161,12 @@ class Reader:
         texts = records.texts(blocks)
         calls = [block for block in blocks if block.get("type") == "tool_use"]
         turn.say("assistant", *texts)
-        turn.ended_at = records.time_of(record)
+        turn.ended_at = time_of(record)
         turn.ended = bool(texts) and not calls and message.get("stop_reason") != "tool_use"
         for block in calls:
             names = (as_text(block.get("id")), as_text(block.get("name")))
-            folder = records.label(record, "cwd") or turn.cwd
-            call = tools.Call(*names, records.as_object(block.get("input")), folder)
+            folder = label(record, "cwd") or turn.cwd
+            call = tools.Call(*names, as_object(block.get("input")), folder)
             self._calls[call.id] = call
             turn.folders.add(folder)
             # An edit counts until its result says otherwise, as that may not be written yet.
@@ -177,7 +178,7 @@ class Reader:
 
     def _attachment(self, record: Record) -> None:
         """Take a message that arrived while the turn was running."""
-        attachment = records.as_object(record.get("attachment"))
+        attachment = as_object(record.get("attachment"))
         mode = as_text(attachment.get("commandMode", "prompt"))
         if self._turn and attachment.get("type") == "queued_command" and mode in QUEUED_MODES:
             texts = records.texts(records.blocks(attachment.get("prompt")))
@@ -188,11 +189,11 @@ class Reader:
             # A host that marked the turn as the person's need not mark what is typed into it.
             is_hosted = sender == "script" and self._turn.sender == "user"
             _hear(self._turn, texts, "user" if is_hosted else sender)
-            self._turn.ended_at = records.time_of(record)
+            self._turn.ended_at = time_of(record)
 
 
 def _branch(record: Record) -> str:
-    branch = records.label(record, "gitBranch")
+    branch = label(record, "gitBranch")
     return "" if branch == NO_SUCH_BRANCH else branch
 
 

@@ -16,6 +16,7 @@ from memlite_hooks.base import clock, config, limits
 from memlite_hooks.base.errors import InputError
 from memlite_hooks.base.project import Project
 from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.text import speakers
 from memlite_hooks.base.text.kinds import FACT_TYPES
 from memlite_hooks.base.text.unicode import clean, from_argument, one_line
 from memlite_hooks.memory.capture import purging
@@ -45,6 +46,7 @@ class Importance(click.FloatRange):
 
 
 FACT_TYPE = FactType(list(FACT_TYPES), case_sensitive=False)
+AGENT = click.Choice(list(speakers.LABELS), case_sensitive=False)
 IMPORTANCE = Importance(0, 1)
 
 
@@ -52,6 +54,12 @@ def limit_option(default: int | None) -> Callable[[Command], Command]:
     kind = click.IntRange(1, limits.RESULTS)
     return click.option(
         "--limit", "-n", type=kind, default=default, show_default=True, help="Results, at most."
+    )
+
+
+def agents_option(purpose: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--agent", "agents", type=AGENT, multiple=True, help=f"{purpose} It can be repeated."
     )
 
 
@@ -139,6 +147,7 @@ def headline(
     """Describe a memory in one line. `whole` gives a fact's statement in place of its card."""
     about = joined(
         memory.project if name_project else "",
+        memory.agent if memory.is_of_a_later_agent else "",
         memory.fact_type or memory.location,
         f"by {by}" if by else "",
         memory.state,

@@ -87,12 +87,12 @@ class Commands(click.Group):
 )
 @click.version_option(package_name="memlite-hooks", prog_name="memlite")
 def cli() -> None:
-    """Memory for Claude Code. Start with `memlite install`."""
+    """Memory for coding agents. Start with `memlite install`."""
 
 
 @click.command(options_metavar="[FLAGS]")
 def hook() -> None:
-    """Handle one Claude Code event, given as JSON on stdin.
+    """Handle one of an agent's events, given as JSON on stdin. --agent NAME says whose.
 
     It always exits 0, and logs what went wrong. Scripts can use flags instead, and add --json:
 

@@ -21,6 +21,7 @@ SCOPES = {"episodes": "episode", "facts": "fact", "notes": "note", "all": None}
 @common.limit_option(10)
 @click.option("--scope", type=click.Choice(list(SCOPES)), default="all", help="One kind of memory.")
 @click.option("--entity", metavar="NAME", help="Only those that name this.")
+@click.option("--agent", type=common.AGENT, help="Only those from this agent's sessions.")
 @periods.options
 @click.option("--min-importance", type=common.IMPORTANCE, help="From 0 to 1.")
 @common.all_projects_option
@@ -30,6 +31,7 @@ def search(
     limit: int,
     scope: str,
     entity: str | None,
+    agent: str | None,
     since: date | None,
     until: date | None,
     min_importance: float | None,
@@ -52,6 +54,7 @@ def search(
                 projects.reach(db, None if all_projects else common.this_project()),
                 kind=SCOPES[scope],
                 entity=entity and common.argument(entity).strip(),
+                agent=agent,
                 since=start,
                 until=end,
                 min_importance=min_importance,
@@ -96,6 +99,7 @@ def show(memory_id: str, as_json: bool) -> None:
         "Date": clock.local(memory.timestamp, "%Y-%m-%d %H:%M"),
         "Project": memory.project + (f" ({memory.branch})" if memory.branch else ""),
         "Author": memory.author,
+        "Agent": memory.agent,
         "Session": memory.session_id,
         "Source": memory.source or memory.location,
         "Replaced by": "nothing: it was rewound"
@@ -119,5 +123,5 @@ def show(memory_id: str, as_json: bool) -> None:
     for label, value in fields.items():
         if value:
             click.echo(f"{label:<11} {value}")
-    for label, text in [] if memory.card_only else memory.labelled_texts("Response", "Prompt"):
+    for label, text in [] if memory.card_only else memory.labelled_texts("Prompt", "Response"):
         click.echo(f"\n{click.style(label, bold=True)}\n{text}")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from sqlite3 import Connection
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from memlite_hooks.agents import registry
 from memlite_hooks.app.access import Access
@@ -15,6 +15,7 @@ from memlite_hooks.base import clock, limits, moments
 from memlite_hooks.base.errors import InputError
 from memlite_hooks.base.project import NamedProject, Project
 from memlite_hooks.base.records import MemoryRecord, Triggers
+from memlite_hooks.base.text import speakers
 from memlite_hooks.base.text.kinds import FACT_TYPES
 from memlite_hooks.base.text.sizes import count_tokens, shorten
 from memlite_hooks.base.text.unicode import clean, one_line
@@ -54,11 +55,18 @@ class Dated(Arguments):
         return Filter(scope, since=since, until=until, min_importance=min_importance)
 
 
+def _known_agent(name: str) -> str:
+    if name not in speakers.LABELS:
+        raise ValueError(f"use one of {', '.join(speakers.LABELS)}")
+    return name
+
+
 class Search(Dated):
     query: str = ""
     limit: int = Field(20, ge=1, le=MOST_RESULTS)
     offset: int = Field(0, ge=0, le=limits.OFFSET)
     min_importance: Importance | None = Field(None, alias="minImportance")
+    agent: Annotated[str, AfterValidator(_known_agent)] | None = None
 
 
 @TOOLS.add(
@@ -68,7 +76,7 @@ class Search(Dated):
 )
 def search(access: Access, given: Search) -> Reply:
     with access.reading() as db:
-        wanted = given.filter(access.scope(db), given.min_importance)
+        wanted = replace(given.filter(access.scope(db), given.min_importance), agent=given.agent)
         query = clean(given.query)
         hits = searching.search(db, query, wanted, given.limit + 1, access.settings, given.offset)
     more = len(hits) > given.limit
@@ -187,6 +195,7 @@ def save_memory(access: Access, given: Save) -> Reply:
             triggers=Triggers(**given.model_dump(include=set(Triggers.model_fields))),
             standing=given.standing,
             witness=witness,
+            agent=access.agent,
         )
         replaced = [old.id for old in memories.pointing_at(db, "superseded_by", fact.id)]
     text = f"Saved [{fact.id}] as {fact.fact_type}, in project {frame.inert(fact.project)}."

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from memlite_hooks.agents import registry
 from memlite_hooks.app.mcp.tools import compact
 from memlite_hooks.base import clock
 from memlite_hooks.base.records import MemoryRecord
@@ -57,6 +56,7 @@ def in_full(memory: MemoryRecord) -> str:
         "project": memory.project,
         "branch": memory.branch,
         "author": memory.author if memory.kind == "fact" else "",
+        "agent": memory.agent,
         "session": memory.session_id,
         "source": memory.source or memory.location,
         "superseded by": memory.superseded_by,
@@ -64,7 +64,7 @@ def in_full(memory: MemoryRecord) -> str:
         "edited": ", ".join(memory.files) if memory.kind == "episode" else "",
     }
     about = inert("; ".join(f"{name}: {value}" for name, value in fields.items() if value))
-    texts = memory.labelled_texts(registry.DEFAULT.speaker)
+    texts = memory.labelled_texts()
     parts = [f"{label}:\n{fenced(text)}" for label, text in texts]
     if memory.card_only:
         parts.insert(0, "Only its card is still kept.")

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from copy import copy
 from importlib.metadata import version
 from typing import Any
 
 import anyio
 from mcp import types
+from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
@@ -15,6 +17,7 @@ from memlite_hooks.app.mcp.tools import USER, Tool
 from memlite_hooks.app.mcp.users import Pool
 from memlite_hooks.base import log
 from memlite_hooks.base.errors import InputError, MemliteError
+from memlite_hooks.base.text import speakers
 
 # Calls that run at once. More would only share the interpreter's lock.
 THREADS = 8
@@ -38,7 +41,7 @@ def build(
             raise InputError(message)
         return nullcontext(access)
 
-    def run(name: str, arguments: Mapping[str, Any]) -> tuple[str, bool]:
+    def run(name: str, arguments: Mapping[str, Any], agent: str) -> tuple[str, bool]:
         """Call a tool. Returns its text, and whether it failed."""
         if name not in by_name:
             return f"There is no tool {name[:40]!r}. Use one of: {', '.join(by_name)}.", True
@@ -46,7 +49,9 @@ def build(
         user_id = given.pop(USER, None)
         try:
             with enter(user_id) as own:
-                return by_name[name].call(own, given), False
+                for_caller = copy(own)
+                for_caller.agent = agent
+                return by_name[name].call(for_caller, given), False
         except MemliteError as error:
             return str(error), True
         except Exception as error:
@@ -56,9 +61,11 @@ def build(
     async def list_tools(_: object, __: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=listed)
 
-    async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
-        arguments = call.arguments or {}
-        text, failed = await anyio.to_thread.run_sync(run, call.name, arguments, limiter=limiter)
+    async def call_tool(
+        context: ServerRequestContext[Any], call: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        given = (call.name, call.arguments or {}, _agent_of(context))
+        text, failed = await anyio.to_thread.run_sync(run, *given, limiter=limiter)
         content = types.TextContent(type="text", text=text)
         return types.CallToolResult(content=[content], is_error=failed)
 
@@ -69,6 +76,13 @@ def build(
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
+
+
+def _agent_of(context: ServerRequestContext[Any]) -> str:
+    """Name the agent that is calling. Its client's name starts with ours for it."""
+    hello = context.session.client_params
+    client = hello.client_info.name if hello else ""
+    return next((agent for agent in speakers.LABELS if client.startswith(agent)), "")
 
 
 def serve_stdio(server: Server[Any]) -> None:

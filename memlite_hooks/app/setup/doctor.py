@@ -29,7 +29,7 @@ SYNCED_FOLDERS = ("Dropbox", "OneDrive", "Google Drive", "Mobile Documents", "Cl
 
 def examine(settings: Settings, project: Project) -> Iterator[Finding]:
     yield from _settings(settings, project)
-    yield from registry.DEFAULT.installer(project.root).check()
+    yield from _agents(project)
     if not settings.privacy_unknown:  # until then, the hooks store nothing
         yield _round_trip(settings)
     yield _store(settings)
@@ -38,6 +38,18 @@ def examine(settings: Settings, project: Project) -> Iterator[Finding]:
     yield from _backlog(settings)
     yield from note_taker.findings(settings)
     yield _errors(settings)
+
+
+def _agents(project: Project) -> Iterator[Finding]:
+    """Check each agent that has memlite. If none has, that is the default one's problem."""
+    installers = {agent: agent.installer(project.root) for agent in registry.every()}
+    checked = [agent for agent in installers if installers[agent].is_installed()]
+    for agent, installer in installers.items():
+        if agent in (checked or [registry.DEFAULT]):
+            yield from installer.check()
+        elif installer.is_found():
+            command = f"`memlite install --agent {agent.name}`"
+            yield Finding(agent.name, f"{agent.title} is here without memlite. {command} adds it.")
 
 
 def _settings(settings: Settings, project: Project) -> Iterator[Finding]:

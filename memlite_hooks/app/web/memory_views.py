@@ -17,7 +17,7 @@ from memlite_hooks.store.selection import Filter
 
 PAGE_SIZE = 25
 KINDS = {"": "Any kind", "episode": "Exchanges", "fact": "Facts", "note": "Notes"}
-SEARCH_FIELDS = ("q", "kind", "tag", "entity", "since", "until")
+SEARCH_FIELDS = ("q", "kind", "agent", "tag", "entity", "since", "until")
 NEIGHBOURS, SUGGESTED_TAGS = 3, 30
 
 
@@ -27,8 +27,10 @@ def listing(page: Page) -> Response:
     problem = ""
     try:
         since, until = moments.period(given["since"], given["until"])
-        kind, tag, entity = (given[name] or None for name in ("kind", "tag", "entity"))
-        wanted = Filter(page.scope, kind=kind, tag=tag, entity=entity, since=since, until=until)
+        kind, agent, tag, entity = (given[n] or None for n in ("kind", "agent", "tag", "entity"))
+        wanted = Filter(
+            page.scope, kind=kind, agent=agent, tag=tag, entity=entity, since=since, until=until
+        )
         start = page.offset(PAGE_SIZE)
         hits = search.search(page.db, given["q"], wanted, PAGE_SIZE + 1, page.settings, start)
     except InputError as error:

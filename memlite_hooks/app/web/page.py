@@ -13,10 +13,10 @@ from markupsafe import Markup, escape
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from memlite_hooks.agents import registry
 from memlite_hooks.app.access import Access
 from memlite_hooks.base import clock
 from memlite_hooks.base.errors import InputError
+from memlite_hooks.base.text import speakers
 from memlite_hooks.base.text.unicode import clean
 from memlite_hooks.recall import strength
 from memlite_hooks.store import projects, statistics
@@ -44,7 +44,7 @@ TEMPLATES = jinja2.Environment(
     auto_reload=False,
 )
 TEMPLATES.filters |= {"day": clock.local, "code": with_code, "number": "{:,}".format}
-TEMPLATES.globals |= {"strength": strength, "speaker": registry.DEFAULT.speaker}
+TEMPLATES.globals |= {"strength": strength, "speakers": speakers}
 
 
 class Page:

@@ -1,12 +1,11 @@
 """Turn a spool item into memories, with the transcript as the source of truth."""
 
-import os
 import re
 from collections.abc import Iterator
 from sqlite3 import Connection
 
+from memlite_hooks.agents import registry
 from memlite_hooks.agents.adapter import Transcript
-from memlite_hooks.agents.registry import AGENTS
 from memlite_hooks.agents.turns import SEPARATOR, Part, Turn
 from memlite_hooks.base.errors import ModelError
 from memlite_hooks.base.project import identify
@@ -65,6 +64,7 @@ class CatchUp:
         self.db = db
         self.item = item
         self.settings = settings
+        self._agent = registry.named(item.agent)
         self.bookmark: Bookmark | None = None
         # The last one that was read to its end.
         self.transcript: Transcript | None = None
@@ -73,8 +73,8 @@ class CatchUp:
         item = self.item
         seeking = item.kind == "answer"
         mark = bookmarks.get(self.db, item.transcript)
-        for turn, is_last in self._turns(mark):
-            if seeking and self._is_own(turn, is_last):
+        for turn, following in self._turns(mark):
+            if seeking and self._is_own(turn, following):
                 seeking = False
                 yield self._with_hook_text(turn)
                 continue
@@ -85,16 +85,15 @@ class CatchUp:
         if seeking:
             # In a backlog, an earlier item may have moved the bookmark past this one's turn.
             earlier = self._turns(None) if mark and mark.offset else ()
-            own = next((turn for turn, is_last in earlier if self._is_own(turn, is_last)), None)
+            own = next((turn for turn, after in earlier if self._is_own(turn, after)), None)
             yield self._with_hook_text(own) if own else self._without_transcript()
 
-    def _turns(self, mark: Bookmark | None) -> Iterator[tuple[Turn, bool]]:
-        """Yield the transcript's turns from the bookmark on, each with whether it is the last."""
+    def _turns(self, mark: Bookmark | None) -> Iterator[tuple[Turn, Turn | None]]:
+        """Yield the transcript's turns from the bookmark on, each with the one that follows it."""
         item, path = self.item, self.item.transcript
-        if not os.path.isfile(path) or not os.access(path, os.R_OK):
+        history = self._agent.history
+        if (size := history.stamp(path)) is None:
             return
-        history = AGENTS[item.agent].history
-        size = os.path.getsize(path)
         transcript = history.transcript(path, mark.offset if mark else 0, item.cwd)
         turns = transcript.turns()
         turn = next(turns, None)
@@ -108,16 +107,18 @@ class CatchUp:
             turn.session_id = turn.session_id or item.session_id
             if not following:
                 self.transcript = transcript
-                self.bookmark = Bookmark(
-                    path, item.session_id, item.launch_folder, turn.offset, short_id(turn.key), size
-                )
-            yield turn, following is None
+                place = (turn.offset, short_id(turn.key), size, item.agent)
+                self.bookmark = Bookmark(path, item.session_id, item.launch_folder, *place)
+            yield turn, following
             turn = following
 
-    def _is_own(self, turn: Turn, is_last: bool) -> bool:
-        item = self.item
+    def _is_own(self, turn: Turn, following: Turn | None) -> bool:
+        item, is_last = self.item, following is None
         if item.turn:
             return turn.key == item.turn
+        if self._agent.writes_before_hooks:
+            is_latest = not following or following.timestamp > item.timestamp
+            return turn.timestamp <= item.timestamp and is_latest
         if not item.prompts:
             return is_last and turn.timestamp <= item.timestamp
         prompt = item.prompts[-1]
@@ -129,7 +130,11 @@ class CatchUp:
         item, masked_away = self.item, 0
         answers = turn.said_by("assistant")
         written = [*answers[-ANSWER_BLOCKS:], SEPARATOR.join(answers)]
-        if item.answer and not any(_is_source(t, item.answer, item.answer_size) for t in written):
+        is_written = bool(answers) and self._agent.writes_before_hooks
+        is_written = is_written or any(
+            _is_source(t, item.answer, item.answer_size) for t in written
+        )
+        if item.answer and not is_written:
             turn.say("assistant", item.answer)
             masked_away += _masked_away(item.answer, item.answer_size)
         if not turn.prompts:
@@ -144,7 +149,7 @@ class CatchUp:
         item = self.item
         began = item.prompts[0].timestamp if item.prompts else item.timestamp
         key = item.turn or f"{item.session_id}:{began}"
-        turn = Turn(key, item.session_id, began, item.cwd, identify(item.cwd).branch)
+        turn = Turn(key, item.session_id, began, item.cwd, item.agent, identify(item.cwd).branch)
         stored = memories.version(self.db, short_id(key))
         if not stored or item.prompts:
             return self._with_hook_text(turn)

@@ -105,7 +105,12 @@ class Ingester:
         return outcomes
 
     def rewind(self, found: Rewinds) -> None:
-        rewinds.take_in(self._pipeline, *found)
+        rewound = dict(found.rewound)
+        if found.listed_until:
+            session_id, until = found.listed_until
+            stored = memories.turns_before(self.db, session_id, until)
+            rewound |= {turn: session_id for turn in stored if turn not in found.standing}
+        rewinds.take_in(self._pipeline, found.standing, rewound, found.resumed)
 
     def _correct_senders(self, exchanges: Iterable[Exchange]) -> None:
         """Say who wrote each stored turn that keeps its text, and take back the rules it made."""
@@ -139,6 +144,7 @@ class Ingester:
         memory = MemoryRecord(
             id=exchange.id,
             timestamp=exchange.timestamp,
+            agent=exchange.agent,
             session_id=exchange.session_id,
             project=project.name,
             branch=exchange.branch,
@@ -186,6 +192,7 @@ class Ingester:
             return Outcome.KNOWN
         for field in ("timestamp", "session_id", "revision"):
             setattr(episode.memory, field, getattr(old, field))
+        episode.memory.branch = episode.memory.branch or old.branch
         self._pipeline.store(episode, projects.shelf_of(old.slot))
         if not old.response.endswith(episode.memory.response[-LAST_WORDS:]):
             noting.drop_marks(self.db, [old.id], [reviews.NOTED])  # it went on after it was read

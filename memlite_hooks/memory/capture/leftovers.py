@@ -5,10 +5,12 @@ import time
 from collections.abc import Iterator
 from sqlite3 import Connection
 
+from memlite_hooks.agents import registry
 from memlite_hooks.base import config, files
 from memlite_hooks.base.errors import RedactionError
 from memlite_hooks.base.records import EventKind, SpoolItem
 from memlite_hooks.base.settings import CAPTURE_SETTINGS, Settings
+from memlite_hooks.base.text import speakers
 from memlite_hooks.privacy import redactor
 from memlite_hooks.store import bookmarks, connection
 from memlite_hooks.store.sidecars import spool, waiting
@@ -37,8 +39,11 @@ def missed_events(db: Connection, settings: Settings) -> Iterator[SpoolItem]:
     model = connection.get_meta(db).get("model", "")
     careful = config.load_leniently().for_capture() | {"model": model, "filter_sensitive": True}
 
-    def stand_in(kind: EventKind, transcript: str, session_id: str, folder: str) -> SpoolItem:
+    def stand_in(
+        kind: EventKind, agent: str, transcript: str, session_id: str, folder: str
+    ) -> SpoolItem:
         return SpoolItem(
+            agent=agent,
             kind=kind,
             session_id=session_id,
             timestamp=int(now * 1000),
@@ -51,20 +56,28 @@ def missed_events(db: Connection, settings: Settings) -> Iterator[SpoolItem]:
     covered = set()
     for path, item in read_items(waiting.every(settings)):
         abandoned = not _is_running(item.client_pid) or _age(path, now) > DAY
-        on_disk = os.path.isfile(item.transcript)
-        if on_disk and (abandoned or _has_grown(db, item.transcript)):
+        stamp = stamp_of(item.agent, item.transcript)
+        on_disk = stamp is not None
+        read = bookmarks.get(db, item.transcript)
+        if on_disk and (abandoned or stamp != (read.size if read else 0)):
             covered.add(item.transcript)
             kind: EventKind = "end" if abandoned else "catch-up"
-            made = stand_in(kind, item.transcript, item.session_id, item.launch_folder or item.cwd)
+            folder = item.launch_folder or item.cwd
+            made = stand_in(kind, item.agent, item.transcript, item.session_id, folder)
             yield made.model_copy(update={"note_taker": item.note_taker})
         # With no transcript, a slow Stop may still need this copy of the prompt.
         if abandoned and (on_disk or _age(path, now) > DAY):
             files.remove(path)
     for mark in bookmarks.every(db):
-        if not os.path.exists(mark.path):
+        if (stamp := stamp_of(mark.agent, mark.path)) is None:
             bookmarks.drop(db, mark.path)
-        elif mark.path not in covered and _has_grown(db, mark.path):
-            yield stand_in("catch-up", mark.path, mark.session_id, mark.launch_folder)
+        elif mark.path not in covered and stamp != mark.size:
+            yield stand_in("catch-up", mark.agent, mark.path, mark.session_id, mark.launch_folder)
+
+
+def stamp_of(agent: str, transcript: str) -> int | None:
+    """Give the number that changes as a transcript does. None if that cannot be read."""
+    return registry.named(agent).history.stamp(transcript) if agent in speakers.LABELS else None
 
 
 def tidy(settings: Settings) -> None:
@@ -100,14 +113,6 @@ def read_items(paths: list[str]) -> Iterator[tuple[str, SpoolItem]]:
             yield path, SpoolItem.model_validate(files.read_json(path))
         except (ValueError, OSError):
             continue  # a hook is still writing it, or it is not ours
-
-
-def _has_grown(db: Connection, transcript: str) -> bool:
-    mark = bookmarks.get(db, transcript)
-    try:
-        return os.path.getsize(transcript) != (mark.size if mark else 0)
-    except OSError:
-        return False
 
 
 def _age(path: str, now: float) -> float:

@@ -79,7 +79,7 @@ class Barriers(NamedTuple):
         if (
             exchange.id in self.marked
             or (since is not None and end >= since)
-            or exclusions.was_paused(self.db, [session], start, start)
+            or exclusions.was_paused(self.db, [session], exchange.asked_since or start, start)
             or exclusions.was_paused(self.db, switches.scopes_over(project), start, end)
         ):
             return Outcome.PAUSED

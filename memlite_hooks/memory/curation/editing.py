@@ -49,6 +49,7 @@ def add(
     triggers: Triggers | None = None,
     standing: bool | None = None,
     witness: Witness | None = None,
+    agent: str = "",
 ) -> MemoryRecord:
     """Store a fact. With no `project` it is global, and a number names a stored project.
 
@@ -59,7 +60,7 @@ def add(
     fact = new_fact(text, now, fact_type, importance)
     fact.said_by, fact.origin = said_by, "user" if said_by == "user" else "model"
     fact.pinned, fact.session_id, fact.prompt = pinned, session_id, _checked_title(title)
-    fact.branch = here.branch if here else ""
+    fact.agent, fact.branch = agent, here.branch if here else ""
     fact.triggers = trigger_checks.checked(triggers or Triggers(), here)
     fact.standing = standing
     # A rule that is given its moments is told at those.

@@ -116,6 +116,7 @@ class Intake:
             # Handing the same line in twice, or on two devices, makes one lesson.
             made.id = short_id(f"{source.id}/{made.response}")
             made.source, made.session_id, made.branch = source.id, source.session_id, source.branch
+            made.agent = source.agent
             made.muted = source.muted
             made.reverted_by = source.reverted_by if made.fact_type in kinds.EVENTS else None
             made.superseded_by = made.replaced_by = source.replaced_by

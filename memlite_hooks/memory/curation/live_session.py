@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from memlite_hooks.agents.registry import AGENTS
+from memlite_hooks.agents import registry
+from memlite_hooks.agents.turns import Turn
 from memlite_hooks.base.project import Project, identify
 from memlite_hooks.base.records import SpoolItem
 from memlite_hooks.base.settings import Settings
@@ -58,17 +59,34 @@ def _said(
     db: Connection, settings: Settings, items: list[SpoolItem]
 ) -> Iterator[tuple[str, list[str]]]:
     """Yield each turn's id with the user's words, masked, so that nothing private is quoted."""
-    for item in items:
-        texts = [prompt.text for prompt in item.prompts if prompt.sender == "user"]
-        masked = redactor.redact_together(texts, settings)
-        yield short_id(item.turn), [piece for text in masked for piece in evidence.typed(text)]
     latest = items[0]
+    # With no turn id, only the transcript can name the turn.
+    running = None if latest.turn else _running_turn(latest)
+    for item in [latest] if running else items:
+        texts = (
+            running.said_by("user")
+            if running
+            else [prompt.text for prompt in item.prompts if prompt.sender == "user"]
+        )
+        masked = redactor.redact_together(texts, settings)
+        typed = [piece for text in masked for piece in evidence.typed(text)]
+        yield short_id(running.key if running else item.turn), typed
     for stored in selection.newest_first(db, selection.Filter(session_id=latest.session_id)):
         if stored.kind == "episode" and not stored.replaced_by:
             yield stored.id, evidence.of_user(stored)
     # An answer to a dialog and the reason for a refusal pass no hook that keeps them.
-    if os.path.isfile(latest.transcript):
-        turns = AGENTS[latest.agent].history.transcript(latest.transcript, 0, latest.cwd).turns()
-        for turn in (turn for turn in turns if turn.key == latest.turn):
-            texts = [part.text for part in turn.parts if part.kind in evidence.SPOKEN]
-            yield short_id(turn.key), redactor.redact_together(texts, settings)
+    if turn := running or _running_turn(latest):
+        texts = [part.text for part in turn.parts if part.kind in evidence.SPOKEN]
+        yield short_id(turn.key), redactor.redact_together(texts, settings)
+
+
+def _running_turn(item: SpoolItem) -> Turn | None:
+    if leftovers.stamp_of(item.agent, item.transcript) is None:
+        return None
+    agent = registry.named(item.agent)
+    if not item.turn and not agent.writes_before_hooks:
+        return None
+    own = None
+    for turn in agent.history.transcript(item.transcript, 0, item.cwd).turns():
+        own = turn if item.turn in ("", turn.key) else own
+    return own

@@ -23,7 +23,7 @@ def hand_on(writer: Writer, lesson: MemoryRecord, going: Container[str]) -> bool
     if lesson.is_by_hand:
         lesson.revision = max(lesson.revision, turn.timestamp)  # which is how that shows
     lesson.source, lesson.timestamp, lesson.quote = turn.id, turn.timestamp, ""
-    lesson.session_id, lesson.branch = turn.session_id, turn.branch
+    lesson.session_id, lesson.branch, lesson.agent = turn.session_id, turn.branch, turn.agent
     lesson.seen_in = [other for other in lesson.seen_in if other != turn.id and other not in going]
     writer.revise(lesson)
     writer.save(lesson)

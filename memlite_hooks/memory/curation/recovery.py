@@ -20,19 +20,24 @@ def recover(db: Connection, settings: Settings, typed_id: str, now: int) -> int:
     prompt_files = waiting.of_session(settings, session_id)
     unanswered = [item for _, item in leftovers.read_items(prompt_files)]
     marks = [mark for mark in bookmarks.every(db) if mark.session_id == session_id]
-    folders = {item.transcript: item.launch_folder for item in unanswered}
-    folders |= {mark.path: mark.launch_folder for mark in marks}
-    history = registry.DEFAULT.history
-    folders = dict.fromkeys(history.find_transcripts(session_id), "") | folders
-    for path in filter(os.path.isfile, folders):
-        launched_in = folders[path] or turns.first_folder(history.transcript(path).turns())
-        folder = launched_in or os.getcwd()
+    folders = {
+        (agent.name, path): ""
+        for agent in registry.every()
+        for path in agent.history.find_transcripts(session_id)
+    }
+    folders |= {(item.agent, item.transcript): item.launch_folder for item in unanswered}
+    folders |= {(mark.agent, mark.path): mark.launch_folder for mark in marks}
+    for (agent, path), launched_in in folders.items():
+        if leftovers.stamp_of(agent, path) is None:
+            continue
+        history = registry.named(agent).history
+        folder = launched_in or turns.first_folder(history.transcript(path).turns()) or os.getcwd()
         place: dict[str, Any] = {"cwd": folder, "launch_folder": folder, "transcript": path}
         name = session_id if marks or unanswered else os.path.basename(path).removesuffix(".jsonl")
-        end = SpoolItem(kind="end", session_id=name, timestamp=now, **place)
+        end = SpoolItem(agent=agent, kind="end", session_id=name, timestamp=now, **place)
         catchup.process(db, end, settings)
     for item in unanswered:
-        if item.prompts and not os.path.isfile(item.transcript):
+        if item.prompts and leftovers.stamp_of(item.agent, item.transcript) is None:
             answer = item.model_copy(update={"kind": "answer"})
             catchup.process(db, answer, leftovers.settings_of(item, settings))
     return statistics.memories(db, "episode") - stored

@@ -29,8 +29,11 @@ HINTS = {
 def preset_of(settings: Settings) -> Completion | None:
     """Find the agent whose client the setting names. However it does, that must get no tools."""
     program = re.sub(r"\.(?:exe|cmd)$", "", os.path.basename(_words(settings)[0]).lower())
-    known = (agent.completion for agent in registry.AGENTS.values())
-    return next((preset for preset in known if program == preset.PROGRAM), None)
+    return next((preset for preset in _presets() if program == preset.PROGRAM), None)
+
+
+def _presets() -> list[Completion]:
+    return [preset for agent in registry.every() if (preset := agent.completion)]
 
 
 def command_of(settings: Settings, environment: Mapping[str, str]) -> str | list[str]:
@@ -55,9 +58,9 @@ def ask(prompt: str, settings: Settings, environment: Mapping[str, str]) -> Answ
     preset = preset_of(settings)
     command = command_of(settings, environment)
     own = dict(environment) | {config.IN_NOTE_TAKER: "1"}
-    for agent in registry.AGENTS.values():
+    for known in _presets():
         # A command of the user's own may start an agent too.
-        own = agent.completion.environment(own, with_login=agent.completion is preset)
+        own = known.environment(own, with_login=known is preset)
     try:
         ended = process.run(command, prompt, own, settings.note_taker_seconds)
     except OSError:

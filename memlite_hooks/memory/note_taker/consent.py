@@ -59,7 +59,7 @@ def _planted(folders: Iterable[str]) -> set[str]:
     places = {place for folder in folders if folder for place in (folder, identify(folder).home)}
     return {
         name.upper()
-        for agent in registry.AGENTS.values()
+        for agent in registry.every()
         for place in places
         for name in agent.variables_of_repository(place)
     }

@@ -31,6 +31,11 @@ class SessionState:
         self.given_in_turn: int = saved.get("given_in_turn", 0)
         # By lesson, the turn that was given it, for the worker to see whether it applied.
         self.taught: dict[str, str] = saved.get("taught", {})
+        # Of an agent that takes its brief with a prompt: whether that is still to come, how far
+        # its transcript has been looked through, and three of these fields before the last prompt.
+        self.brief_is_due: bool = saved.get("brief_is_due", False)
+        self.checked_until: int = saved.get("checked_until", 0)
+        self.before_prompt: files.Fields = saved.get("before_prompt", {})
         self.warned: bool = saved.get("warned", False)
         self.told_of_budget: bool = saved.get("told_of_budget", False)
 
@@ -61,6 +66,12 @@ class SessionState:
         self.spent = 0
         self.context_since = now
         self.inherits = False
+
+    def mark_prompt(self) -> None:
+        self.before_prompt = {n: getattr(self, n) for n in ("held", "spent", "brief_is_due")}
+
+    def forget_last_prompt(self) -> None:
+        vars(self).update(self.before_prompt)
 
 
 def claim_start(settings: Settings, session_id: str, source: str) -> bool:

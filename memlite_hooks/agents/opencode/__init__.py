@@ -1,0 +1,1 @@
+"""OpenCode, which has a JavaScript plugin in the place of hooks."""
