@@ -54,7 +54,7 @@ def test_import_finds_every_agents_history_and_takes_nothing_else_from_its_folde
 def test_a_file_is_known_by_its_content_and_a_session_by_its_id(machine, agent):
     path = recordings.BY_AGENT[agent](machine)
     [turn] = turns(agent, path)
-    machine.run("session", "recover", turn.session_id[:12])
+    machine.run("sessions", "recover", turn.session_id[:12])
     [recovered] = machine.memories()
     machine.store = machine.root / "other.db"
     moved = path.rename(machine.root / "copy")
