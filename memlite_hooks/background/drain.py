@@ -11,11 +11,11 @@ from memlite_hooks.base import config, files, log
 from memlite_hooks.base.errors import StoreError
 from memlite_hooks.base.records import SpoolItem
 from memlite_hooks.base.settings import Settings
-from memlite_hooks.memory.capture import catchup, leftovers
+from memlite_hooks.memory.capture import catchup, leftovers, purging
 from memlite_hooks.store import connection, writable
 from memlite_hooks.store.sidecars import spool
 
-MOST_TRIES = 3
+MOST_TRIES, MOST_TRIED_AGAIN = 3, 200
 
 
 def drain(settings: Settings, lane: dict[str, jobs.Job]) -> bool:
@@ -30,6 +30,8 @@ def drain(settings: Settings, lane: dict[str, jobs.Job]) -> bool:
                 for item in leftovers.missed_events(db, settings):
                     spool.add(leftovers.settings_of(item, settings), item.model_dump())
             _run_queued(db, settings, lane)
+            if spool.CAPTURE in lane:
+                purging.finish(db, settings)
         return True
     except StoreError as error:
         log.failure(settings.paths.log, "worker", error)
@@ -50,6 +52,8 @@ def _run_queued(db: sqlite3.Connection, settings: Settings, lane: dict[str, jobs
             if name == spool.CAPTURE:
                 if error:
                     _set_aside(path, item, error, own)
+                elif item.kind == "start":
+                    _try_set_aside_again(db, settings)
                 jobs.queue_followers(item, own)
             # If it was queued again while it ran, it runs again.
             if files.modified_at(path) == queued_at:
@@ -75,6 +79,16 @@ def _try(
                 log.failure(settings.paths.log, f"worker: {name}", error)
             failure = error
     return failure
+
+
+def _try_set_aside_again(db: sqlite3.Connection, settings: Settings) -> None:
+    """Give each one more try, as what broke it, such as a missing package, may be mended by now."""
+    for path, item in leftovers.read_items(spool.set_aside_items(settings)[-MOST_TRIED_AGAIN:]):
+        try:
+            jobs.capture(db, item, leftovers.settings_of(item, settings))
+        except Exception:
+            continue  # its cause was logged when it was set aside
+        files.remove(path)
 
 
 def _read(path: str, settings: Settings) -> SpoolItem | None:

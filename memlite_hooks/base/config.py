@@ -14,7 +14,8 @@ VARIABLES = {f"MEMLITE_{name.upper()}": name for name in SCALARS}
 # Set for a note-taker. If that is itself an agent with our hooks, they must do nothing.
 IN_NOTE_TAKER = "MEMLITE_IN_NOTE_TAKER"
 # A key that is not known but has one of these was probably meant to keep something out.
-PRIVACY_STEMS = ("exclu", "redact", "priva", "enab", "disab", "capt")
+PRIVACY_STEMS = ("exclu", "redact", "priva", "enab", "disab", "capt", "pause", "_off")
+SWITCHES = ("enabled", "capture", "recall")
 
 
 def load() -> Settings:
@@ -26,7 +27,10 @@ def load() -> Settings:
 
 
 def load_leniently(environment: Mapping[str, str] = os.environ) -> Settings:
-    """Load the settings for a hook. A bad value keeps its default, and is listed in `problems`."""
+    """Load the settings for a hook. A bad value keeps its default, and is listed in `problems`.
+
+    A privacy switch is the exception: what was mistyped there most likely meant "off".
+    """
     settings = Settings()
     paths = HomePaths()
     values, fault = _read(paths)
@@ -42,6 +46,12 @@ def load_leniently(environment: Mapping[str, str] = os.environ) -> Settings:
     for variable, name in VARIABLES.items():
         if value := environment.get(variable, "").strip():
             _assign(settings, name, value, variable)
+    for variable in mistyped_variables(environment):
+        settings.enabled, settings.is_off_by_mistake = False, True
+        settings.problems.append(
+            f"{variable[:40]} is no setting, and looks like a privacy switch. Unset it, and use "
+            "MEMLITE_ENABLED=false or the config file."
+        )
     if IN_NOTE_TAKER in environment:
         settings.enabled = False
     if fault:
@@ -50,6 +60,13 @@ def load_leniently(environment: Mapping[str, str] = os.environ) -> Settings:
         settings.recall = False
         settings.problems.append(f"Cannot read {paths.config}: {fault}. Correct it.")
     return settings
+
+
+def mistyped_variables(environment: Mapping[str, str]) -> list[str]:
+    """Name the variables that are no setting, but were probably meant to keep something out."""
+    ours = (name for name in environment if name[:7].upper() == "MEMLITE" and name not in VARIABLES)
+    likely = (name for name in ours if any(stem in name.lower() for stem in PRIVACY_STEMS))
+    return [name for name in likely if environment[name].strip()]
 
 
 def setting_name(key: str) -> str:
@@ -63,7 +80,15 @@ def _assign(settings: Settings, name: str, value: object, origin: str) -> None:
         # A list may spell out the very secret that it is meant to mask, and a command a key.
         shown = "not valid" if name in (*LISTS, "note_taker") else repr(value)[:80]
         settings.problems.append(f"{origin} is {shown}. Set it to {wanted}.")
-        settings.privacy_unknown |= name in ("exclude_paths", "redact_patterns")
+        # The file can be corrected, and its turns then stored. A session's variable cannot.
+        waits = name in ("enabled", "capture") and origin not in VARIABLES
+        settings.privacy_unknown |= waits or name in ("exclude_paths", "redact_patterns")
+        if name in SWITCHES:
+            settings.is_off_by_mistake = True
+            if not waits:
+                setattr(settings, name, False)
+            elif name == "enabled":
+                settings.recall = False
 
 
 def _read(paths: HomePaths) -> tuple[files.Fields, str]:

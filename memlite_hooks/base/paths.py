@@ -1,6 +1,13 @@
 """The name of every file and folder that memlite keeps. docs/storage.md says what each holds."""
 
 import os
+from itertools import islice
+
+SHORT_NAMES = ("prompts", "spool", "sessions", "skipped", "workspace", "sync", "lock", "log")
+# An id or a time starts the name of each of our small files.
+OUR_FILE = r"(?:[a-z2-7]{12}|\d{20})(?:-[a-z0-9-]+)?(?:\.[\w.-]+)?|probe"
+LOG_LINE = rb"\d{4}-\d\d-\d\dT[\d:]{8}Z (?:hook|worker|memlite|mcp|cannot|session|held)"
+SAMPLED_FILES = 8
 
 
 class HomePaths:
@@ -24,24 +31,58 @@ class StorePaths:
     """The places beside a store. They are named after it, so that two can share a folder."""
 
     def __init__(self, store: str) -> None:
-        stem = store.removesuffix(".db")
         self.store = store
-        self.prompts = f"{stem}.prompts"
-        self.spool = f"{stem}.spool"
+        self._stem = stem = store.removesuffix(".db")
+        folder, name = os.path.split(stem)
+        # Beside a store such as data/app.db, app.log and app.sessions may well be the user's.
+        self._has_neighbours = name != "memories" and os.path.basename(folder) != ".memlite"
         self.set_aside = f"{stem}.set-aside"
-        self.sessions = f"{stem}.sessions"
-        self.skipped = f"{stem}.skipped"
         self.pauses = f"{stem}.paused.json"
         self.injections = f"{stem}.injections.jsonl"
-        self.workspace = f"{stem}.workspace"
-        self.clones = f"{stem}.sync"
-        self.worker_lock = f"{stem}.lock"
         self.slow_lock = f"{stem}.slow-lock"
         self.sync_lock = f"{stem}.sync-lock"
-        self.log = f"{stem}.log"
         # A salvage reads the first and fills the second. Only a crash leaves them behind.
-        self.salvage_copy = f"{store}.salvage"
-        self.salvage_result = f"{store}.new"
+        scratch = f"{store}.memlite-" if self._has_neighbours else f"{store}."
+        self.salvage_copy, self.salvage_result = f"{scratch}salvage", f"{scratch}new"
+
+    @property
+    def prompts(self) -> str:
+        return self._named("prompts")
+
+    @property
+    def spool(self) -> str:
+        return self._named("spool")
+
+    @property
+    def sessions(self) -> str:
+        return self._named("sessions")
+
+    @property
+    def skipped(self) -> str:
+        return self._named("skipped")
+
+    @property
+    def workspace(self) -> str:
+        return self._named("workspace")
+
+    @property
+    def clones(self) -> str:
+        return self._named("sync")
+
+    @property
+    def worker_lock(self) -> str:
+        return self._named("lock")
+
+    @property
+    def log(self) -> str:
+        return self._named("log")
+
+    def _named(self, kind: str) -> str:
+        """Give a name that nobody else would use, unless release 0.1.0 has made the short one."""
+        short, unmistakable = f"{self._stem}.{kind}", f"{self.store}.memlite-{kind}"
+        if not self._has_neighbours:
+            return short
+        return short if not os.path.exists(unmistakable) and _is_ours(short, kind) else unmistakable
 
     def backup(self, version: int | str) -> str:
         return f"{self.store}.backup-format-{version}"
@@ -59,7 +100,8 @@ class StorePaths:
 
     def existing(self) -> list[str]:
         """Find all that is ours beside the store, and none of the folder's other files."""
-        named = [*vars(self).values(), *with_companions(self.store)]
+        named = [*map(self._named, SHORT_NAMES), *with_companions(self.store), self.set_aside]
+        named += [self.pauses, self.injections, self.slow_lock, self.sync_lock]
         named += [rotated(self.log), rotated(self.injections)]
         return sorted({*filter(os.path.exists, named), *self.backups(), *self.damaged_copies()})
 
@@ -72,6 +114,28 @@ def with_companions(database: str) -> list[str]:
 def rotated(log: str) -> str:
     """Name the file that a full log becomes."""
     return f"{log}.1"
+
+
+def _is_ours(path: str, kind: str) -> bool:
+    import re
+
+    try:
+        status = os.stat(path)
+        is_private = os.name != "posix" or not status.st_mode & 0o077
+        if kind == "lock":
+            return is_private and not status.st_size
+        if kind == "log":
+            with open(path, "rb") as file:
+                return bool(re.match(LOG_LINE, file.read(60)))
+        with os.scandir(path) as entries:
+            names = [entry.name for entry in islice(entries, SAMPLED_FILES)]
+    except OSError:
+        return False
+    if kind == "workspace":
+        return bool(names) and {"MEMORY.md", "memory"}.issuperset(names)
+    # A word such as "conversation" could pass for an id, but not in a folder that others can read.
+    has_ids = is_private or any(not name[:12].isalpha() for name in names)
+    return has_ids and all(re.fullmatch(OUR_FILE, name) for name in names)
 
 
 def _starting_with(prefix: str) -> list[str]:

@@ -251,6 +251,11 @@ class MemoryRecord(BaseModel):
         return is_edited or self.pinned or self.is_restored
 
     @property
+    def keeps_importance(self) -> bool:
+        """Whether the user has seen to it, so that its text no longer decides its importance."""
+        return self.edited or self.revision >= self.timestamp > 0
+
+    @property
     def is_restored(self) -> bool:
         """Whether the user has set its state. Their revisions are times, and ours only count up."""
         return self.state_revision >= self.timestamp > 0

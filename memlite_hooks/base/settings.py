@@ -189,6 +189,8 @@ class Settings:
         self.problems: list[str] = []
         # True when the config file may hold privacy rules that could not be read.
         self.privacy_unknown = False
+        # True when something is switched off only because its switch could not be read.
+        self.is_off_by_mistake = False
         vars(self).update(values)
 
     @property

@@ -42,7 +42,7 @@ def distil(memory: MemoryRecord, own_types: entities.OwnTypes) -> Draft:
         "thematic_tags": made.tags,
         "entities_extracted": list(made.entities),
     }
-    if memory.kind == "episode" and not memory.edited:
+    if memory.kind == "episode" and not memory.keeps_importance:
         fields["importance_score"] = importance.score(every, memory.files)
     memory = memory.model_copy(update={} if memory.card_only else fields)
     return Draft(memory, every, _mentions(memory, parts, found, own_types))

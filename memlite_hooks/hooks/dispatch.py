@@ -64,9 +64,10 @@ def _route(event: events.Event, settings: Settings, started: float) -> None:
     if is_off or not settings.capture:
         switches.mark_skipped(settings, event.for_spool())
     if is_off:
-        if settings.privacy_unknown and event.kind == "start":
+        if (settings.privacy_unknown or settings.is_off_by_mistake) and event.kind == "start":
             # The line at fault may be the very one that was to switch memlite on.
-            output.write(event.agent.reply(event, "", f"memlite: {' '.join(settings.problems)}"))
+            message = f"memlite is off. {' '.join(settings.problems)}"
+            output.write(event.agent.reply(event, "", message))
         return
     # Without the user's own privacy rules nothing may be stored. The transcript keeps the turn.
     settings.capture &= not settings.privacy_unknown

@@ -33,6 +33,18 @@ def _spool(event: Event, settings: Settings, paths: list[str]) -> None:
             item["answer_size"] = len(event.answer)
     finally:
         # If masking ran out of time, the worker takes the answer from the transcript.
-        spool.add(settings, item)
+        _queue(event, item, settings)
         waiting.discard(paths)
         spool.start_worker(settings)
+
+
+def _queue(event: Event, item: files.Fields, settings: Settings) -> None:
+    try:
+        spool.add(settings, item)
+    except OSError as error:
+        if event.kind == "answer":
+            from memlite_hooks.hooks import notice, output
+
+            output.write(event.agent.reply(event, "", notice.UNWRITTEN.format(error.strerror)))
+        spool.note_missed(settings, event.agent.name, event.session_id)
+        raise

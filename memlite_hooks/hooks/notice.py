@@ -19,6 +19,11 @@ DAY = 86_400
 # One bad item is for `doctor`. This many within a few days is a broken installation.
 MANY_SET_ASIDE = 3
 MESSAGE = "memlite has not been able to save recent turns. Run `memlite doctor` to see why."
+UNWRITTEN = (
+    "memlite could not save this turn: {}. Once that is mended, `memlite import` takes it from "
+    "the transcript."
+)
+MISTYPED = "memlite takes a switch that it cannot read for off. {}"
 NEW_HOOKS = (
     "memlite can now give lessons at a file, a command or an error, and in subagents. Run "
     "`memlite install` again (with --project if you used that) to add the hooks for it."
@@ -32,6 +37,8 @@ HELD = (
 def about_failing_writes(settings: Settings, *, at_start: bool = False) -> str:
     if settings.privacy_unknown:
         return HELD.format(" ".join(settings.problems))
+    if settings.is_off_by_mistake:
+        return MISTYPED.format(" ".join(settings.problems))
     now = time.time()
     written = files.modified_at(settings.db_path) or now
     queued = spool.items(settings)

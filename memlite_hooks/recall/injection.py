@@ -208,7 +208,7 @@ def _label(
         is_note = memory.first_line
         caveat = "" if is_note else caveats.label(db, memory.slot, project, line.text, work)
         byline = frame.byline(db, line.id, settings.author)
-        line.text = frame.inert(labels.get(line.id, "") + caveat + byline + line.text)
+        line.text = labels.get(line.id, "") + caveat + byline + line.text
 
 
 def _why_barred(candidate: Candidate) -> Dropped:

@@ -72,14 +72,14 @@ def sentences_of(
 ) -> list[excerpt.Sentence]:
     """List all but those that a muted fact quotes, or it would come in through its exchange."""
     sentences = excerpt.sentences(whole, candidate, weights, lookup.parts(db, candidate.slot))
-    for text in lookup.muted_facts(db, candidate.id):
-        said = set(terms_of(text))
-        sentences = [s for s in sentences if not _is_mostly(set(terms_of(s.text)), said)]
-    return sentences
+    muted = lookup.muted_facts(db, candidate.id)
+    return [sentence for sentence in sentences if not is_among(sentence.text, muted)]
 
 
-def _is_mostly(terms: set[str], others: set[str]) -> bool:
-    return 2 * len(terms & others) > len(terms)
+def is_among(sentence: str, facts: Sequence[str]) -> bool:
+    """Whether one of the facts has most of the sentence's terms."""
+    terms = set(terms_of(sentence)) if facts else set()
+    return any(2 * len(terms.intersection(terms_of(fact))) > len(terms) for fact in facts)
 
 
 def _label(db: Connection, candidate: Candidate) -> str:

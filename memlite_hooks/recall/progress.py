@@ -48,7 +48,8 @@ def turn(chooser: Chooser, slot: int, heading: str, tokens: float) -> Turn:
     fits = sum(sentence.tokens for sentence in sentences) <= tokens
     text = excerpt.join(excerpt.choose(sentences, tokens, set()), lookup.speaker(db, slot))
     question = excerpt.closing_question(whole, candidate)
-    if question and question not in text:
+    is_muted = lines.is_among(question, lookup.muted_facts(db, candidate.id))
+    if question and question not in text and not is_muted:
         text += f" {excerpt.GAP} {shorten(question, QUESTION_TOKENS)}"
     labels = successors.label(db, candidate)
     if chooser.project:

@@ -28,10 +28,12 @@ def bring_in(
             labels[candidate.id] = _reverted(reversal)
             if reversal and not reversal.muted:
                 shown.setdefault(reversal.id, by_id.get(reversal.id, reversal))
+        # What is muted is left out of the excerpt, and so needs no label.
+        muted = lookup.muted_facts(db, candidate.id)
         for text, successor_id in _superseded_in(db, candidate):
             successor = _current(db, successor_id)
             whole = candidate.is_brief or not text
-            if text:
+            if text and text not in muted:
                 labels[candidate.id] = labels.get(candidate.id, "") + _label(text, successor, whole)
             asked_about = whole or not query.weights.keys().isdisjoint(terms_of(text))
             if not successor or not asked_about:
@@ -50,9 +52,11 @@ def bring_in(
 def label(db: Connection, candidate: Candidate) -> str:
     reverted_by = lookup.reverted_by(db, candidate.slot)
     undone = _reverted(_current(db, reverted_by)) if reverted_by else ""
+    muted = lookup.muted_facts(db, candidate.id)
     return undone + "".join(
         _label(text, _current(db, successor), candidate.is_brief)
         for text, successor in _superseded_in(db, candidate)
+        if text not in muted
     )
 
 

@@ -181,6 +181,14 @@ def drop_meta(db: Connection, key: str) -> None:
     db.execute("delete from meta where key = ?", [key])
 
 
+def swap_meta(db: Connection, key: str, old: str, new: str | None) -> None:
+    """Change or drop a value, unless another process has changed it."""
+    if new is None:
+        db.execute("delete from meta where key = ? and value = ?", [key, old])
+    else:
+        db.execute("update meta set value = ? where key = ? and value = ?", [new, key, old])
+
+
 def set_meta(db: Connection, **values: object) -> None:
     rows = [(key, str(value)) for key, value in values.items()]
     db.executemany("insert or replace into meta values (?, ?)", rows)

@@ -179,5 +179,9 @@ def purge_deleted(db: sqlite3.Connection) -> bool:
     """Leave no byte of replaced text in the index, free pages or WAL. False if a reader lingers."""
     compact_index(db)
     db.execute("vacuum")
+    return truncate_log(db)
+
+
+def truncate_log(db: sqlite3.Connection) -> bool:
     busy, *_ = db.execute("pragma wal_checkpoint(truncate)").fetchone()
     return not busy

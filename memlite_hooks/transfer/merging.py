@@ -13,12 +13,14 @@ from memlite_hooks.base.batches import batched
 from memlite_hooks.base.records import LESSON_FIELDS, MemoryRecord
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.unicode import clean
+from memlite_hooks.memory.capture import purging
 from memlite_hooks.memory.curation import forgetting, outliving, quotations
 from memlite_hooks.memory.ingest import Pipeline
 from memlite_hooks.memory.lifecycle import facts
 from memlite_hooks.memory.outcomes import Outcome
 from memlite_hooks.store import exclusions, memories, projects, upkeep
 from memlite_hooks.store.exclusions import Reason
+from memlite_hooks.transfer import sharing
 from memlite_hooks.transfer.placing import Places
 from memlite_hooks.transfer.portable import Deletion, PortableMemory, PortableProject, Record
 
@@ -85,6 +87,8 @@ class Merger:
                         self._deletion(record)
                     elif isinstance(record, PortableProject) and self._team is None:
                         self._places.take(record)
+                if self.has_removed_text:
+                    purging.expect(self.db)
                 if self._trusts_pointers:
                     self._pipeline.unsettled.clear()
 
@@ -106,7 +110,7 @@ class Merger:
         if record.project_id in self._places.excluded or not self._may_touch(record.kind, old):
             return Outcome.EXCLUDED
         if self._team:
-            record = record.model_copy(update={"from_team": True, "source": None})
+            record = sharing.from_team(record)
         result = outcome(self.db, record)
         if result == Outcome.STORED:
             self._store(record, None)

@@ -106,6 +106,8 @@ class PortableMemory(MemoryRecord):
             raise ValueError("a part's text is no string")
         if any(len(trigger) > 2 * limits.TRIGGER_CHARS for trigger in self.triggers.every):
             raise ValueError("a trigger is too long")
+        if 0 < self.timestamp < limits.EARLIEST_MS:
+            raise ValueError("timestamp must be a time in milliseconds, not in seconds")
         is_note = self.kind == "note"
         if is_note != bool(self.first_line) or (is_note and len(self.files) != 1):
             raise ValueError("only a note, and every note, has lines and one file")

@@ -2,11 +2,10 @@
 
 import glob
 import os
-import re
 from pathlib import Path
 
 from memlite_hooks.agents import turns
-from memlite_hooks.agents.claude_code.folders import client_folder
+from memlite_hooks.agents.claude_code.folders import client_folder, slug_of
 from memlite_hooks.agents.claude_code.transcript import Reader
 from memlite_hooks.agents.histories import SHORTEST_PREFIX, Files
 from memlite_hooks.base.project import NamedProject, Project, identify
@@ -35,6 +34,6 @@ class Projects(Files):
         for session in sorted(holder.glob("*.jsonl")):
             if started_in := turns.first_folder(Reader(str(session)).turns()):
                 return identify(started_in)
-        if holder.name == re.sub("[^A-Za-z0-9]", "-", here.home):
+        if holder.name == slug_of(here.home):
             return here
         return NamedProject(holder.name.strip("-")) if holder.name.startswith("-") else None

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 # Its first record has the session's folder and source within this much.
 HEADER_BYTES = 4_096
+INSTRUCTION_BYTES = 32 * 1_024
 
 
 class Codex(Adapter):
@@ -63,7 +64,8 @@ class Codex(Adapter):
         for holder in (client_folder(), *folders.up_to_repository(folder)):
             paths = (os.path.join(holder, name) for name in ("AGENTS.override.md", "AGENTS.md"))
             found += [path for path in paths if os.path.isfile(path) and read_start(path, 1)][:1]
-        return found
+        # Past its limit the client cuts them, and a rule said twice is better than one left out.
+        return found if sum(map(os.path.getsize, found)) <= INSTRUCTION_BYTES else []
 
     @property
     def history(self) -> History:

@@ -12,6 +12,7 @@ from memlite_hooks.app.cli import common, periods
 from memlite_hooks.background import worker
 from memlite_hooks.base import clock, config, limits, moments
 from memlite_hooks.base.text.unicode import one_line
+from memlite_hooks.memory.capture import purging
 from memlite_hooks.memory.curation import finding, forgetting
 from memlite_hooks.recall.strength import DAY_MS
 from memlite_hooks.store import projects, selection
@@ -74,6 +75,7 @@ def forget(
     until = None if older_than is None else _moment(older_than, now)
     worker.run(settings)  # so that turns on their way in are seen too
     with access.writing(settings) as db:
+        purging.finish(db, settings)
         anywhere = all_projects or (project is None and (ids or session_id))
         wanted = selection.Filter(
             scope=None if anywhere else _numbers(db, project or THIS_PROJECT),

@@ -63,6 +63,7 @@ def vacuum() -> None:
     before = os.path.getsize(path)
     with access.writing(settings) as db:
         injections.purge(db, settings)
+        purging.finish(db, settings)
         complete = repair.purge_deleted(db)
     click.echo(f"{path}: {before / 1e6:.1f} MB, now {os.path.getsize(path) / 1e6:.1f} MB.")
     common.report_purge(purging.Report(complete=complete))

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from memlite_hooks.app.access import Access
-from memlite_hooks.app.mcp.tools import REPLY_TOKENS, Arguments, Reply, Tools
+from memlite_hooks.app.mcp.tools import REPLY_TOKENS, Arguments, Reply, Tools, compact
 from memlite_hooks.base.errors import InputError
 from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.text.sizes import count_tokens, shorten
@@ -72,13 +72,13 @@ class Get(ByPath):
 
 @TOOLS.add(Get, "Read a note, or some lines of it, counted from 1.")
 def memory_get(access: Access, given: Get) -> Reply:
-    every = editing.lines_of(access.workspace, given.path)
+    every = editing.shown_lines(access.workspace, given.path, access.settings)
     if given.first > len(every):
         raise InputError(f"The note has {len(every)} lines. Pass a smaller `from`.")
     shown: list[str] = []
     room = float(REPLY_TOKENS)
     for line in every[given.first - 1 :][: given.lines]:
-        room = room - count_tokens(line) - 1
+        room = room - count_tokens(compact(line))
         if room < 0 and shown:
             break
         shown.append(shorten(line, REPLY_TOKENS))

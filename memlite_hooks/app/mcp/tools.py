@@ -10,10 +10,15 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from memlite_hooks.app.access import Access
 from memlite_hooks.base.errors import InputError
+from memlite_hooks.base.text.sizes import count_tokens, shorten
+from memlite_hooks.base.text.unicode import clean
 
 USER = "userId"
-# Claude Code refuses a result of more than 25,000 tokens.
-REPLY_TOKENS = 18_000
+# Claude Code shows only the start of a result over 50,000 characters, and Codex cuts at 40,000.
+MOST_TOKENS = 9_900
+# What a tool fills with text, which leaves room for what it says around that.
+REPLY_TOKENS = 9_000
+CUT_SHORT = "\n[Cut short. Ask for fewer, or for the next with offset.]"
 # Every tool description is paid for in every request, so limits are left to the error messages.
 SCHEMA_KEYS = ("type", "enum", "items", "description")
 Effect = Literal["reads", "adds", "destroys"]
@@ -76,7 +81,8 @@ class Tool:
             listed = "; ".join(f"{name}: {problem}" for name, problem in problems.items())
             raise InputError(f"{listed}. {self.name} takes: {names}.") from None
         reply = self.run(access, arguments)
-        return compact(reply.data) if arguments.response_format == "json" else reply.markdown
+        is_json = arguments.response_format == "json"
+        return clean(_fitting_json(reply.data) if is_json else _fitting_text(reply.markdown))
 
 
 class Tools(list[Tool]):
@@ -94,6 +100,26 @@ class Tools(list[Tool]):
 
 def compact(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def _fitting_text(text: str) -> str:
+    cut = shorten(text, MOST_TOKENS)
+    if cut == text:
+        return text
+    whole_lines, _, rest = cut.rpartition("\n")
+    return (whole_lines if len(rest) < len(whole_lines) else cut) + CUT_SHORT
+
+
+def _fitting_json(data: Mapping[str, Any]) -> str:
+    """Leave out the last results if need be, and say so."""
+    fields = dict(data)
+    while (size := count_tokens(compact(fields))) > MOST_TOKENS and fields.get("results", [])[1:]:
+        results = fields["results"]
+        kept = max(1, min(len(results) - 1, int(len(results) * MOST_TOKENS / size)))
+        fields |= {"results": results[:kept], "has_more": True}
+        if fields.get("next_offset"):
+            fields["next_offset"] -= len(results) - kept
+    return compact(fields)
 
 
 def _lean(field: dict[str, Any]) -> dict[str, Any]:

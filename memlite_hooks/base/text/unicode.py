@@ -7,17 +7,33 @@ from memlite_hooks.base import limits
 from memlite_hooks.base.errors import InputError
 
 ESCAPE_SEQUENCE = r"\x1b(?:\[[0-9;:?]{0,40}[@-~]|\][^\x07\x1b\n]{0,300}(?:\x07|\x1b\\))"
-# Controls but tab and newline, zero-width and direction marks, and halves of surrogate pairs.
-INVISIBLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+# Controls but tab and newline, halves of surrogate pairs, and what Unicode says to draw as nothing:
+# direction marks, fillers, tags and selectors, in which whole messages can be hidden.
+INVISIBLE = (
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b"
+    "\u200e\u200f\u202a-\u202e\u2060-\u206f\u3164\ud800-\udfff\ufe00-\ufe0d\ufeff\uffa0"
+    "\ufff0-\ufffb\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
+)
+# One or two of these shape an emoji, or letters in Persian or Hindi. They do nothing after ASCII.
+STRAY_SHAPERS = (
+    "(?<![^\x00-\x7f])(?!\ufe0f\u20e3)[\u200c\u200d\ufe0e\ufe0f]+|[\u200c\u200d\ufe0e\ufe0f]{3,}"
+)
+# How those of them start in UTF-8 that Python takes for printable.
+PRINTABLE_STARTS = (
+    *(b"\xcd\x8f", b"\xe1\x85", b"\xe1\x9e", b"\xe1\xa0"),
+    *(b"\xe3\x85", b"\xef\xb8", b"\xef\xbe", b"\xf3"),
+)
 
 
 def clean(text: str) -> str:
-    """Make text safe to store and to print, with nothing hidden inside a word."""
+    """Make text safe to store and to show to a person or a model, with nothing hidden in it."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if text.replace("\n", "").replace("\t", "").isprintable():
+    is_printable = text.replace("\n", "").replace("\t", "").isprintable()
+    if is_printable and (text.isascii() or not any(map(text.encode().count, PRINTABLE_STARTS))):
         return text
-    return re.sub(INVISIBLE, "", re.sub(ESCAPE_SEQUENCE, "", text))
+    text = re.sub(INVISIBLE, "", re.sub(ESCAPE_SEQUENCE, "", text))
+    return text if text.isascii() else re.sub(STRAY_SHAPERS, "", text)
 
 
 def one_line(text: str) -> str:

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import zip_longest
 from sqlite3 import Connection
 
 from memlite_hooks.agents import registry
@@ -21,6 +24,7 @@ from memlite_hooks.store.bookmarks import Bookmark
 # How far apart a prompt's record and its hook can be, for clients that send no prompt id.
 SAME_MOMENT_MS = 3_000
 ANSWER_BLOCKS = 8
+TRANSCRIPTS_KEPT = 8
 
 
 class TurnFailed(Exception):
@@ -84,9 +88,18 @@ class CatchUp:
                 yield turn.exchange(item.launch_folder)
         if seeking:
             # In a backlog, an earlier item may have moved the bookmark past this one's turn.
-            earlier = self._turns(None) if mark and mark.offset else ()
-            own = next((turn for turn, after in earlier if self._is_own(turn, after)), None)
+            own = self._among_earlier() if mark and mark.offset else None
             yield self._with_hook_text(own) if own else self._without_transcript()
+
+    def _among_earlier(self) -> Turn | None:
+        item = self.item
+        if (stamp := self._agent.history.stamp(item.transcript)) is None:
+            return None
+        turns = _every_turn(item.agent, item.transcript, item.launch_folder or item.cwd, stamp)
+        pairs = zip_longest(turns, turns[1:])
+        own = next((turn for turn, after in pairs if self._is_own(turn, after)), None)
+        session_id = own and own.session_id
+        return own and replace(own, session_id=session_id or item.session_id, parts=[*own.parts])
 
     def _turns(self, mark: Bookmark | None) -> Iterator[tuple[Turn, Turn | None]]:
         """Yield the transcript's turns from the bookmark on, each with the one that follows it."""
@@ -164,6 +177,12 @@ class CatchUp:
         exchange = turn.exchange(item.launch_folder)
         details = {name: getattr(memory, name) for name in DETAILS}
         return exchange.model_copy(update={"source_size": stored.source_size + grown, **details})
+
+
+@lru_cache(maxsize=TRANSCRIPTS_KEPT)
+def _every_turn(agent: str, transcript: str, cwd: str, _stamp: int) -> list[Turn]:
+    """Read a transcript from its start, once for all of a backlog's items."""
+    return list(registry.named(agent).history.transcript(transcript, 0, cwd).turns())
 
 
 def _masked_away(masked: str, size: int) -> int:

@@ -192,6 +192,8 @@ class Ingester:
             return Outcome.KNOWN
         for field in ("timestamp", "session_id", "revision"):
             setattr(episode.memory, field, getattr(old, field))
+        if old.keeps_importance:
+            episode.memory.importance_score = old.importance_score
         episode.memory.branch = episode.memory.branch or old.branch
         self._pipeline.store(episode, projects.shelf_of(old.slot))
         if not old.response.endswith(episode.memory.response[-LAST_WORDS:]):

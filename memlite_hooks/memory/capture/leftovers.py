@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from sqlite3 import Connection
 
-from memlite_hooks.agents import registry
+from memlite_hooks.agents import registry, turns
 from memlite_hooks.base import config, files
 from memlite_hooks.base.errors import RedactionError
 from memlite_hooks.base.records import EventKind, SpoolItem
@@ -68,11 +68,24 @@ def missed_events(db: Connection, settings: Settings) -> Iterator[SpoolItem]:
         # With no transcript, a slow Stop may still need this copy of the prompt.
         if abandoned and (on_disk or _age(path, now) > DAY):
             files.remove(path)
+    for path, agent, session_id in spool.missed(settings):
+        for transcript, folder in _transcripts_of(agent, session_id):
+            yield stand_in("catch-up", agent, transcript, session_id, folder)
+        files.remove(path)
     for mark in bookmarks.every(db):
         if (stamp := stamp_of(mark.agent, mark.path)) is None:
             bookmarks.drop(db, mark.path)
         elif mark.path not in covered and stamp != mark.size:
             yield stand_in("catch-up", mark.agent, mark.path, mark.session_id, mark.launch_folder)
+
+
+def _transcripts_of(agent: str, session_id: str) -> Iterator[tuple[str, str]]:
+    """Yield each transcript of a session, with the folder in which it was started."""
+    if agent in speakers.LABELS:
+        history = registry.named(agent).history
+        for transcript in history.find_transcripts(session_id):
+            if folder := turns.first_folder(history.transcript(transcript).turns()):
+                yield transcript, folder
 
 
 def stamp_of(agent: str, transcript: str) -> int | None:
@@ -101,8 +114,14 @@ def scrubbed(item: SpoolItem, settings: Settings) -> SpoolItem:
     given = [prompt.text for prompt in item.prompts]
     try:
         *texts, answer = redactor.redact_together([*given, item.answer], settings)
-    except RedactionError:
-        return item.without_text()
+    except RedactionError as error:
+        is_only_copy = stamp_of(item.agent, item.transcript) is None
+        # A repair of the installation will mend this one.
+        return (
+            item
+            if is_only_copy and isinstance(error.__cause__, ImportError)
+            else item.without_text()
+        )
     prompts = [p.model_copy(update={"text": t}) for p, t in zip(item.prompts, texts, strict=True)]
     return item.model_copy(update={"prompts": prompts, "answer": answer, "scrubbed": True})
 

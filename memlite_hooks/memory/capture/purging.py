@@ -1,6 +1,7 @@
 """Leave no byte of replaced or deleted text in any of our files."""
 
 import os
+import secrets
 from dataclasses import dataclass, field
 from sqlite3 import Connection
 
@@ -8,8 +9,11 @@ from memlite_hooks.base import files, guards
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.memory.capture import leftovers
 from memlite_hooks.memory.reports import injections
-from memlite_hooks.store import repair, reviews
+from memlite_hooks.store import connection, repair, reviews
 from memlite_hooks.store.sidecars import spool, waiting
+
+# A key of `meta`, and its value once only a reader that keeps the WAL alive is in the way.
+OWED, ONLY_THE_LOG = "purge", "log"
 
 
 @dataclass
@@ -21,7 +25,22 @@ class Report:
     complete: bool = True
 
 
+def expect(db: Connection) -> None:
+    """Note that a purge is owed, in the transaction that removes text, so no kill can cancel it."""
+    connection.set_meta(db, **{OWED: secrets.token_hex(8)})
+
+
+def finish(db: Connection, settings: Settings) -> None:
+    """Do what an interrupted purge has left."""
+    owed = connection.get_meta(db).get(OWED)
+    if owed == ONLY_THE_LOG and repair.truncate_log(db):
+        connection.swap_meta(db, OWED, ONLY_THE_LOG, None)
+    elif owed not in (None, ONLY_THE_LOG):
+        purge(db, settings)
+
+
 def purge(db: Connection, settings: Settings) -> Report:
+    owed = connection.get_meta(db).get(OWED)
     report = Report(settings.paths.backups(), settings.paths.damaged_copies())
     injections.purge(db, settings)
     reviews.drop_traces(db)
@@ -37,6 +56,9 @@ def purge(db: Connection, settings: Settings) -> Report:
     readable = {path for path, _ in leftovers.read_items(set_aside)}
     for path in set(filter(os.path.isfile, set_aside)) - readable:
         files.remove(path)
+    # If another process has removed text meanwhile, its own note stands.
+    if owed:
+        connection.swap_meta(db, OWED, owed, None if report.complete else ONLY_THE_LOG)
     return report
 
 

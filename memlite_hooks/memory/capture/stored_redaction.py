@@ -33,6 +33,7 @@ def redact_stored(db: Connection, settings: Settings, *, dry_run: bool) -> Repor
                 for memory in (memory for memory in changed if memories.version(db, memory.id)):
                     pipeline.revise(memory)
                     pipeline.rewrite(pipeline.prepare(memory))
+                purging.expect(db)
                 memories.set_rules_version(db, [m.slot for m in batch], masks.RULES_VERSION)
     if not dry_run:
         with connection.Transaction(db):

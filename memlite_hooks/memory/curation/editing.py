@@ -17,6 +17,7 @@ from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.base.text.kinds import FACT_TYPES
 from memlite_hooks.base.text.unicode import clean, one_line
 from memlite_hooks.distill import dates, drafts, facts, passages
+from memlite_hooks.memory.capture import purging
 from memlite_hooks.memory.curation import finding, quotations, trigger_checks
 from memlite_hooks.memory.curation.live_session import Witness
 from memlite_hooks.memory.ingest import Pipeline
@@ -167,6 +168,8 @@ def edit(
         if move_to:
             number = pipeline.masker.project_number(db, None if move_to == "global" else move_to)
         draft = prepare(pipeline, new)
+        # With its text as it was, the rest of a turn can still be added to it.
+        draft.memory.edited = old.edited or is_reworded or old.kind != "episode"
         pipeline.revise(draft.memory, now)
         if needs_settling:
             pipeline.unsettled += lifecycle.release(pipeline, old)
@@ -174,6 +177,7 @@ def edit(
         else:
             pipeline.replace(draft, projects.front_shelf(number))
         if is_reworded:
+            purging.expect(db)
             kinship.leave(db, old.id)
             quotations.drop_lost_quotes(pipeline, old, draft.memory)
             quotations.clear(pipeline, old.id)

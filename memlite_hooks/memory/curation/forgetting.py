@@ -84,8 +84,9 @@ def carry_out(db: Connection, settings: Settings, made: Plan, now: int) -> purgi
             for _, item in waiting:
                 if item.turn and not memories.version(db, short_id(item.turn)):
                     add_tombstone(db, short_id(item.turn), Reason.FORGOTTEN, now)
-        for path, _ in waiting:
-            files.remove(path)
+            purging.expect(db)
+            for path, _ in waiting:
+                files.remove(path)
         report = purging.purge(db, settings)
     # An event that arrived meanwhile had its own worker turned away.
     if spool.items(settings):

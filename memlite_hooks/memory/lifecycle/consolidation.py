@@ -71,6 +71,14 @@ def run(db: Connection, settings: Settings, now: int, *, dry_run: bool = False) 
     return report
 
 
+def retire_outdated(writer: Writer) -> None:
+    """Retire now what the daily run would. No sync carries that, as each device can work it out."""
+    if outdated := list(_outdated(writer.db)):
+        with writer:
+            for ids in outdated:
+                _retire(writer, ids)
+
+
 def _promote(writer: Writer, draft: drafts.Draft) -> bool:
     source = memories.with_id(writer.db, draft.memory.source)
     if source is None or not facts.is_unused(writer.db, draft.memory.id):

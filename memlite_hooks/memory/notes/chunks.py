@@ -41,7 +41,7 @@ def split(
     seen: Counter[str] = Counter()
     kept = (
         Line(line.number, "".join(p.text for p in _pieces(line) if not is_forgotten(p.text)))
-        for line in _numbered(redacted.split("\n"), original.split("\n"))
+        for line in numbered(redacted.split("\n"), original.split("\n"))
     )
     for headings, lines in _sections(kept):
         for window in _windows([piece for line in lines for piece in _pieces(line)]):
@@ -70,7 +70,7 @@ def fingerprint(path: str, piece: str) -> str:
     return short_id(f"line/{place}/{piece.strip()}") if terms else ""
 
 
-def _numbered(redacted: list[str], original: list[str]) -> Iterator[Line]:
+def numbered(redacted: list[str], original: list[str]) -> Iterator[Line]:
     """Give redacted lines the file's own numbers, though a mask may stand for several lines."""
     swallowed, offset = max(0, len(original) - len(redacted)), 0
     for place, text in enumerate(redacted):

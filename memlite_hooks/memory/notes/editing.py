@@ -10,12 +10,18 @@ from memlite_hooks.base.limits import TEXT_CHARS
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.unicode import clean
 from memlite_hooks.memory.capture import purging
-from memlite_hooks.memory.notes import syncing
+from memlite_hooks.memory.notes import hidden, syncing
 from memlite_hooks.memory.notes.workspace import Workspace
 from memlite_hooks.privacy import redactor
 
 
-def lines_of(workspace: Workspace, path: str) -> list[str]:
+def shown_lines(workspace: Workspace, path: str, settings: Settings) -> list[str]:
+    """Read a note as a model may see it: redacted, with each line where the file has it."""
+    lines = _lines_of(workspace, path)
+    return [shown for _, stretch in hidden.stretches(lines, settings) for shown in stretch]
+
+
+def _lines_of(workspace: Workspace, path: str) -> list[str]:
     try:
         return syncing.read(_existing(workspace, path)).removesuffix("\n").split("\n")
     except OSError as error:
@@ -29,15 +35,16 @@ def store(
     file = workspace.locate(path)
     if len(content) > TEXT_CHARS:
         raise InputError(f"content is over the limit of {TEXT_CHARS:,} characters. Split it.")
-    old = set(lines_of(workspace, path)) if file.is_file() else set()
-    text = _redact_new_lines(clean(content), old, settings)
+    old = _lines_of(workspace, path) if file.is_file() else []
+    content = hidden.restored(clean(content), old, settings)
+    text = _redact_new_lines(content, set(old), settings)
     try:
         mode = file.stat().st_mode & 0o777 if file.exists() else 0o600
         files.write_atomically(str(file), text.encode(), durable=True, mode=mode)
     except OSError as error:
         raise InputError(f"Cannot write {path!r}: {error.strerror}. Pass another path.") from None
     syncing.sync(db, settings, workspace)
-    return text != clean(content)
+    return text != content
 
 
 def delete(db: Connection, settings: Settings, workspace: Workspace, path: str) -> None:
@@ -45,6 +52,7 @@ def delete(db: Connection, settings: Settings, workspace: Workspace, path: str) 
         _existing(workspace, path).unlink()
     except OSError as error:
         raise InputError(f"Cannot delete {path!r}: {error.strerror}.") from None
+    purging.expect(db)
     syncing.sync(db, settings, workspace)
     purging.purge(db, settings)
 

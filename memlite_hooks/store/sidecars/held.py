@@ -16,7 +16,7 @@ from memlite_hooks.store.sidecars import spool, switches
 
 
 def keep(item: Fields) -> None:
-    names = (*config.VARIABLES, config.IN_NOTE_TAKER)
+    names = (*config.VARIABLES, config.IN_NOTE_TAKER, *config.mistyped_variables(os.environ))
     variables = {name: os.environ[name] for name in names if name in os.environ}
     path = os.path.join(HomePaths().held, f"{time.time_ns():020}-{os.getpid()}.json")
     files.write_json(path, {**item, "variables": variables})

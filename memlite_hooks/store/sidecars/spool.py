@@ -12,6 +12,7 @@ from memlite_hooks.base.text.ids import short_id
 CAPTURE, REVIEW = "capture", "review"
 # A worker of release 0.1.0 may outlive an upgrade, and drops an item that has no `event`.
 EVENTS = {"answer": "Stop", "failure": "StopFailure", "end": "SessionEnd"}
+MISSED = ".missed"
 WORKER = "memlite_hooks.background.worker"
 
 
@@ -32,6 +33,19 @@ def add(settings: Settings, item: Fields) -> None:
     fields = {**item, "settings": settings.for_capture(), "event": EVENTS.get(item["kind"], "")}
     fields.setdefault("note_taker", settings.note_taker_id)
     files.write_json(path, fields, durable=only_copy)
+
+
+def note_missed(settings: Settings, agent: str, session_id: str) -> None:
+    """Name a session whose event could not be queued. A full disk mostly has room for a name."""
+    if session_id.replace("-", "").replace("_", "").isalnum():
+        name = f"{short_id(session_id)}.{agent}.{session_id}{MISSED}"
+        files.create_new(os.path.join(settings.paths.spool, name))
+
+
+def missed(settings: Settings) -> list[tuple[str, str, str]]:
+    """List each such file, with its agent and its session."""
+    named = ((path, path.split(".")) for path in files.list_files(settings.paths.spool, MISSED))
+    return [(path, words[-3], words[-2]) for path, words in named]
 
 
 def add_job(settings: Settings, job: str, item: Fields, key: str = "") -> None:

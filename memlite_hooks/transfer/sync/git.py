@@ -14,7 +14,9 @@ SECONDS = 300
 # A scratch clone needs no identity, signature or hook of the user's, and must not alter a byte.
 OPTIONS = f"""-c user.name=memlite -c user.email=memlite@localhost -c commit.gpgsign=false
     -c core.hooksPath={os.devnull} -c core.autocrlf=false -c core.symlinks=false
-    -c gc.autoDetach=false""".split()
+    -c gc.autoDetach=false -c push.gpgSign=false -c push.followTags=false
+    -c push.recurseSubmodules=no -c core.fsmonitor=false -c core.attributesFile={os.devnull}
+    -c color.ui=false""".split()
 URL = re.compile(r"[a-z][a-z+]*://|(?:[\w.-]+@)?[\w.-]{2,}:(?![\\/])|[\w.-]+@[\w.-]+:")
 
 

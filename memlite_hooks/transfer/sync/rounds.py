@@ -15,14 +15,14 @@ from memlite_hooks.base.errors import InputError, cause_of
 from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.settings import Settings
 from memlite_hooks.base.text.ids import short_id
-from memlite_hooks.memory.lifecycle import facts
+from memlite_hooks.memory.lifecycle import consolidation, facts
 from memlite_hooks.memory.outcomes import Outcome
 from memlite_hooks.memory.writing import Writer
 from memlite_hooks.store import connection, memories, projects, targets
 from memlite_hooks.store.targets import Item, Target
-from memlite_hooks.transfer import merging, portable
+from memlite_hooks.transfer import merging, portable, sharing
 from memlite_hooks.transfer.portable import Deletion, PortableMemory, PortableProject, Record
-from memlite_hooks.transfer.sync import segments, sharing
+from memlite_hooks.transfer.sync import segments
 from memlite_hooks.transfer.sync.segments import Line
 
 MOST_SMALL_FILES, SMALL_BYTES = 100, segments.BYTES // 10
@@ -63,6 +63,7 @@ class Round:
         db, target = self.db, self.target
         self._receive(now)
         facts.settle_all(Writer(db, self.settings))
+        consolidation.retire_outdated(Writer(db, self.settings))
         known = portable.Projects.of(db)
         in_use = [r for n, r in known.records.items() if projects.has_memories(db, n)]
         own = [] if self._is_team else in_use

@@ -1,6 +1,8 @@
 """What of a memory goes to the user's own target, and what to a team's."""
 
+from memlite_hooks.base import limits
 from memlite_hooks.base.settings import Settings
+from memlite_hooks.base.text.sizes import keep_ends
 from memlite_hooks.memory.masking import CARD_LISTS, CARD_TEXTS, Masker
 from memlite_hooks.transfer.portable import PortableMemory
 
@@ -31,6 +33,14 @@ PERSONAL: dict[str, object] = {
     "pin_revision": 0,
     "mute_revision": 0,
 }
+ONLY_OF_TURNS: dict[str, object] = {
+    "in_reply_to": "",
+    "sender": "user",
+    "parts": [],
+    "files": [],
+    "files_read": [],
+    "card_only": False,
+}
 NO_CARD: dict[str, object] = dict.fromkeys(CARD_TEXTS, "") | {name: [] for name in CARD_LISTS}
 
 
@@ -48,3 +58,13 @@ def for_team(fact: PortableMemory, settings: Settings, login_name: str) -> Porta
         texts = {"prompt": masked.prompt, "response": masked.response, "triggers": masked.triggers}
         fact = fact.model_copy(update=NO_CARD | texts)
     return fact.model_copy(update=PERSONAL)
+
+
+def from_team(fact: PortableMemory) -> PortableMemory:
+    """Take of a colleague's record only what memlite would have sent: anyone can edit that file."""
+    bounded = {
+        "prompt": fact.prompt[: limits.LABEL_CHARS],
+        "response": keep_ends(fact.response, limits.STORED_RESPONSE_CHARS),
+        "superseded_by": fact.replaced_by,
+    }
+    return fact.model_copy(update=UNSHARED | PERSONAL | ONLY_OF_TURNS | bounded)
