@@ -96,5 +96,5 @@ if __name__ == "__main__":
         print(json.dumps(count_masks(options.data, options.show)))
     else:
         for path in sorted(CASES.glob("*.toml")):
-            show = options.show and path.stem == "tuned"
+            show = options.show and path.stem.startswith("tuned")
             print(path.stem, json.dumps(score(path, range(5), show)))

@@ -151,6 +151,10 @@ def _strong_password(rng: Random) -> str:
     return "".join(characters)
 
 
+def _human_password(rng: Random) -> str:
+    return VALUES[rng.choice(["pw_word", "pw_year", "pw_leet", "pw_symbol", "pw_random"])](rng)
+
+
 def _basic_auth(rng: Random) -> str:
     pair = f"{rng.choice(GIVEN_NAMES)}:{_title_word(rng)}{rng.randint(100, 9999)}"
     return base64.b64encode(pair.encode()).decode()
@@ -278,6 +282,8 @@ SECRETS: dict[str, Builder] = {
     "pw_phrase": lambda rng: "-".join(rng.sample(WORDS, rng.randint(3, 4))),
     "pw_lower": lambda rng: "".join(rng.sample(WORDS, 2)),
     "pw_pinyin": _join(_one_of(*PINYIN), _one_of("520", "1314", "888", "666", "2023")),
+    "human_password": _human_password,
+    "base64_password": lambda rng: base64.b64encode(_human_password(rng).encode()).decode(),
     "pw_encoded": _join(_title_word, _one_of("%40", "%23", "%21"), _number(100, 9999)),
     "pin": _layout("####", "######"),
     "pin6": _layout("######"),

@@ -11,8 +11,8 @@ from memlite_hooks.privacy.masks import Span
 ASSIGNMENT = (
     r"[\\\"'`\]*]{0,9}"
     r"(?:(?: ?: ?&?[A-Za-z][\w.<>\[\]|?' ]{1,24}?| (?i:(?:as )?string|text|str)) (?==[^=]))?"
-    r"[ \t\xa0\u3000]{0,40}"
-    r"(?:=>|:=|\?=|\|\|=|={1,3}|!==?|<-|:(?!:)|：|＝|%3[dD])\*{0,2}[ \t\xa0\u3000]{0,40}"
+    r"[ \t\xa0\u202f\u3000]{0,40}"
+    r"(?:=>|:=|\?=|\|\|=|={1,3}|!==?|<-|:(?!:)|：|＝|%3[dD])\*{0,2}[ \t\xa0\u202f\u3000]{0,40}"
 )
 # An opening quote, with a string prefix or a wrapper such as SecretStr( or []byte(.
 QUOTE = (
@@ -40,6 +40,12 @@ def find(text: str, name: names.Name) -> Iterator[Span]:
 
 def literal_at(text: str, position: int, name: names.Name) -> Iterator[Span]:
     """Yield the value that starts here if it is a secret, given the name it is bound to."""
+    for start, end, kind in _literal_at(text, position, name):
+        if text[start:end].isdigit() or not name.needs_digits:
+            yield start, end, kind
+
+
+def _literal_at(text: str, position: int, name: names.Name) -> Iterator[Span]:
     if quoted := quoted_at(text, position):
         start, end = quoted
         if _quoted_is_secret(text[start : min(end, start + JUDGED)], name):
@@ -48,6 +54,9 @@ def literal_at(text: str, position: int, name: names.Name) -> Iterator[Span]:
         end = position + len(value)
         tight = name.written.isupper() and text[name.end : position] == "="
         following, _, _ = text[end : end + 24].partition("\n")
+        is_annotation = text[name.end : position].strip("? ") == ":"
+        if is_annotation and values.is_type(value, following):
+            return
         if _bare_is_secret(value, following, name, tight=tight):
             was_cut = len(value) >= JUDGED - 4
             rest = re.compile(BARE).match(text, end, end + values.LONGEST) if was_cut else None
@@ -80,7 +89,7 @@ def bare_at(text: str, position: int, name_start: int) -> str:
         value = re.split(r"[;&,][A-Za-z_]{2,}=|;[A-Z][a-z]+$", value)[0]
     if text[name_start - 1 : name_start] in ("?", "&"):
         value = value.partition("&")[0]
-    value = value.rstrip(".,;:\\")
+    value = value.rstrip(".,;:\\").removesuffix("**")
     while value[-1:] in OPENERS and value.count(value[-1]) > value.count(OPENERS[value[-1]]):
         value = value[:-1].rstrip(".,;")
     return value
@@ -120,17 +129,24 @@ def _bare_is_secret(value: str, following: str, name: names.Name, *, tight: bool
     # In NAME=value and `a=b password=value c=d`, a bare word is text and not a variable.
     among_pairs = following[:1] == " " and "=" in following and following[1:2].isalpha()
     is_text = name.written.isupper() or name.written.startswith("-") or among_pairs
-    if name.trust == names.ANY_VALUE and not values.is_variable(value):
+    # Random letters can pass for a name in camel case, but an environment holds no such names.
+    is_variable = values.is_variable(value) and not (tight and _is_in_camel_case(value))
+    if name.trust == names.ANY_VALUE and not is_variable:
         if values.has_digit(value) or values.is_password_shaped(value):
             return len(value) >= 4
         return value[0].isalnum() and (ends_line or is_text or "-" in value)
     return _shows_enough(value, name) or (ends_line and _is_worded_secret(value, name))
 
 
+def _is_in_camel_case(value: str) -> bool:
+    is_mixed = value.isalpha() and not value[1:].islower() and not value.isupper()
+    return is_mixed and not values.is_secret_word(value.lower())
+
+
 def _shows_enough(value: str, name: names.Name) -> bool:
     if name.trust == names.RANDOM_VALUE:
         # Claude Code's own session ids are UUIDs, and people quote them all day.
-        session_id = "sess" in name.written.lower() and value.count("-") == 4
+        session_id = "sess" in name.written.lower() and value.count("-") >= 3
         path = value.count("/") + value.count(":") > 1 and value.islower()
         return len(value) >= 16 and values.is_random(value) and not session_id and not path
     if value.isdigit():

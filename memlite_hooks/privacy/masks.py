@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 Span = tuple[int, int, str]
 
 # Raise this when any rule changes. Each memory records the version that it was masked under.
-RULES_VERSION = 1
+RULES_VERSION = 2
 OPENING = "[REDACTED:"
 MASK = r"\[REDACTED:[a-z_]{1,30}\]"
 MOST_PASSES = 6

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from memlite_hooks.base import limits
+from memlite_hooks.privacy import languages
 from memlite_hooks.privacy.masks import OPENING, CannotFinish
 
 # How sure a name makes us, and so how little the value itself has to show.
@@ -26,7 +27,7 @@ QUALIFIERS = frozenset(
     str string hex b base confirm confirmation again admin root db primary secondary backup v data
     """.split()
 )
-PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "passwort", "pwd", "pswd")
+PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "pwd", "pswd")
 PASS_OWNERS = tuple("db store key ssh smtp user admin root become require auth mail sql".split())
 NOT_A_PASS = ("bypass", "compass", "surpass", "overpass", "askpass", "renderpass", "proxypass")
 SECRET_KEYS = tuple(
@@ -56,6 +57,8 @@ class Name:
         self.end = end
         self.kind = kind
         self.trust = trust
+        # Any other pin than a number fixes a version, or is the leg of a chip.
+        self.needs_digits = self.written.lower().endswith("pin")
 
 
 def find(text: str, lowered: str) -> Iterator[Name]:
@@ -77,8 +80,11 @@ def _names(text: str, lowered: str) -> Iterator[Name]:
             written = text[start:end].rstrip(".-")
             if end not in seen and not text.endswith(OPENING, 0, start):
                 seen.add(end)
-                if meaning := _two_words(text, start, written) or classify(written):
+                meaning = _two_words(text, start, written) or classify(written)
+                if meaning and not _is_a_verdict(text, start, written):
                     yield Name(text, start, start + len(written), *meaning)
+    for start, end, is_sure in languages.find(text, lowered):
+        yield Name(text, start, end, "password", ANY_VALUE if is_sure else UNWORDLIKE_VALUE)
     if not text.isascii():
         yield from _chinese_names(text)
 
@@ -90,6 +96,13 @@ def _two_words(text: str, start: int, written: str) -> tuple[str, int] | None:
     if is_key and f"{before[:-1]}key".endswith(SECRET_KEYS):
         return "secret", UNWORDLIKE_VALUE
     return None
+
+
+def _is_a_verdict(text: str, start: int, written: str) -> bool:
+    """Whether it is PASS before a test, which is named by a path or as Go or pytest would."""
+    after = text[start + len(written) : start + len(written) + REACH]
+    test = r":? +(?:\S*(?:/\S*\.\w|\.(?:test|spec)\.|::)|\S+ \([\d.]+ ?m?s\)|(?i:test|benchmark))"
+    return written == "PASS" and bool(re.match(test, after))
 
 
 def _chinese_names(text: str) -> Iterator[Name]:

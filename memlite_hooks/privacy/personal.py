@@ -49,6 +49,15 @@ PHONE_CUE = re.compile(
 )
 SSN_CUE = re.compile(r"(?i)ssn|social.?security|tax.?id")
 NOT_A_CARD = re.compile(r"(?i)(?:id|seed|nonce|offset|hash|size|bytes)\W{0,4}$")
+COUNTS = re.compile(
+    r"(?i)(?:(?:\b|_)(?:build|version|size|id|count|total|bytes|timestamp|offset|seed|order|ticket|run|seen)"
+    r"(?: ?code| number| no\.?)?(?: is| was)?\W{0,4}|[/-]\w+:|\bfrom \d{1,6} to )$"
+)
+UNIT = re.compile(
+    r"(?i) ?(?:(?:bytes?|[kmg]i?b|b|[mnµ]?s|rows|records|items|tokens|lines|requests|files)\b"
+    r"|[筆笔条條行字])"
+)
+USUAL_ENDINGS = frozenset("com org net edu gov info biz dev app example email mail online".split())
 NOBODY = ("git@", "noreply@", "no-reply@", "user@example.", "you@example.", "name@example.")
 NOT_A_MAILBOX = re.compile(r"(?:://|\b(?:ssh|scp|sftp|rsync|mosh)(?: -\S+(?: \S+)??)* )$")
 
@@ -56,13 +65,17 @@ NOT_A_MAILBOX = re.compile(r"(?:://|\b(?:ssh|scp|sftp|rsync|mosh)(?: -\S+(?: \S+
 def find(text: str) -> Iterator[Span]:
     if "@" in text or "%40" in text:
         for match in EMAIL.finditer(text):
-            if _is_mailbox(match[0], _before(text, match), text[match.end() : match.end() + 2]):
+            if _is_mailbox(match[0], _before(text, match), _after(text, match)):
                 yield (*match.span(), "email")
     for match in IBAN.finditer(text):
         for start, end in _recognise("iban", match[0]):
             yield match.start() + start, match.start() + end, "iban"
     for match in NUMBER.finditer(text):
-        yield from _in_number(match[0], match.start(), _before(text, match))
+        yield from _in_number(match[0], match.start(), _before(text, match), _after(text, match))
+
+
+def _after(text: str, match: re.Match[str]) -> str:
+    return text[match.end() : match.end() + 16]
 
 
 def _before(text: str, match: re.Match[str]) -> str:
@@ -70,15 +83,25 @@ def _before(text: str, match: re.Match[str]) -> str:
 
 
 def _is_mailbox(address: str, before: str, after: str) -> bool:
-    machine = address.lower().startswith(NOBODY) or after in (":/", ":~")
+    machine = address.lower().startswith(NOBODY) or after.startswith((":/", ":~"))
     # OpenSSH names its ciphers like addresses, and `\n@CLAUDE.md` is a file.
     machine |= address.endswith(("@openssh.com", "@libssh.org", ".md"))
-    if machine or NOT_A_MAILBOX.search(before):
+    if machine or NOT_A_MAILBOX.search(before) or _is_product(address, before, after):
         return False
     return bool(_recognise("email", address.replace("%40", "@")))
 
 
-def _in_number(number: str, start: int, before: str) -> Iterator[Span]:
+def _is_product(address: str, before: str, after: str) -> bool:
+    """Whether it multiplies matrices, as in `W@x.data`: many attributes are domains too."""
+    local, _, domain = address.partition("@")
+    name, _, ending = domain.rpartition(".")
+    if len(ending) == 2 or ending.lower() in USUAL_ENDINGS or "." in name:
+        return False
+    is_in_code = before.rstrip().endswith(("=", "+", "*", "return")) or after.startswith(("(", "["))
+    return is_in_code or len(name) < 3 or (len(local) < 3 and local != local.lower())
+
+
+def _in_number(number: str, start: int, before: str, after: str) -> Iterator[Span]:
     digits = sum(map(str.isdigit, number))
     end = start + len(number)
     card = CARD.match(number.lstrip("("))
@@ -92,7 +115,10 @@ def _in_number(number: str, start: int, before: str) -> Iterator[Span]:
             yield start, end, "national_id"
     elif 8 <= digits <= 15 and not re.match(r"\d{4}-\d\d-\d\d|(?:\d{1,3}\.){3}\d{1,3}$", number):
         phone = number if ")" in number else number.removeprefix("(")
-        if _is_phone(phone, digits, before):
+        is_count = not any(mark in number for mark in " ()") and (
+            COUNTS.search(before) or UNIT.match(after)
+        )
+        if not is_count and _is_phone(phone, digits, before):
             yield end - len(phone), end, "phone"
 
 

@@ -69,8 +69,10 @@ def near_name(text: str, name: names.Name) -> Iterator[Span]:
     if statement and (stated := list(_stated(text, statement.end(), name))):
         yield from stated
         return
-    # Tests pass and versions are pinned all day, so those words speak only for their neighbour.
-    telling = name.trust > names.RANDOM_VALUE and name.written.lower() not in ("pass", "pin")
+    if name.needs_digits:
+        return
+    # Tests pass all day, so that word speaks only for its neighbour.
+    telling = name.trust > names.RANDOM_VALUE and name.written.lower() != "pass"
     if telling and (handed := HANDED_OVER.match(text, name.end)):
         value = handed[1]
         chosen = could_be_secret(value) and not SEPARATED_WORDS.fullmatch(value)

@@ -7,7 +7,18 @@ from functools import partial
 from memlite_hooks.base import log
 from memlite_hooks.base.errors import RedactionError
 from memlite_hooks.base.settings import Settings
-from memlite_hooks.privacy import fast, masks, names, personal, prose, providers, syntax, values
+from memlite_hooks.privacy import (
+    fast,
+    manifests,
+    masks,
+    names,
+    personal,
+    positions,
+    prose,
+    providers,
+    syntax,
+    values,
+)
 
 MOST_ECHOES = 100
 ASKING_CHARS = 300
@@ -67,9 +78,11 @@ def _find(text: str, settings: Settings) -> Iterator[masks.Span]:
     if masks.OPENING in text:
         yield from fast.find(text, settings, _search_in_time)
     yield from personal.find(text)
-    yield from syntax.in_position(text)
+    lowered = fast.lower_in_place(text)
+    yield from positions.find(text, lowered)
+    yield from manifests.find(text)
     yield from syntax.in_tables(text)
-    for name in names.find(text, fast.lower_in_place(text)):
+    for name in names.find(text, lowered):
         yield from syntax.after_name(text, name)
         yield from prose.near_name(text, name)
     yield from prose.near_sign_in(text)
@@ -78,8 +91,8 @@ def _find(text: str, settings: Settings) -> Iterator[masks.Span]:
 
 
 def _mask_echoes(texts: list[str], found: dict[str, str], settings: Settings) -> list[str]:
-    # A password such as `postgres` is also an ordinary word, so only unusual values are chased.
     """Mask the values in `found` wherever else they stand."""
+    # A password such as `postgres` is also an ordinary word, so only unusual values are chased.
     unusual = [v for v in found if values.is_password_shaped(v) or v.count("-") > 1][-MOST_ECHOES:]
 
     def find(text: str) -> Iterator[masks.Span]:

@@ -17,7 +17,7 @@ KEYWORDS = frozenset(
 SECRET_ENDINGS = ("password", "passwd", "pwd", "secret", "token", "apikey")
 PLACEHOLDER = (
     r"\$(?:[{(].*|[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*(?:[:.\[-].*)?|\d)|[#%@]?\{.*\}|\{\{.*|<.*>|<[%<].*"
-    r"|%(?:\(\w+\))?[svd]|%\w+%|[:@][a-z_]+|![A-Za-z]+|\[[\w ]*\]"
+    r"|[~^>=< ]{1,4}\d[\d.]*|%(?:\(\w+\))?[svd]|%\w+%|[:@][a-z_]+|![A-Za-z]+|\[[\w ]*\]"
     r"|[*xX•.…_#?-]+|.*(?:\.\.\.|…|\*\*\*|xxxx).*"
     r"|(?i:(?:your|insert|replace|enter)[-_ ][a-z_ -]+|[a-z_ -]+[-_ ]here)"
 )
@@ -29,6 +29,10 @@ TRADE_WORDS = (
     r"|auth|log|fido|ntlmv|psycopg|sqlite|boto|krb)[-_.]?\d+(?:[-.]\d+)*(?:id|mb4|[a-z]\d?(?![a-z]))?"
     r"|i18n|l10n|a11y|k8s|e2e|2fa|1password|\d+(?:\.\d+)?-?(?:bits?|bytes?|char\w*|digits?|[kmg]i?b"
     r"|m?s|sec\w*|min\w*|h|hours?|d|days?|px|x|k|m|st|nd|rd|th)\b"
+)
+NUMBERED_TYPES = (
+    r"(?:U?[Ii]nt|Float|Bytes|[HU]|Sha|SHA|Aes|AES|Base|Utf|Pkcs|PKCS|Argon|OAuth|Fido|Ipv)"
+    r"(?:[1248]|12|16|32|64|128|256|384|512)|(?:Ed|X|Curve)(?:25519|448|509)|Secp\d{3}[kr]1"
 )
 
 
@@ -58,6 +62,17 @@ def is_code(value: str) -> bool:
     rest = re.sub(TRADE_WORDS, "", head, flags=re.I) if has_digit(head) else head
     parts = re.findall(r"[A-Za-z0-9]+", rest)
     return all((part.islower() and part.isalpha()) or is_worded(part) for part in parts)
+
+
+def is_type(value: str, following: str) -> bool:
+    """Whether what follows a name and a colon is a type with a digit, such as Uint8Array."""
+    name = re.split(r"[\[<|?]", value)[0]
+    if not name[:1].isupper() or not has_digit(name):
+        return False
+    is_in_code = name != value or following.lstrip().startswith(tuple(",);=|`{"))
+    known = rf"(?:[A-Z][a-z]+|I)*(?:{NUMBERED_TYPES})(?:[A-Z][a-z]+)*"
+    worded = r"[A-Za-z]+\d{1,3}(?:[A-Z][a-z]{2,})+"
+    return bool(re.fullmatch(known, name) or (is_in_code and re.fullmatch(worded, name)))
 
 
 def is_variable(value: str) -> bool:

@@ -3,6 +3,7 @@
 from math import log1p
 
 from memlite_hooks.recall import fitted, strength
+from memlite_hooks.recall.query import Query
 from memlite_hooks.recall.ranking import Candidate, Ranking
 from memlite_hooks.store import lookup
 from memlite_hooks.store.connection import Connection
@@ -68,6 +69,15 @@ def _asks_about_past(text: str) -> bool:
     text = text.lower().replace("’", "'")
     words = [word.strip(",.?!") for word in text.split()]
     return not PAST_WORDS.isdisjoint(words) or any(phrase in text for phrase in PAST_PHRASES)
+
+
+def is_on_subject(query: Query, terms: str, passages: bytes = b"") -> bool:
+    """Whether more than small words tie a memory to a prompt, where no list has left those out."""
+    if not query.telling:
+        return True
+    from memlite_hooks.recall import foreign
+
+    return foreign.is_about(query.telling, terms, passages)
 
 
 def is_a_question(text: str) -> bool:

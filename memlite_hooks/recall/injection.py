@@ -116,6 +116,15 @@ def decide(
     decision.reasons = {candidate.id: _why_barred(candidate) for candidate in ranking.barred}
     if not ranking.candidates:
         return decision
+    if ranking.query.telling:
+        on_subject = [
+            c for c in ranking.candidates if gate.is_on_subject(ranking.query, c.terms, c.passages)
+        ]
+        decision.keep(ranking.candidates, on_subject, "gate")
+        if not on_subject:
+            decision.verdict = "weak"
+            return decision
+        ranking.candidates = on_subject
     decision.confidence = gate.confidence(ranking)
     chosen, labels = _pass_the_gate(db, decision, ranking, settings, session)
     taught = _teach(chooser, decision, ranking, chosen, budget - frame.FRAME_TOKENS)

@@ -18,6 +18,8 @@ from memlite_hooks.store.connection import Connection
 ABOUT_REMEMBERING = frozenset("remember remind recall earlier previously ago exactly".split())
 MOST_WORDS = 64
 MOST_TERMS = 96
+# A prompt with this share of words that the model knows is in its language.
+MOSTLY_KNOWN = 0.75
 # Most Chinese pairs that the model does not know straddle two words.
 UNKNOWN_PAIR_WEIGHT = 0.1
 
@@ -39,6 +41,8 @@ class Query:
         self.meaning: dict[str, float] = {}
         # The share of the prompt that the model has vectors for.
         self.covered = 0.0
+        # In a language whose small words we do not know: how much each term says. Otherwise empty.
+        self.telling: dict[str, float] = {}
 
 
 def read(db: Connection, text: str, shelves: Sequence[int]) -> Query:
@@ -63,6 +67,12 @@ def read(db: Connection, text: str, shelves: Sequence[int]) -> Query:
     query.meaning = _meaning(words, rows)
     known = sum(query.meaning[stem(word)] for word in rows)
     query.covered = min(1.0, known / (sum(query.meaning.values()) or 1))
+    whole = [word for word, pieces in rows.items() if len(pieces) == 1]
+    if len(whole) < MOSTLY_KNOWN * len(words):
+        from memlite_hooks.recall import foreign
+
+        if foreign.is_foreign(text, set(words), whole):
+            query.telling = foreign.tellingness(chosen, query.holders)
     return query
 
 

@@ -7,12 +7,16 @@ from memlite_hooks.base.text.sizes import is_wide
 from memlite_hooks.base.text.stem import stem
 from memlite_hooks.base.text.stopwords import STOP_CHARACTERS, STOP_PAIRS, STOP_WORDS
 
-# Raise this when words or terms change: stores then rebuild their index.
-TOKENIZER_VERSION = 1
+# Raise this when words, terms or the bundled model change: stores then rebuild their index.
+TOKENIZER_VERSION = 2
 LONGEST_TERM = 48
 CACHE_SIZE = 200_000
 
 CHUNK = re.compile(r"\w+(?:[.-]\w+)*(?:\+\+|#(?!\w))?")
+# Python does not count a combining mark as a letter, though Hindi or Thai has one in most words.
+MARKS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0670\u0900-\u0963\u0966-\u0eff"
+CHUNK_WITH_MARKS = CHUNK.pattern.replace(r"\w+", rf"[\w{MARKS}]+")
+MARK_STARTS = b"\xcc\xcd\xd6\xd7\xd9\xe0"
 PART = r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*|[0-9]+"
 
 Analysis = tuple[list[str], list[str]]
@@ -27,7 +31,7 @@ def analyse(text: str) -> Analysis:
     """
     words: list[str] = []
     terms: list[str] = []
-    for chunk in CHUNK.findall(text):
+    for chunk in chunks_of(text):
         known = _cache.get(chunk)
         if known is None:
             if len(_cache) >= CACHE_SIZE:
@@ -37,6 +41,12 @@ def analyse(text: str) -> Analysis:
         words += chunk_words
         terms += chunk_terms
     return words, terms
+
+
+def chunks_of(text: str) -> list[str]:
+    """Split a text into its words as they are written."""
+    has_marks = not text.isascii() and any(map(text.encode(errors="replace").count, MARK_STARTS))
+    return re.findall(CHUNK_WITH_MARKS, text) if has_marks else CHUNK.findall(text)
 
 
 def words_of(text: str) -> list[str]:
@@ -64,9 +74,11 @@ def _ascii_chunk(chunk: str) -> Analysis:
 
 
 def _mixed_chunk(chunk: str) -> Analysis:
+    from memlite_hooks.base.text.folding import fold
+
     words: list[str] = []
     terms: list[str] = []
-    for wide, characters in groupby(chunk, is_wide):
+    for wide, characters in groupby(fold(chunk), is_wide):
         run = "".join(characters)
         if run.isascii():
             run_words, run_terms = _ascii_chunk(run)

@@ -5,7 +5,7 @@ from math import log1p, sqrt
 
 from memlite_hooks.base.text.routine import ROUTINE
 from memlite_hooks.base.text.words import terms_of
-from memlite_hooks.recall import vectors
+from memlite_hooks.recall import gate, vectors
 from memlite_hooks.recall.lessons.choosing import Chooser
 from memlite_hooks.recall.lessons.lesson import Lesson
 from memlite_hooks.recall.query import Query
@@ -34,6 +34,7 @@ def called_up(chooser: Chooser, ranking: Ranking, confidence: float) -> list[Les
     slots.update(candidate.slot for candidate in ranking.candidates if candidate.fact_type)
     found = [Lesson(row, "prompt") for row in lessons.at_slots(db, slots)]
     terms = lessons.terms(db, [lesson.slot for lesson in found])
+    found = [one for one in found if gate.is_on_subject(query, terms.get(one.slot, ""))]
     shares = _shares(ranking)
     for lesson in found:
         lesson.fit = _fit(db, lesson, set(terms.get(lesson.slot, "").split()), ranking)
