@@ -111,6 +111,8 @@ class Agent(Protocol):
     follows_imports: bool
     # Whether the brief has to wait for the first prompt, as a start's output may be dropped.
     briefs_with_prompt: bool
+    # Whether what it was told can leave its context with no event, so that `lost_since` is asked.
+    drops_context_silently: bool
     # Whether its transcript has the whole turn by the time that the answer's hook runs.
     writes_before_hooks: bool
 
@@ -138,8 +140,8 @@ class Agent(Protocol):
     def inherited(self, event: Event) -> set[str] | None:
         """Find the ids that a forked session's context holds. None if it is too early to tell."""
 
-    def lost_since(self, event: Event, offset: int) -> tuple[Loss, int]:
-        """Tell what has left the context with no event to say so, and the next call's offset."""
+    def lost_since(self, event: Event, mark: int) -> tuple[Loss, int]:
+        """Tell what has left the context since the call that gave `mark`, and give a new one."""
 
     @property
     def history(self) -> History: ...

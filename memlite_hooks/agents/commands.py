@@ -14,6 +14,10 @@ def program() -> str:
     return Path(sys.executable).as_posix()
 
 
+def on_windows() -> bool:
+    return sys.platform == "win32"
+
+
 def hook_command(agent: str = "", python: str = "") -> str:
     """Give the hook's command as one string: a client too old for `args` would run bare Python."""
     return shlex.join(

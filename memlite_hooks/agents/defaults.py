@@ -19,6 +19,7 @@ class Adapter:
     plan_opening = ""
     follows_imports = False
     briefs_with_prompt = False
+    drops_context_silently = False
     writes_before_hooks = True
 
     def reply(self, event: Event, context: str, message: str) -> str:
@@ -40,7 +41,7 @@ class Adapter:
     def inherited(self, event: Event) -> set[str] | None:
         return set()
 
-    def lost_since(self, event: Event, offset: int) -> tuple[Loss, int]:
+    def lost_since(self, event: Event, mark: int) -> tuple[Loss, int]:
         return "nothing", 0
 
     @property

@@ -30,7 +30,7 @@ class LogReader:
         # Of the record that is being taken.
         self.offset = start
         self.turn: Turn | None = None
-        self._start = start
+        self.start = start
         self._finished: list[Turn] = []
         self._standing: list[str] = []
         self._rewound: list[str] = []
@@ -74,7 +74,7 @@ class LogReader:
 
     @property
     def rewinds(self) -> Rewinds:
-        if self._has_rewound and self._start:
+        if self._has_rewound and self.start:
             whole = type(self)(self.path, 0, self.cwd)
             deque(whole._read(), maxlen=0)
             return whole.rewinds
@@ -86,7 +86,7 @@ class LogReader:
         if not self.begin(first_record(self.path)):
             self.records = 1
             return
-        for line in jsonl.read(self.path, self._start):
+        for line in jsonl.read(self.path, self.start):
             if line.record is None:
                 self.bad_lines.append(line.number)
                 self.lose_a_line()

@@ -47,7 +47,7 @@ def caller(fields: dict[str, Any]) -> Agent | None:
 
     None for Cursor and Copilot CLI, whose turns we could neither read nor answer.
     """
-    if "cursor_version" in fields or "conversation_id" in fields:
+    if "cursor_version" in fields or "generation_id" in fields:
         return None
     if "prompt_id" in fields:
         return DEFAULT

@@ -6,7 +6,7 @@ from itertools import islice
 SHORT_NAMES = ("prompts", "spool", "sessions", "skipped", "workspace", "sync", "lock", "log")
 # An id or a time starts the name of each of our small files.
 OUR_FILE = r"(?:[a-z2-7]{12}|\d{20})(?:-[a-z0-9-]+)?(?:\.[\w.-]+)?|probe"
-LOG_LINE = rb"\d{4}-\d\d-\d\dT[\d:]{8}Z (?:hook|worker|memlite|mcp|cannot|session|held)"
+LOG_LINE = rb"\d{4}-\d\d-\d\dT[\d:]{8}Z (?![A-Z]+\b|\[)|\Z"
 SAMPLED_FILES = 8
 
 
@@ -78,11 +78,12 @@ class StorePaths:
         return self._named("log")
 
     def _named(self, kind: str) -> str:
-        """Give a name that nobody else would use, unless release 0.1.0 has made the short one."""
+        """Give the short name, unless the user has taken that, or once had."""
         short, unmistakable = f"{self._stem}.{kind}", f"{self.store}.memlite-{kind}"
         if not self._has_neighbours:
             return short
-        return short if not os.path.exists(unmistakable) and _is_ours(short, kind) else unmistakable
+        is_taken = os.path.lexists(short) and not _is_ours(short, kind)
+        return unmistakable if is_taken or os.path.exists(unmistakable) else short
 
     def backup(self, version: int | str) -> str:
         return f"{self.store}.backup-format-{version}"
@@ -126,13 +127,14 @@ def _is_ours(path: str, kind: str) -> bool:
             return is_private and not status.st_size
         if kind == "log":
             with open(path, "rb") as file:
-                return bool(re.match(LOG_LINE, file.read(60)))
+                return is_private and bool(re.match(LOG_LINE, file.read(60)))
         with os.scandir(path) as entries:
             names = [entry.name for entry in islice(entries, SAMPLED_FILES)]
     except OSError:
         return False
-    if kind == "workspace":
-        return bool(names) and {"MEMORY.md", "memory"}.issuperset(names)
+    names = [name for name in names if not name.startswith(".")]
+    if kind == "workspace" and names:
+        return any(os.path.exists(os.path.join(path, own)) for own in ("MEMORY.md", "memory"))
     # A word such as "conversation" could pass for an id, but not in a folder that others can read.
     has_ids = is_private or any(not name[:12].isalpha() for name in names)
     return has_ids and all(re.fullmatch(OUR_FILE, name) for name in names)

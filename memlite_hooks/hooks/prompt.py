@@ -36,7 +36,7 @@ def handle(event: Event, project: Project, settings: Settings, deadline: float) 
     state = SessionState.load(settings, event.session_id)
     decision, brief = injection.Decision("failed"), ""
     try:
-        if event.agent.briefs_with_prompt and settings.recall:
+        if settings.recall and (event.agent.drops_context_silently or state.brief_is_due):
             from memlite_hooks.hooks import session
 
             brief = session.with_prompt(event, project, settings, state)

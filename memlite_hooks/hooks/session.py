@@ -48,7 +48,7 @@ def _start(event: Event, project: Project, settings: Settings) -> None:
 
 
 def with_prompt(event: Event, project: Project, settings: Settings, state: SessionState) -> str:
-    """Give the brief of an agent that takes it with a prompt, if its context lacks one."""
+    """Give the brief with a prompt, if it had to wait for one or has left the context."""
     lost, state.checked_until = event.agent.lost_since(event, state.checked_until)
     if lost == "everything":
         state.forget_context(event.timestamp)

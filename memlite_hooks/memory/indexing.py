@@ -34,9 +34,17 @@ def analyse(model: Model, items: Sequence[tuple[MemoryRecord, list[Passage]]]) -
 
 
 def is_current(db: Connection, model_name: str) -> bool:
-    """Whether the index was made by this model and by today's tokenizer."""
+    """Whether the index was made by this model, and by today's tokenizer or a later one."""
     meta = connection.get_meta(db)
+    if is_from_a_later_release(db) and meta.get("model") == model_name:
+        return True
     return all(meta.get(key) == value for key, value in _versions(model_name).items())
+
+
+def is_from_a_later_release(db: Connection) -> bool:
+    """If so, it is kept, or two releases that share a store would rebuild its index in turn."""
+    made_by = connection.get_meta(db).get("tokenizer", "")
+    return made_by.isdecimal() and int(made_by) > words.TOKENIZER_VERSION
 
 
 def refresh(db: Connection, model_name: str) -> None:

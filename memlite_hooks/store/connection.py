@@ -19,6 +19,7 @@ Cursor = sqlite3.Cursor
 Row = sqlite3.Row
 
 APPLICATION_ID = 0x4D454D4C  # "MEML"
+OLDEST_SQLITE = (3, 37)
 FORMAT_VERSION = 5
 # A hook cannot migrate, so it reads every format from this on. Raise it when `lookup` cannot.
 OLDEST_FOR_HOOKS = 1
@@ -67,6 +68,8 @@ def open_anchor(path: str) -> Connection | None:
 
 def stored_version(db: Connection, path: str) -> int:
     """Read the file's format version, 0 if it is empty. Refuse a file that we must not touch."""
+    if tuple(map(int, sqlite3.sqlite_version.split(".")[:2])) < OLDEST_SQLITE:
+        raise _unfit("is too old")
     application, version, objects = db.execute(
         "select *, (select count(*) from sqlite_master) "
         "from pragma_application_id, pragma_user_version"
@@ -88,6 +91,8 @@ def stored_version(db: Connection, path: str) -> int:
 
 
 def explain(error: sqlite3.Error | OSError, path: str) -> StoreError:
+    if _lacks_a_feature(error):
+        return _unfit("was built without FTS5 or JSON")
     folder = os.path.dirname(path)
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     if _lacks_a_table(error) or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
@@ -113,7 +118,21 @@ def is_unavailable(error: Exception) -> bool:
     """Whether the cause is a lock, a full disk or damage, and not what was being written."""
     code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
     own_fault = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_TOOBIG)
-    return code not in own_fault or _lacks_a_table(error)
+    return code not in own_fault or _lacks_a_table(error) or _lacks_a_feature(error)
+
+
+def _unfit(fault: str) -> StoreError:
+    return StoreError(
+        f"This Python's SQLite, {sqlite3.sqlite_version}, {fault}. memlite needs "
+        f"{'.'.join(map(str, OLDEST_SQLITE))} or newer, with FTS5 and JSON. Install memlite with "
+        "a Python from uv or python.org, which bring their own.",
+        fix="uv tool install --managed-python --python 3.13 .  # in your clone",
+    )
+
+
+def _lacks_a_feature(error: Exception) -> bool:
+    missing = ("no such module: fts5", "no such function: json", "no such table: json_")
+    return isinstance(error, sqlite3.Error) and str(error).startswith(missing)
 
 
 def _lacks_a_table(error: Exception) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 from memlite_hooks.base import clock, jsonl
 from memlite_hooks.base.errors import InputError
-from memlite_hooks.base.text.unicode import decode_leniently
+from memlite_hooks.base.text.unicode import decode
 from memlite_hooks.memory.reports import folder, markdown
 from memlite_hooks.transfer import portable
 from memlite_hooks.transfer.portable import Header, PortableMemory, Record
@@ -65,7 +65,7 @@ def read_jsonl(path: Path) -> Iterator[tuple[str, Any]]:
 def read_json(path: Path) -> Iterator[tuple[str, Any]]:
     """Yield the places and fields in an object or a bare list. A torn file is refused whole."""
     try:
-        content = json.loads(decode_leniently(path.read_bytes()), strict=False)
+        content = json.loads(decode(path.read_bytes()), strict=False)
     except json.JSONDecodeError as error:
         raise InputError(f"at line {error.lineno} it is cut short or is not JSON") from None
     except (ValueError, RecursionError):

@@ -82,12 +82,14 @@ class Importer:
 
     def _parsed(self, path: Path, placed: Iterable[tuple[str, Any]]) -> Iterator[Record]:
         """Validate each record. A bad one is named by its place, and costs only itself."""
-        bad = 0
+        bad = good = 0
         for place, fields in placed:
             try:
                 if fields is None:
                     raise InputError("torn, too long or not JSON")
-                yield portable.parse(fields)
+                record = portable.parse(fields)
+                good += isinstance(record, PortableMemory | Deletion)
+                yield record
             except portable.NewerFormat:
                 raise
             except InputError as error:
@@ -96,6 +98,8 @@ class Importer:
                     self.problems.append(f"{path}: skipped {place}: {error}")
         if bad > MOST_PROBLEMS_PER_FILE:
             self.problems.append(f"{path}: skipped {bad - MOST_PROBLEMS_PER_FILE:,} more")
+        if bad and not good:
+            raise InputError("it has no memory that can be read")
 
     def _database(self, path: Path) -> None:
         # Copying our live file would close a handle on it, and so drop our locks.

@@ -136,7 +136,9 @@ def parse(fields: Any) -> Record:
         first = error.errors()[0]
         if first["type"].startswith("union"):
             raise UnknownType("no known type of record") from None
-        raise InputError(": ".join([*map(str, first["loc"][1:2]), first["msg"]])) from None
+        raise InputError(
+            ": ".join([*map(str, first["loc"][1:2]), first["msg"].removeprefix("Value error, ")])
+        ) from None
     if isinstance(record, Header) and record.version > VERSION:
         raise NewerFormat(
             f"it is in format {record.version}, and this memlite reads up to {VERSION}. Upgrade "

@@ -113,8 +113,9 @@ def _read(session: Session, report: Report, advance: Advance) -> Iterator[Exchan
                 yield turn.exchange(launch_folder)
             elif turn.is_typed:
                 report.outcomes[Outcome.UNANSWERED] += 1
-            advance(min(size, turn.offset) - done)
-            done = min(size, turn.offset)
+            if (reached := min(size, turn.offset)) > done:
+                advance(reached - done)
+                done = reached
     except OSError as error:
         report.problems.append(f"{path}: {error.strerror or 'not a regular file'}")
         return

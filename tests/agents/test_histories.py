@@ -54,7 +54,7 @@ def test_import_finds_every_agents_history_and_takes_nothing_else_from_its_folde
 def test_a_file_is_known_by_its_content_and_a_session_by_its_id(machine, agent):
     path = recordings.BY_AGENT[agent](machine)
     [turn] = turns(agent, path)
-    machine.run("sessions", "recover", turn.session_id[:12])
+    machine.run("summarize", "--session-id", turn.session_id[:12])
     [recovered] = machine.memories()
     machine.store = machine.root / "other.db"
     moved = path.rename(machine.root / "copy")
@@ -97,6 +97,71 @@ def test_older_codex_releases_wrote_the_same_turn(machine, release):
     [memory] = machine.memories()
     assert (memory.prompt, memory.response, memory.files) == (PROMPT, ANSWER, ["cart.py"])
     assert (memory.sender, [part.text for part in memory.parts]) == ("script", [ERROR])
+
+
+def event(kind, turn, text="", **fields):
+    item = {"type": kind, "content": [{"text": text}], **fields}
+    payload = {"type": "item_completed", "turn_id": turn, "item": item}
+    return {"timestamp": "2026-12-26T10:00:00Z", "type": "event_msg", "payload": payload}
+
+
+def test_a_codex_review_is_one_turn_under_the_id_that_its_hook_saw(machine):
+    path = recordings.codex(machine)
+    recordings.append(
+        path,
+        event("EnteredReviewMode", "outer", user_facing_hint="current changes"),
+        event("UserMessage", "inner", "Review the current code changes, and always list findings."),
+        event("AgentMessage", "outer", "The rounding is wrong."),
+    )
+    _, review = turns("codex", path)
+    again = registry.named("codex").history.transcript(str(path), review.offset).turns()
+    for turn in (review, *again):
+        assert (turn.key, turn.prompts) == ("inner", ["/review current changes"])
+        assert turn.said_by("assistant") == ["The rounding is wrong."]
+
+
+@pytest.mark.parametrize("standing", [0, 1, 3])
+def test_a_codex_rewind_goes_on_in_a_new_file(machine, standing):
+    path = recordings.codex(machine, "interactive")
+    before = turns("codex", path)
+    session = {"id": before[0].session_id, "cwd": before[0].cwd}
+    if standing:
+        cut = before[standing].offset
+        session["history_base"] = {"thread_id": session["id"], "end_byte_offset": cut}
+    (day := path.parent.with_name("26")).mkdir()
+    recordings.append(
+        day / f"rollout-2026-12-26T10-00-00-{session['id']}_{'1' * 36}.jsonl",
+        {"type": "session_meta", "payload": session},
+        event("UserMessage", "retried", "Rewrite the cart in cents"),
+    )
+    machine.run("import")
+    rewound = {memory.id for memory in machine.memories() if memory.state == "rewound"}
+    stored = {memory.id for memory in machine.memories()}
+    assert rewound == {short_id(turn.key) for turn in before[standing:]} & stored != set()
+
+
+def test_a_gemini_rewind_to_the_copy_of_a_prompt_takes_back_the_original(machine):
+    path = recordings.gemini(machine, "interactive")
+    recordings.append(
+        path,
+        {"id": "copy", "type": "user", "content": [{"text": "Which unit"}]},
+        {"id": "copied", "type": "gemini", "content": [{"text": "Still cents."}]},
+        {"$patch": {"removeIds": []}},
+        {"$rewindTo": "copy"},
+    )
+    machine.run("import")
+    assert [m.prompt for m in machine.memories() if m.state == "rewound"] == ["Which unit"]
+
+
+def test_opencodes_undo_holds_with_no_further_prompt_until_a_redo(machine):
+    path = recordings.opencode(machine)
+    states = []
+    for revert in (None, json.dumps({"messageID": recordings.OPENCODE_TURN}), None):
+        with closing(sqlite3.connect(path)) as db, db:
+            db.execute("update session set revert = ?, time_updated = time_updated + 1", [revert])
+        recordings.hook(machine, "opencode", "compaction", OPENCODE_SESSION)
+        states += [memory.state for memory in machine.memories()]
+    assert states == ["", "rewound", ""]
 
 
 def test_the_editors_context_is_not_the_users_request():

@@ -98,18 +98,28 @@ def test_gemini_turns_that_repeat_their_words_in_a_backlog_are_each_stored_once(
     assert stored == [(short_id(f"u{number}"), f"try {number}.") for number in range(3)]
 
 
-def test_a_gemini_prompt_that_is_written_late_stays_out_if_memlite_was_off(machine, chat, gemini):
-    recordings.append(
-        chat, message("user", "u1", QUESTION, -50), message("gemini", "a1", ANSWER, -40)
-    )
-    gemini("BeforeAgent", prompt="And the Zurich account?", env={"MEMLITE_ENABLED": "0"})
-    recordings.append(chat, message("user", "u2", "And the Zurich account?", 20))
-    recordings.append(chat, message("gemini", "a2", ANSWER, 25))
-    recordings.append(
-        chat, message("user", "u3", QUESTION, 40), message("gemini", "a3", ANSWER, 45)
-    )
+@pytest.mark.parametrize("delay", [0, 20])
+def test_only_the_gemini_turn_for_which_memlite_was_off_stays_out(machine, chat, gemini, delay):
+    def add_turn(number, seconds):
+        recordings.append(chat, message("user", f"u{number}", QUESTION, seconds))
+        recordings.append(chat, message("gemini", f"a{number}", ANSWER, seconds))
+
+    add_turn(1, -1)
+    gemini("BeforeAgent", prompt=QUESTION, env={"MEMLITE_ENABLED": "0"})
+    for number, seconds in ((2, delay), (3, delay + 1)):
+        add_turn(number, seconds)
+        gemini("SessionStart", source="resume")
+        machine.settle()
     machine.run("import")
     assert [memory.id for memory in machine.memories()] == [short_id("u1"), short_id("u3")]
+
+
+def test_codex_is_given_the_brief_again_after_a_rewind(machine):
+    machine.add(RULE, "--type", "rule")
+    codex = partial(hook, machine, "codex", transcript_path="first.jsonl", prompt="Hello")
+    assert RULE in codex("SessionStart", source="startup")
+    assert codex("UserPromptSubmit", turn_id="t1") == ""
+    assert RULE in codex("UserPromptSubmit", turn_id="t2", transcript_path="rewound.jsonl")
 
 
 def test_what_gemini_drops_with_a_cancelled_prompt_is_given_again(machine, chat, gemini):

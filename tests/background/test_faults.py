@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import random
+import resource
 import signal
 import subprocess
 import sys
@@ -14,7 +15,13 @@ from contextlib import closing
 import pytest
 
 from memlite_hooks.background import worker
-from memlite_hooks.store import repair, writable
+from memlite_hooks.base import clock
+from memlite_hooks.base.errors import StoreError
+from memlite_hooks.memory.capture import purging
+from memlite_hooks.memory.curation import editing, forgetting
+from memlite_hooks.privacy import providers
+from memlite_hooks.store import connection, migrations, repair, writable
+from memlite_hooks.store.selection import Filter
 from memlite_hooks.store.sidecars import spool
 from tests.support import claude
 from tests.support.machine import ANSWER, QUESTION
@@ -147,7 +154,7 @@ def under_mount(machine, mount):
 def test_a_full_disk(machine):
     machine.folder.mkdir()
     done = under_mount(machine, 'mount -t tmpfs -o size=4k none "$0" && echo full > "$0/filler"')
-    assert done.stdout == ""
+    assert "No space left on device" in json.loads(done.stdout)["systemMessage"]
     assert "No space left on device" in done.stderr
     machine.hook("SessionEnd")
     assert [memory.response for memory in machine.memories()] == [ANSWER]
@@ -156,7 +163,73 @@ def test_a_full_disk(machine):
 def test_a_read_only_folder_still_recalls(machine):
     machine.remember((QUESTION, ANSWER))
     done = under_mount(machine, 'mount --bind "$0" "$0" && mount -o remount,bind,ro "$0"')
-    assert "ledger query" in json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
+    at_prompt, at_stop = map(json.loads, done.stdout.splitlines())
+    assert "ledger query" in at_prompt["hookSpecificOutput"]["additionalContext"]
+    assert "could not save" in at_stop["systemMessage"]
     assert "Read-only file system" in done.stderr
     machine.hook("SessionEnd")
     assert len(machine.memories()) == 2
+
+
+def test_a_session_that_could_write_no_byte_is_stored_by_the_next(machine):
+    machine.transcript("starved").turn(QUESTION, ANSWER, "t1")
+    payload = machine.payload("Stop", "starved", prompt_id="t1", last_assistant_message=ANSWER)
+    subprocess.run(
+        [machine.command, "hook"],
+        input=payload.encode(),
+        capture_output=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)),
+        check=True,
+    )
+    assert machine.memories() == []
+    machine.hook("SessionStart", "next")
+    assert [memory.response for memory in machine.memories()] == [ANSWER]
+
+
+@pytest.mark.parametrize("has_transcript", [True, False])
+def test_a_turn_that_a_missing_package_set_aside_is_stored_after_the_repair(
+    machine, monkeypatch, has_transcript
+):
+    def missing(_):
+        raise ImportError("half upgraded")
+
+    if has_transcript:
+        machine.transcript().turn(QUESTION, ANSWER, "t1")
+    with machine.keep_workers_out():
+        machine.turn(turn="t1")
+        machine.wait_for_workers()
+    with monkeypatch.context() as patch:
+        patch.setattr(providers, "find", missing)
+        worker.run(machine.settings)
+    assert (machine.memories(), len(spool.set_aside_items(machine.settings))) == ([], 1)
+    machine.hook("SessionStart", "next")
+    assert [(one.prompt, one.response) for one in machine.memories()] == [(QUESTION, ANSWER)]
+    assert spool.set_aside_items(machine.settings) == []
+
+
+@pytest.mark.parametrize("removal", ["forget", "edit"])
+def test_text_whose_purge_was_cut_short_goes_with_the_next_event(machine, monkeypatch, removal):
+    machine.add("Refunds are approved by the ledger service.")
+    fact = machine.add("The codename of the merger is zqxjkvwombat.")
+    with closing(writable.open_writer(str(machine.store))) as db, monkeypatch.context() as patch:
+        patch.setattr(purging, "purge", lambda *_: None)
+        if removal == "edit":
+            editing.edit(db, machine.settings, fact, clock.now(), text="The merger has no name.")
+        else:
+            made = forgetting.plan(db, machine.settings, Filter(ids=[fact]))
+            forgetting.carry_out(db, machine.settings, made, clock.now())
+    assert machine.files_holding("jkvwombat")
+    machine.hook("SessionStart", "next")
+    machine.settle()
+    assert machine.files_holding("jkvwombat") == []
+
+
+@pytest.mark.parametrize("missing", ["fts5", "version"])
+def test_an_unfit_sqlite_is_named(machine, monkeypatch, missing):
+    if missing == "version":
+        monkeypatch.setattr(connection.sqlite3, "sqlite_version", "3.31.1")
+    else:
+        schema = migrations.FIRST_SCHEMA.replace("using fts5", "using fts5_absent")
+        monkeypatch.setattr(migrations, "FIRST_SCHEMA", schema)
+    with pytest.raises(StoreError, match=r"SQLite.*needs 3\.37 or newer, with FTS5"):
+        writable.open_writer(str(machine.store))

@@ -24,7 +24,9 @@ def test_every_file_that_is_made_has_its_name_in_paths(machine):
 
 
 def test_every_place_is_documented(machine, manual):
-    places = [*vars(machine.settings.paths).values(), *vars(HomePaths()).values()]
+    paths = machine.settings.paths
+    named = (getattr(paths, name) for name in dir(paths) if not name.startswith("_"))
+    places = [*(one for one in named if isinstance(one, str)), *vars(HomePaths()).values()]
     names = {os.path.basename(place) for place in places} - {".memlite"}
     documented = manual("storage").replace("/`", "`")
     assert [name for name in names if f"`{name}`" not in documented] == []
@@ -38,6 +40,34 @@ def test_the_users_files_beside_a_store_are_not_ours(machine):
         path.chmod(0o644)
     machine.run("doctor", "--fix", status=1, MEMLITE_DB_PATH=store)
     assert [path.stat().st_mode & 0o777 for path in (theirs, store)] == [0o644, 0o600]
+
+
+@pytest.mark.parametrize("modes", [(0o644, 0o755), (0o600, 0o700)])
+def test_no_name_that_the_user_has_taken_beside_a_store_is_used(machine, modes):
+    (data := machine.root / "data").mkdir()
+    names = ["app.log", "app.lock", "app.db.new", "app.sync/a.txt", "app.workspace/a.txt"]
+    names += [f"app.{kind}/alice.json" for kind in ("sessions", "spool", "prompts", "skipped")]
+    for name in names:
+        (data / name).parent.mkdir(mode=modes[1], exist_ok=True)
+        (data / name).write_text("2026-01-01T10:00:00Z INFO started")
+        (data / name).chmod(modes[0])
+        os.utime(data / name, (0, 0))
+
+    def theirs():
+        taken = {name.partition("/")[0] for name in names}
+        paths = [p for p in data.rglob("*") if p.relative_to(data).parts[0] in taken]
+        return {path: (path.stat().st_mode, path.stat().st_mtime) for path in paths}
+
+    before, env = theirs(), {"MEMLITE_DB_PATH": data / "app.db"}
+    machine.turn(env=env)
+    machine.turn(env=env | {"MEMLITE_ENABLED": 0})
+    machine.run("hook", **env)
+    machine.wait_for_workers()
+    [stored] = machine.search("", "--scope", "episodes", **env)
+    machine.run("forget", "--yes", stored, **env)
+    machine.run("doctor", "--fix", status=1, **env)
+    assert theirs() == before
+    assert "not JSON" in (data / "app.db.memlite-log").read_text()
 
 
 def test_a_commands_lock_and_the_workers_exclude_each_other(machine, monkeypatch):

@@ -62,7 +62,7 @@ def test_unknown_flags_are_logged(machine, flags):
 def test_a_data_folder_that_cannot_be_made(machine, event):
     machine.folder.write_text("in the way")
     done = machine.run("hook", stdin=machine.payload(event, prompt=QUESTION))
-    assert done.stdout == ""
+    assert ("could not save this turn" in done.stdout) == bool(done.stdout) == (event == "Stop")
     assert done.stderr.startswith("memlite: ") == (KINDS[event] not in ONLY_GIVING)
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from memlite_hooks.base.records import MemoryRecord
+from memlite_hooks.base.text import words
 from memlite_hooks.memory.ingest import Pipeline
 from memlite_hooks.privacy import masks
 from tests.support import fakes
@@ -48,3 +49,15 @@ def test_a_note_is_masked_once_so_that_a_forgotten_line_is_known_again(machine):
     machine.run("forget", "--yes", guard.id)
     machine.run("notes", "sync")
     assert [note.response for note in machine.memories("note")] == [keys.response]
+
+
+@pytest.mark.parametrize(("ahead", "rebuilds"), [(-1, True), (1, False)])
+def test_only_an_earlier_releases_index_is_rebuilt(machine, ahead, rebuilds):
+    machine.add("Always use pnpm.")
+    made_by = str(words.TOKENIZER_VERSION + ahead)
+    machine.sql("update meta set value = ? where key = 'tokenizer'", made_by)
+    machine.turn()
+    assert len(machine.memories()) == 1
+    assert (
+        machine.sql("select value from meta where key = 'tokenizer'") != [(made_by,)]
+    ) == rebuilds

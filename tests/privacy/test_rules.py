@@ -198,3 +198,41 @@ def test_redacting_twice_changes_nothing(text):
 def test_a_token_goes_whatever_surrounds_it(before, after, seed):
     token = fakes.github_token(random.Random(seed).random())
     assert token[4:] not in fast.mask(f"{before} {token} {after}", Settings())
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "Salasana: {}",
+        "Войди с паролем {} и проверь.",
+        "SENHA_DO_BANCO={}",
+        "パスワードは{}です",
+        "kind: Secret\ndata:\n  admin: {}\ntype: Opaque",
+        "stringData:\n  notes: |\n    {}\nkind: Secret",
+        '{{"kind": "Secret", "stringData": {{"admin": "{}"}}}}',
+        "kubectl create secret generic db --from-literal=admin={}",
+        'password = (\n    "{}"\n)',
+        "password = <<EOF\n{}\nEOF",
+        "net user deploy {} /add",
+        "jdbc:oracle:thin:scott/{}@db:1521:orcl",
+    ],
+)
+def test_a_password_in_another_language_or_an_ordinary_file_is_masked(template):
+    kept = re.sub(masks.MASK, "\0", redact(template.format(PASSWORD)))
+    assert kept == template.format("\0")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Das Passwort ist abgelaufen.\nSENHA_TAMANHO_MINIMO=12",
+        "kind: Secret\n---\nkind: ConfigMap\ndata:\n  admin: Operator24",
+        "PASS src/cart2.test.ts\n--- PASS: TestRefund2 (0.01s)",
+        "fn sign(private_key: Ed25519PrivateKey, token: Web3Token) {}",
+        "Pin torch==2.13.0, and set LED_PIN = GPIO17",
+        "return weights@inputs.data",
+        "The mobile bundle size: 2147483648 bytes",
+    ],
+)
+def test_what_only_looks_like_one_stays(text):
+    assert redact(text) == text

@@ -21,7 +21,8 @@ def text(machine, name):
 def codex(machine, name="tools"):
     written = text(machine, f"codex/{name}.jsonl")
     session = json.loads(written.partition("\n")[0])["payload"]["id"]
-    return _put(machine.home / f".codex/sessions/2026/12/25/rollout-{session}.jsonl", written)
+    name = f"rollout-2026-12-25T17-00-00-{session}.jsonl"
+    return _put(machine.home / f".codex/sessions/2026/12/25/{name}", written)
 
 
 def gemini(machine, name="tools"):

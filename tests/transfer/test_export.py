@@ -151,7 +151,7 @@ def test_any_json_is_a_record_or_a_clear_error():
     whole = [
         {"type": "header"},
         {"type": "deletion", "id": "a"},
-        {"id": "a", "timestamp": 1, "files": []}
+        {"id": "a", "timestamp": 10**12, "files": []}
         | dict.fromkeys(("exchange_core", "session_id", "project", "prompt", "response"), "x"),
     ]
     spoilt = st.builds(dict.__or__, st.sampled_from(whole), st.dictionaries(keys, junk, max_size=2))

@@ -58,9 +58,7 @@ def test_a_big_file_with_a_torn_last_line(machine):
 
 def test_wrong_files_are_named(machine):
     (wrong := machine.root / "notes.txt").write_text("hello")
-    assert (
-        "notes.txt: not a Claude Code transcript" in machine.run("import", wrong, status=1).stderr
-    )
+    assert "notes.txt: not a transcript" in machine.run("import", wrong, status=1).stderr
     assert "does not exist" in machine.run("import", "nowhere", status=2).stderr
     assert "No transcripts" in machine.run("import").stdout
 

@@ -4,7 +4,13 @@ from pathlib import Path
 
 from memlite_hooks.agents.claude_code.folders import client_folder
 from memlite_hooks.agents.claude_code.hook_events import EVENTS
-from memlite_hooks.agents.commands import TIMEOUT_SECONDS, hook_command
+from memlite_hooks.agents.commands import (
+    HOOK_ARGUMENTS,
+    TIMEOUT_SECONDS,
+    hook_command,
+    on_windows,
+    program,
+)
 from memlite_hooks.agents.settings.hook_table import HookTable
 
 
@@ -26,5 +32,8 @@ class SettingsFile(HookTable):
         return any(name.startswith("memlite@") and is_on for name, is_on in enabled)
 
     def add_hooks(self) -> None:
-        handler = {"type": "command", "command": hook_command(), "timeout": TIMEOUT_SECONDS}
+        # Windows may run a line in Git Bash or in PowerShell, which quote it differently.
+        without_shell = {"command": program(), "args": HOOK_ARGUMENTS}
+        run = without_shell if on_windows() else {"command": hook_command()}
+        handler = {"type": "command", **run, "timeout": TIMEOUT_SECONDS}
         self.put_hooks({event: {"hooks": [handler]} for event in EVENTS})

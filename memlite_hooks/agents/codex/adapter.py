@@ -20,12 +20,13 @@ from memlite_hooks.agents.events import (
     begin,
 )
 from memlite_hooks.base.files import read_start
+from memlite_hooks.base.text.ids import short_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from memlite_hooks.agents.adapter import History, Installer
+    from memlite_hooks.agents.adapter import History, Installer, Loss
 
 # Its first record has the session's folder and source within this much.
 HEADER_BYTES = 4_096
@@ -38,6 +39,7 @@ class Codex(Adapter):
     events = EVENTS
     # The client cuts the middle out of more than 10,000 bytes, and a unit may take three.
     injection_units = 3_200
+    drops_context_silently = True
 
     def event(self, fields: dict[str, Any]) -> Event | None:
         event = begin(self, fields, EVENTS)
@@ -66,6 +68,11 @@ class Codex(Adapter):
             found += [path for path in paths if os.path.isfile(path) and read_start(path, 1)][:1]
         # Past its limit the client cuts them, and a rule said twice is better than one left out.
         return found if sum(map(os.path.getsize, found)) <= INSTRUCTION_BYTES else []
+
+    def lost_since(self, event: Event, mark: int) -> tuple[Loss, int]:
+        """A rewind moves the session to a new file, and may have taken any injection along."""
+        current = int(short_id(event.transcript), 36) % 2**50 + 1
+        return "everything" if mark not in (0, current) else "nothing", current
 
     @property
     def history(self) -> History:

@@ -4,12 +4,11 @@ import re
 from pathlib import Path
 
 from memlite_hooks.agents import histories
-from memlite_hooks.agents.codex import home
+from memlite_hooks.agents.codex import home, rewinds
 from memlite_hooks.agents.codex.transcript import Reader, is_of_subagent
 from memlite_hooks.agents.log_reader import first_record
 
 HEADER = re.compile(r'\s*\{[^{]*"type": ?"session_meta"')
-ID_CHARS = 36
 
 
 class Rollouts(histories.Files):
@@ -31,4 +30,4 @@ class Rollouts(histories.Files):
 
     def find_transcripts(self, session_id: str) -> list[str]:
         every = self.own_files(Path(self.folder()))
-        return histories.matching({str(p): p.stem[-ID_CHARS:] for p in every}, session_id)
+        return histories.matching({str(p): rewinds.session_of(str(p)) for p in every}, session_id)

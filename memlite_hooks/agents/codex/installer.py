@@ -1,15 +1,17 @@
 """Add memlite to Codex's hooks.json and config.toml. Trusting the hooks is left to the user."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
+from subprocess import list2cmdline
 from typing import Self
 
 from memlite_hooks.agents.adapter import Finding
 from memlite_hooks.agents.codex import home
 from memlite_hooks.agents.codex.config_file import ConfigFile
 from memlite_hooks.agents.codex.hook_events import EVENTS
-from memlite_hooks.agents.commands import TIMEOUT_SECONDS, hook_command
+from memlite_hooks.agents.commands import TIMEOUT_SECONDS, hook_command, on_windows
 from memlite_hooks.agents.events import as_object
 from memlite_hooks.agents.settings.hook_table import Group, HookTable, our_program
 from memlite_hooks.agents.settings.installation import Installation, Place
@@ -70,5 +72,8 @@ class Setup(Installation):
 
 def _group(event: str, program: str) -> Group:
     timeout = SHORT_TIMEOUTS.get(event, TIMEOUT_SECONDS)
-    handler = {"type": "command", "command": hook_command("codex", program), "timeout": timeout}
+    command = hook_command("codex", program)
+    # Neither of Windows' shells takes a program's path in single quotes.
+    command = list2cmdline(shlex.split(command)) if on_windows() else command
+    handler = {"type": "command", "command": command, "timeout": timeout}
     return {**({"matcher": MATCHERS[event]} if event in MATCHERS else {}), "hooks": [handler]}

@@ -36,6 +36,7 @@ class Gemini(Adapter):
     follows_imports = True
     # After /clear a start's context is dropped, and headless it costs a resumed session its prompt.
     briefs_with_prompt = True
+    drops_context_silently = True
 
     def event(self, fields: dict[str, Any]) -> Event | None:
         # The client shows the model nothing that a hook adds to a tool's error.
@@ -63,14 +64,15 @@ class Gemini(Adapter):
 
         return home.variables_of_repository(folder)
 
-    def lost_since(self, event: Event, offset: int) -> tuple[Loss, int]:
+    def lost_since(self, event: Event, mark: int) -> tuple[Loss, int]:
+        """Look through what has been written since the offset that is the mark."""
         try:
             with open(event.transcript, "rb") as file:
                 size = os.fstat(file.fileno()).st_size
-                file.seek(max(offset, size - MOST_BYTES) if offset else size)
+                file.seek(max(mark, size - MOST_BYTES) if mark else size)
                 written = file.read()
         except (OSError, ValueError):
-            return "nothing", offset
+            return "nothing", mark
         if COMPRESSED in written or b'\n{"$rewindTo"' in written:
             return "everything", size
         # A prompt that is cancelled before its answer is taken out of the history.

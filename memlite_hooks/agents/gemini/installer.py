@@ -1,10 +1,9 @@
 """Add memlite to Gemini CLI's settings.json."""
 
-import sys
 from pathlib import Path
 from typing import Self
 
-from memlite_hooks.agents.commands import MCP_ARGUMENTS, TIMEOUT_SECONDS, hook_command
+from memlite_hooks.agents.commands import MCP_ARGUMENTS, TIMEOUT_SECONDS, hook_command, on_windows
 from memlite_hooks.agents.events import as_object
 from memlite_hooks.agents.gemini import home
 from memlite_hooks.agents.gemini.hook_events import EVENTS
@@ -65,7 +64,7 @@ class Setup(Installation):
 
 def _group(event: str, program: str) -> Group:
     # A missing program's exit code would reject every prompt. Windows runs this in PowerShell.
-    form = "& {}; exit 0" if sys.platform == "win32" else "{} || true"
+    form = "& {}; exit 0" if on_windows() else "{} || true"
     command = form.format(hook_command("gemini", program))
     handler = {
         "name": NAME,

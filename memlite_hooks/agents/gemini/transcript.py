@@ -15,6 +15,7 @@ from memlite_hooks.agents.records import embedded, label, time_of
 from memlite_hooks.agents.turns import Part, Turn
 from memlite_hooks.base.files import read_start
 from memlite_hooks.base.jsonl import Record
+from memlite_hooks.base.text.ids import short_id
 from memlite_hooks.base.text.unicode import clean
 
 WORKSPACE = re.compile(r"\*\*Workspace Directories:\*\*\n +- (.+)")
@@ -31,7 +32,13 @@ class Reader(LogReader):
         # The ids of the turn's messages and calls that have been taken.
         self._taken: set[str] = set()
         self._keys: set[str] = set()
-        self._last_time = 0 if self.offset else time_of({"timestamp": header.get("startTime")})
+        # A hash of what each prompt sent, the last turn that sent it, and so each copy's original.
+        self._sent: dict[str, str] = {}
+        self._by_text: dict[str, str] = {}
+        self._originals: dict[str, str] = {}
+        # When the last turn's last record was written, and where, if that was an answer.
+        self._last_time = 1
+        self._answer_offset = 0
         return header.get("kind") != "subagent"
 
     def take(self, record: Record) -> None:
@@ -49,13 +56,17 @@ class Reader(LogReader):
             if self.turn and (kind == "error" or record.get("content") == "Request cancelled."):
                 self.turn.ended = True
             if "$rewindTo" in record:
-                self.rewind(self.turns_since(label(record, "$rewindTo")))
+                key = label(record, "$rewindTo")
+                self.rewind(self.turns_since(key) or self.turns_since(self._originals.get(key, "")))
 
     def end(self) -> None:
         for turn in [] if self._is_copying else self._unproven:
             # It is written only after the hook, any compression and the choice of a model.
             turn.asked_since = min(turn.timestamp, self._last_time)
-            self._last_time = turn.timestamp
+            # A read that resumes here has to see that answer's time too.
+            turn.offset = self._answer_offset
+            self._last_time, self._answer_offset = turn.timestamp, 0
+            self._by_text[self._sent.pop(turn.key)] = turn.key
             self.open(turn)
             self._taken.clear()
         self._unproven = []
@@ -74,7 +85,9 @@ class Reader(LogReader):
         if not words or not key or key in self._keys or is_retry or has_results:
             return
         self._keys.add(key)
-        turn = Turn(key, self.session_id, time_of(record), self.cwd, "gemini", offset=self.offset)
+        self._sent[key] = digest = short_id(texts.own_words(sent))
+        self._originals[key] = self._by_text.get(digest, "")
+        turn = Turn(key, self.session_id, time_of(record), self.cwd, "gemini")
         turn.parts.append(Part("command" if is_command else "message", "user", words))
         self._unproven.append(turn)
 
@@ -82,9 +95,11 @@ class Reader(LogReader):
         if self._is_copying:
             self._unproven, self._is_copying = self._unproven[-1:], False
         self.end()
+        text, calls = as_text(record.get("content")).strip(), objects(record.get("toolCalls"))
+        self._last_time = max(self._last_time, *map(time_of, (record, *calls)))
+        self._answer_offset = self.offset
         if not (turn := self.turn):
             return
-        text, calls = as_text(record.get("content")).strip(), objects(record.get("toolCalls"))
         if text and (name := label(record, "id")) not in self._taken:
             self._taken.add(name)
             turn.say("assistant", text)
@@ -94,8 +109,7 @@ class Reader(LogReader):
                 self._taken.add(name)
                 turn.parts += tools.parts_of(call, turn.cwd)
         turn.ended = bool(text) and not calls
-        turn.ended_at = max(turn.ended_at, *map(time_of, (record, *calls)))
-        self._last_time = max(self._last_time, turn.ended_at)
+        turn.ended_at = self._last_time
 
 
 def _text(content: object) -> str:

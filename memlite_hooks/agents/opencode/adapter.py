@@ -23,7 +23,16 @@ if TYPE_CHECKING:
     from memlite_hooks.base.records import EventKind
 
 # The plugin calls the events by our own names.
-KINDS: tuple[EventKind, ...] = ("start", "prompt", "action", "subagent", "answer", "failure", "end")
+KINDS: tuple[EventKind, ...] = (
+    "start",
+    "prompt",
+    "action",
+    "subagent",
+    "answer",
+    "failure",
+    "compaction",
+    "end",
+)
 EVENTS: dict[str, EventKind] = {kind: kind for kind in KINDS}
 
 

@@ -60,8 +60,8 @@ def session(db: sqlite3.Connection, session_id: str) -> Record:
 
 
 def message_ids(db: sqlite3.Connection, session_id: str) -> list[str]:
-    rows = db.execute("select id from message where session_id = ?", [session_id])
-    return [str(name) for (name,) in rows]
+    query = "select id from message where session_id = ? order by time_created, id"
+    return [str(name) for (name,) in db.execute(query, [session_id])]
 
 
 def messages(db: sqlite3.Connection, session_id: str, since: int) -> Iterator[Message]:

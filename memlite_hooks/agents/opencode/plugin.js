@@ -71,6 +71,20 @@ export const Memlite = async ({ client, directory }) => {
     else await hook("failure", session)
   }
 
+  // What /undo takes back may hold the brief, and has to be marked though no prompt follows.
+  const followUndo = async ({ id, revert }) => {
+    if (revert?.messageID === sessions.get(id)?.undoneFrom) return
+    const session = await sessionOf(id)
+    session.undoneFrom = revert?.messageID
+    if (revert) session.opening = "compact"
+    if (!session.subagent) await hook("compaction", session)
+  }
+
+  const track = (work) => {
+    const tracked = work.catch(() => {}).finally(() => pending.delete(tracked))
+    pending.add(tracked)
+  }
+
   return {
     // The parts hold a command's template, which is not what the user said.
     "command.execute.before": guarded(async (input, { parts }) => {
@@ -104,12 +118,12 @@ export const Memlite = async ({ client, directory }) => {
     }),
 
     event: guarded(async ({ event }) => {
-      const session = sessions.get(event.properties?.sessionID)
+      const { info, sessionID } = event.properties ?? {}
+      if (event.type === "session.updated") return track(followUndo(info))
+      const session = sessions.get(sessionID)
       if (!session || session.subagent) return
       if (event.type === "session.compacted") session.opening = "compact"
-      if (event.type !== "session.idle" || !session.turn) return
-      const work = finish(session).catch(() => {}).finally(() => pending.delete(work))
-      pending.add(work)
+      if (event.type === "session.idle" && session.turn) track(finish(session))
     }),
 
     dispose: guarded(async () => {

@@ -36,10 +36,23 @@ class Reader:
             with database.reading(path) as db:
                 session = database.session(db, name)
                 found = self._read(session, database.messages(db, name, self._start))
-                standing = dict.fromkeys(map(short_id, database.message_ids(db, name)), name)
-            # The client deletes what /undo took back, once the next prompt is sent.
-            self.rewinds = Rewinds(standing, {}, set(), (name, found[-1].timestamp if found else 0))
+                ids = database.message_ids(db, name)
+            self._follow_undo(session, ids, found)
         yield from turns.placed(found)
+
+    def _follow_undo(self, session: Record, ids: list[str], found: list[Turn]) -> None:
+        """/undo names the first message that it takes back. The next prompt deletes those."""
+        undone_from = as_object(session.get("revert")).get("messageID")
+        kept = ids.index(undone_from) if undone_from in ids else len(ids)
+        name = label(session, "id")
+        standing, undone = (
+            dict.fromkeys(map(short_id, some), name) for some in (ids[:kept], ids[kept:])
+        )
+        # Any of these may have been brought back by /redo.
+        resumed = {short_id(turn.key) for turn in found}
+        self.rewinds = Rewinds(
+            standing, undone, resumed, (name, found[-1].timestamp if found else 0)
+        )
 
     def _read(self, session: Record, messages: Iterable[Message]) -> list[Turn]:
         self.records = int(bool(session))
@@ -65,7 +78,8 @@ class Reader:
     def _turn(self, session: Record, message: Record, parts: list[Record]) -> Turn | None:
         typed = [part for part in parts if _is_spoken(part)]
         commands = (as_text(as_object(part.get("metadata")).get("memlite_typed")) for part in typed)
-        command = next(filter(None, commands), "")
+        subtasks = (f"/{name}" for part in parts if (name := label(part, "command")))
+        command = next(filter(None, [*commands, *subtasks]), "")
         words = injected.removed_from("\n".join(as_text(part.get("text")) for part in typed))
         if not (words or any(part.get("type") in ("file", "subtask") for part in parts)):
             return None
@@ -76,7 +90,7 @@ class Reader:
         # `opencode run` forbids questions, as nobody is there to answer them.
         if any((r.get("permission"), r.get("action")) == ("question", "deny") for r in rules):
             turn.sender = "script"
-        if words:
+        if command or words:
             turn.parts.append(
                 Part("command" if command else "message", turn.sender, command or words)
             )

@@ -60,7 +60,7 @@ class HookTable(JsonFile):
         """Give each event its group, whose one handler is ours, unless it has that command."""
         for event, group in wanted.items():
             ours = [placed[1:] for placed in self.placed_handlers() if placed[0] == event]
-            if [handler["command"] for *_, handler in ours] == [group["hooks"][0]["command"]]:
+            if [_run_by(handler) for *_, handler in ours] == [_run_by(group["hooks"][0])]:
                 continue
             groups = self.content.setdefault("hooks", {}).setdefault(event, [])
             if len(ours) == 1 and len(groups[ours[0][0]]["hooks"]) == 1:
@@ -95,6 +95,10 @@ class HookTable(JsonFile):
             if not isinstance(content.get("hooks", {}).get(event, []), list):
                 raise self.refusal(f'"hooks.{event}" must be a list')
         return content
+
+
+def _run_by(handler: dict[str, Any]) -> tuple[str, object]:
+    return handler["command"], handler.get("args")
 
 
 def _handlers_in(group: object) -> list[Any]:

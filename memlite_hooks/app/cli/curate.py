@@ -11,7 +11,7 @@ from memlite_hooks.app.cli import common, triggers
 from memlite_hooks.base import clock, config, limits
 from memlite_hooks.base.errors import InputError
 from memlite_hooks.base.project import Project
-from memlite_hooks.base.text.unicode import decode_leniently
+from memlite_hooks.base.text.unicode import decode, decode_leniently
 from memlite_hooks.memory.capture import purging
 from memlite_hooks.memory.curation import editing, finding, trigger_checks
 
@@ -154,7 +154,16 @@ def _set_pinned(ids: tuple[str, ...], pinned: bool) -> None:
 
 def given_text(words: tuple[str, ...]) -> str:
     if words == ("-",):
-        return decode_leniently(sys.stdin.buffer.read(4 * limits.STORED_RESPONSE_CHARS + 8))
+        data = sys.stdin.buffer.read(4 * limits.STORED_RESPONSE_CHARS + 8)
+        try:
+            # One that is too long may be cut inside a character, and is refused for its length.
+            return (
+                decode_leniently(data)
+                if len(data) > 4 * limits.STORED_RESPONSE_CHARS
+                else decode(data)
+            )
+        except InputError as error:
+            raise InputError(f"Nothing was changed: {error}.") from None
     return common.argument(" ".join(words))
 
 

@@ -115,6 +115,9 @@ class CatchUp:
             transcript = history.transcript(path, 0, item.cwd)
             turns = transcript.turns()
             turn = next(turns, None)
+        if turn is None and mark:
+            # All its turns have been undone.
+            self.transcript, self.bookmark = transcript, mark._replace(offset=0, size=size)
         while turn:
             following = next(turns, None)
             turn.session_id = turn.session_id or item.session_id

@@ -53,6 +53,14 @@ def record_skip_marks(db: Connection, settings: Settings, now: int) -> None:
         files.remove(mark)
 
 
+def _around_its_hook(exchange: Exchange) -> tuple[int, int]:
+    """Give the bounds within which a mark, with its slack, is of this turn's prompt."""
+    if not exchange.asked_since:
+        return exchange.timestamp, exchange.timestamp
+    # The hook ran between the two times, so no slack is needed, and a neighbour's mark must miss.
+    return exchange.asked_since + 1 + MARK_SLACK_MS, exchange.timestamp - MARK_SLACK_MS
+
+
 class Barriers(NamedTuple):
     """Everything that keeps an exchange out. It only reads, so a dry run can use it."""
 
@@ -79,7 +87,7 @@ class Barriers(NamedTuple):
         if (
             exchange.id in self.marked
             or (since is not None and end >= since)
-            or exclusions.was_paused(self.db, [session], exchange.asked_since or start, start)
+            or exclusions.was_paused(self.db, [session], *_around_its_hook(exchange))
             or exclusions.was_paused(self.db, switches.scopes_over(project), start, end)
         ):
             return Outcome.PAUSED

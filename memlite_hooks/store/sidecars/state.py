@@ -31,8 +31,8 @@ class SessionState:
         self.given_in_turn: int = saved.get("given_in_turn", 0)
         # By lesson, the turn that was given it, for the worker to see whether it applied.
         self.taught: dict[str, str] = saved.get("taught", {})
-        # Of an agent that takes its brief with a prompt: whether that is still to come, how far
-        # its transcript has been looked through, and three of these fields before the last prompt.
+        # Whether the brief is to come with the next prompt, the agent's mark of how far it has
+        # looked for lost context, and three of these fields before the last prompt.
         self.brief_is_due: bool = saved.get("brief_is_due", False)
         self.checked_until: int = saved.get("checked_until", 0)
         self.before_prompt: files.Fields = saved.get("before_prompt", {})

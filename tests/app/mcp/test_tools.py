@@ -108,6 +108,7 @@ async def test_the_tool_list_is_small_and_annotated(machine):
         "minImportance",
         "dateStart",
         "dateEnd",
+        "agent",
     }
     assert parameters["save_memory"] == {
         "text",
@@ -250,5 +251,19 @@ async def test_no_reply_is_too_large_for_the_client(machine):
     async with connect(machine) as tools:
         for ids in (stored[:1], stored[1:]):
             text = await tools.text("get_observations", ids=ids, response_format="json")
-            assert 10_000 < count_tokens(text) < 19_000
+            assert 5_000 < count_tokens(text) < 10_000
         assert json.loads(text)["deferred"][-1] == stored[-1]
+
+
+@pytest.mark.anyio
+async def test_any_long_reply_is_cut_between_its_results_and_says_so(machine):
+    (machine.project / "memory").mkdir()
+    for number in range(40):
+        text = " ".join(f"Shelf {n} of store {number} holds crates." for n in range(45))
+        (machine.project / "memory" / f"{number}.md").write_text(text)
+    async with connect(machine, "--tools", "notes") as tools:
+        asked = {"query": "shelf crates", "maxResults": 40, "minScore": 0}
+        text = await tools.text("memory_search", **asked)
+        data = await tools.text("memory_search", **asked, response_format="json")
+    assert max(len(text), len(data)) < 40_000
+    assert ("Cut short" in text, json.loads(data)["has_more"]) == (True, True)

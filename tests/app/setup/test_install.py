@@ -205,3 +205,11 @@ def test_nothing_but_a_typed_yes_switches_the_note_taker_on(machine, how):
         done = install_in_a_terminal(machine, *(["\n"] if how == "enter" else ["y\n", how]))
     assert "No model is called" in done.stdout
     assert config.load().note_taker == ""
+
+
+def test_on_windows_a_hook_needs_no_shell_and_replaces_a_line_that_did(path, monkeypatch):
+    installs.install(SettingsFile(path))
+    monkeypatch.setattr(client_settings, "on_windows", lambda: True)
+    installs.install(SettingsFile(path))
+    forms = [(one["command"], one["args"][-1]) for _, one in SettingsFile(path).handlers()]
+    assert forms == [(sys.executable, "hook")] * len(EVENTS)

@@ -113,3 +113,19 @@ def test_undoing_an_edit_brings_its_fact_back(machine):
     assert machine.facts() == []
     machine.run("edit", exchange, ANSWER)
     assert len(machine.facts()) == 1
+
+
+def test_a_turn_with_another_importance_still_gains_the_rest_of_its_answer(machine):
+    transcript = machine.transcript()
+    transcript.turn("Why does the export time out?", "The ledger query has no index.", "t1")
+    machine.run("import")
+    [turn] = machine.memories()
+    machine.run("edit", turn.id, "--importance", "0.95")
+    transcript.say("I added one on the account column.")
+    machine.run("import")
+    [turn] = machine.memories()
+    assert (turn.importance_score, "account column" in turn.response) == (0.95, True)
+
+
+def test_text_in_another_encoding_is_refused_and_not_garbled(machine):
+    assert "UTF-8" in machine.run("add", "-", stdin="Café".encode("cp1252"), status=1).stderr

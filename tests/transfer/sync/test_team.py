@@ -1,3 +1,6 @@
+import json
+from hashlib import sha256
+
 import pytest
 
 from memlite_hooks.base.errors import InputError
@@ -144,3 +147,18 @@ def test_a_merge_never_widens_what_is_shared(machine, shared, colleague):
     colleague.sync()
     assert any("Zorblat" in fact for fact in colleague.current_facts())
     assert holding(shared, "Zorblat") == []
+
+
+def test_a_file_edited_by_hand_can_set_nothing_that_is_each_users_own(machine, shared, colleague):
+    colleague.add(RULE)
+    colleague.sync()
+    [file] = holding(shared, "VAT")
+    header, fact = map(json.loads, file.read_text().splitlines())
+    fact |= {"id": "edited", "prompt": "Terms " * 900, "response": "Coupons expire. " * 9_000}
+    fact |= {"pinned": True, "pin_revision": 9, "muted": True, "access_count": 500}
+    data = f"{json.dumps(header)}\n{json.dumps(fact)}\n"
+    file.with_name(f"{sha256(data.encode()).hexdigest()[:24]}.jsonl").write_text(data)
+    machine.run("sync", "--team", shared)
+    [taken] = [fact for fact in machine.facts() if fact.id == "edited"]
+    assert (taken.pinned, taken.muted, taken.access_count) == (False, False, 0)
+    assert (len(taken.prompt), len(taken.response) <= 60_000) == (200, True)

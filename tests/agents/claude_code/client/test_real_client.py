@@ -2,6 +2,7 @@
 
 import pytest
 
+from memlite_hooks.agents.claude_code import client_settings, installs
 from tests.support import claude, fakes
 from tests.support.machine import git
 
@@ -130,3 +131,19 @@ def test_the_model_follows_a_lead_through_the_mcp_tools(machine, session, flags)
         "shop",
     )
     assert machine.memories()[-1].response == "I saved the webhook rule."
+
+
+def test_the_form_that_windows_gets_runs_with_no_shell(machine, session, monkeypatch):
+    monkeypatch.setattr(client_settings, "on_windows", lambda: True)
+    installs.install(client_settings.SettingsFile(client_settings.user_file()))
+    session("Webhooks get delivered twice.", [claude.text(FIX)])
+    assert [memory.response for memory in machine.memories()] == [FIX]
+
+
+@pytest.mark.parametrize("names", [["AGENTS.md"], ["AGENTS.md", "CLAUDE.md"]])
+def test_a_rule_in_agents_md_reaches_the_model_once(machine, session, names):
+    machine.run("install", "--yes")
+    machine.add(rule := "Always round VAT per line item.", "--type", "rule")
+    for name in names:
+        (machine.project / name).write_text(rule if name == "AGENTS.md" else "A shop.")
+    assert session("Good morning", [claude.text("Hello.")]).model_input().count(rule) == 1
