@@ -183,12 +183,10 @@ def test_gemini_keeps_what_was_said_and_none_of_what_it_added(machine):
         (["Why cents?"], ["No rounding."]),
         (["And tax?"], ["Half up."]),
     ]
-    reader = registry.named("gemini").history.transcript(
-        str(path), turns("gemini", path)[-1].offset
-    )
+    reader = registry.named("gemini").history.transcript(str(path), turns("gemini", path)[2].offset)
     second = turns("gemini", path)[1]
     recordings.append(path, {"$rewindTo": second.key})
-    assert len(list(reader.turns())) == 1
+    assert len(list(reader.turns())) == 2
     assert (len(reader.rewinds.standing), len(reader.rewinds.rewound)) == (1, 3)
 
 

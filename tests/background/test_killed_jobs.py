@@ -53,7 +53,8 @@ def scenario(machine, kills):
 def test_kills_lose_and_double_nothing(machine):
     undisturbed, _ = scenario(machine, 0)
     assert {origin for _, _, origin, _ in undisturbed} >= {"rule", "model"}
-    machine.folder.rename(machine.root / "first")
+    machine.home.rename(machine.root / "first")
+    machine.home.mkdir()
     disturbed, landed = scenario(machine, KILLS)
     assert landed[1] and landed[connection.FORMAT_VERSION]
     assert disturbed == undisturbed

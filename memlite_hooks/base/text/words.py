@@ -14,9 +14,11 @@ CACHE_SIZE = 200_000
 
 CHUNK = re.compile(r"\w+(?:[.-]\w+)*(?:\+\+|#(?!\w))?")
 # Python does not count a combining mark as a letter, though Hindi or Thai has one in most words.
-MARKS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0670\u0900-\u0963\u0966-\u0eff"
+MARKS = "\u3099\u309a\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0670"
+MARKS += "\u0900-\u0963\u0966-\u0eff"
 CHUNK_WITH_MARKS = CHUNK.pattern.replace(r"\w+", rf"[\w{MARKS}]+")
-MARK_STARTS = b"\xcc\xcd\xd6\xd7\xd9\xe0"
+# How they start in UTF-8. Looking for these spares most texts a slow pattern.
+MARK_STARTS = (*b"\xcc\xcd\xd6\xd7\xd9\xe0", b"\xe3\x82\x99", b"\xe3\x82\x9a")
 PART = r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*|[0-9]+"
 
 Analysis = tuple[list[str], list[str]]
