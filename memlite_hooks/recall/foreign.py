@@ -20,6 +20,8 @@ SHORT_BUT_ENGLISH = ("it", "of", "if", "we")
 STEM_LETTERS = 5
 # What a term counts for, by where the memory has it.
 IN_BOTH, IN_ANSWER, IN_PROMPT = 1.0, 0.7, 0.1
+# A fact has no request beside it to show which of its words are its subject.
+IN_FACT = 0.5
 # A term that most memories in the language hold counts for this much, once there are a few.
 WIDESPREAD, FEWEST_HOLDERS = 0.3, 3
 # The share of a prompt's weight that a memory on its subject has.
@@ -58,7 +60,7 @@ def tellingness(terms: Collection[str], holders: Mapping[str, int]) -> dict[str,
 
 
 def is_about(telling: Mapping[str, float], terms: str, passages: bytes = b"") -> bool:
-    """Whether a memory with these terms is on the prompt's subject. A fact has no passages."""
+    """Whether a memory with these terms is on the prompt's subject."""
     in_prompt = [
         bool(flags & layout.IN_PROMPT) for *_, flags in layout.PASSAGE.iter_unpack(passages)
     ]
@@ -67,11 +69,11 @@ def is_about(telling: Mapping[str, float], terms: str, passages: bytes = b"") ->
     for number, line in enumerate(terms.split(layout.BREAK)):
         is_asked = in_prompt[number : number + 1] == [True]
         (asked if is_asked else answered).update(term[:STEM_LETTERS] for term in line.split())
-    support = 0.0
+    support, alone = 0.0, IN_ANSWER if asked else IN_FACT
     for term, rate in telling.items():
         start = term[:STEM_LETTERS]
         if start in answered:
-            support += rate * (IN_BOTH if start in asked else IN_ANSWER)
+            support += rate * (IN_BOTH if start in asked else alone)
         elif start in asked:
             support += rate * IN_PROMPT
     return support >= LEAST_SUPPORT * sum(telling.values())
