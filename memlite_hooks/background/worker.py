@@ -1,5 +1,6 @@
 """The detached process that a hook starts. It drains the spool and exits."""
 
+import gc
 import os
 import sys
 
@@ -38,6 +39,9 @@ def main(db_path: str) -> None:
     # Hold neither the project's folder open nor a core that the user is waiting for.
     os.chdir(os.path.dirname(db_path))
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Most of a short run is imports: spare it the search for plugins and for garbage.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    gc.set_threshold(100_000)
     if sys.platform != "win32":
         os.nice(5)
     try:
@@ -49,3 +53,4 @@ def main(db_path: str) -> None:
 
 if __name__ == "__main__":
     main(sys.argv[1])
+    gc.freeze()  # the process ends, so its objects need no last collection

@@ -10,11 +10,15 @@ from memlite_hooks.base.records import IndexEntry, MemoryRecord
 from memlite_hooks.base.text import layout, triggers, words
 from memlite_hooks.distill import cues, passages
 from memlite_hooks.distill.passages import Passage
+from memlite_hooks.memory.stored_model import StoredModel
 from memlite_hooks.models.embedding import identity
 from memlite_hooks.store import connection, index, memories, statistics
 
 if TYPE_CHECKING:
     from memlite_hooks.models.embedding.model import Model
+
+# For more memories than this, loading the model pays.
+MOST_WITHOUT_MODEL = 40
 
 
 def load_model(name: str) -> Model:
@@ -24,7 +28,17 @@ def load_model(name: str) -> Model:
     return model.load(name)
 
 
-def analyse(model: Model, items: Sequence[tuple[MemoryRecord, list[Passage]]]) -> list[IndexEntry]:
+def model_for(db: Connection, name: str, memory_count: int) -> Model | StoredModel:
+    """Choose the quicker of two that agree. A later release's own model is only in the store."""
+    is_stored = not name and is_current(db, name)
+    if is_stored and (memory_count <= MOST_WITHOUT_MODEL or is_from_a_later_release(db)):
+        return StoredModel(db, int(connection.get_meta(db)["dimensions"]))
+    return load_model(name)
+
+
+def analyse(
+    model: Model | StoredModel, items: Sequence[tuple[MemoryRecord, list[Passage]]]
+) -> list[IndexEntry]:
     analysed = [_words_and_terms(memory, parts) for memory, parts in items]
     vectors = model.embed_as_int8([spoken for spoken, _ in analysed])
     return [

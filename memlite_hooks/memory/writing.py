@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cached_property
 from sqlite3 import Connection
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from memlite_hooks.base.records import MemoryRecord
 from memlite_hooks.base.settings import Settings
@@ -15,9 +15,6 @@ from memlite_hooks.distill.entities import OwnTypes
 from memlite_hooks.memory import indexing
 from memlite_hooks.store import entities, index, memories, projects, sessions, statistics
 from memlite_hooks.store.connection import Transaction, get_meta
-
-if TYPE_CHECKING:
-    from memlite_hooks.models.embedding.model import Model
 
 
 class Writer:
@@ -48,15 +45,12 @@ class Writer:
         stored = self._meta.get("model", self.settings.model)
         return stored if self._model_name is None else self._model_name
 
-    @property
-    def _model(self) -> Model:
-        return indexing.load_model(self.model_name)
-
     def embed(self, some: Iterable[Draft]) -> None:
         """Embed the drafts and their facts. Call it before the transaction, for a short lock."""
         with_facts = (one for draft in some for one in (draft, *(draft.facts or ())))
         if waiting := [draft for draft in with_facts if draft.entry is None]:
-            analysed = indexing.analyse(self._model, [(d.memory, d.passages) for d in waiting])
+            model = indexing.model_for(self.db, self.model_name, len(waiting))
+            analysed = indexing.analyse(model, [(d.memory, d.passages) for d in waiting])
             for draft, entry in zip(waiting, analysed, strict=True):
                 draft.entry = entry
 
@@ -136,7 +130,7 @@ class Writer:
 
     def _before_change(self) -> None:
         if not self._touched and not indexing.is_current(self.db, self.model_name):
-            indexing.rebuild(self.db, self._model)
+            indexing.rebuild(self.db, indexing.load_model(self.model_name))
         self._touched = True
 
     def _attach(self, draft: Draft) -> None:
