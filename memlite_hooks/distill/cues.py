@@ -69,7 +69,7 @@ def found_in(sentence: str) -> frozenset[Cue]:
     words = set(WORD.findall(sentence))
     found: set[Cue] = set()
     for cue, (single_words, phrases) in _PARSED.items():
-        if words & single_words or any(phrase in sentence for phrase in phrases):
+        if words & single_words or any(map(sentence.__contains__, phrases)):
             found.add(cue)
     if words & CHECKS and words & PASSING:
         found.add("status")

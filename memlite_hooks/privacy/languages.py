@@ -36,7 +36,7 @@ UNSURE = AMBIGUOUS.split()
 def find(text: str, lowered: str) -> Iterator[tuple[int, int, bool]]:
     """Yield the start and end of each such name, and whether any value after it is a password."""
     stems = [*SURE, *UNSURE] if text.isascii() else [*SURE, *UNSURE, *SURE_BEYOND_ASCII, *UNSPACED]
-    for stem in stems:
+    for stem in filter(lowered.__contains__, stems):
         end = 0
         while (hit := lowered.find(stem, end)) >= 0:
             start, end = hit, hit + len(stem)

@@ -70,7 +70,7 @@ def find(text: str, lowered: str) -> Iterator[Name]:
 
 def _names(text: str, lowered: str) -> Iterator[Name]:
     seen = set()
-    for trigger in TRIGGERS:
+    for trigger in filter(lowered.__contains__, TRIGGERS):
         end = 0
         while (hit := lowered.find(trigger, end)) >= 0:
             before = text[max(0, hit - REACH) : hit]

@@ -122,7 +122,7 @@ COOKIES = r"(?i:cookie)[\"']?[:= ] ?[\"']?((?:[\w.-]{1,60}=[^\s;\"']{0,4096};? ?
 
 def find(text: str, lowered: str) -> Iterator[Span]:
     for words, pattern in PATTERNS:
-        if any(word in lowered for word in words.split()):
+        if any(map(lowered.__contains__, words.split())):
             for match in re.finditer(pattern, text):
                 group = match.lastindex or 0
                 port_mapping = not match[group].strip("0123456789:.") and ":" in match[group]

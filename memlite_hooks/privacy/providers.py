@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 
 TIMEOUT_SECONDS = 30
 CHEAP_SECONDS, CHEAP_CHARS = 0.05, 200_000
+# The test takes longer than a scan, so in a long run building the scanner pays.
+MOST_TESTS = 500
+_tests = count()
 # Written by scripts/provider_rules.py. provider_rules.md has the credits.
 RULES = Path(__file__).with_name("provider_rules.json")
 # The scanner also looks inside these, if they decode to text.
@@ -38,8 +42,7 @@ def find(text: str) -> Iterator[Span]:
     # One byte per character, so that the scanner's offsets are ours.
     plain = re.sub(r"[^\x00-\x7f]", " ", text)
     for copy in {plain, PUNCTUATION.sub(lambda match: " " * len(match[0]), plain)}:
-        # Once it is built, the scanner is quicker than the test.
-        if scanner.cache_info().currsize or could_match(copy):
+        if next(_tests) >= MOST_TESTS or could_match(copy):
             yield from (span for span in scan(copy) if not _is_placeholder(text, span))
 
 

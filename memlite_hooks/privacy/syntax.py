@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from memlite_hooks.privacy import bindings, names, values
 from memlite_hooks.privacy.masks import Span
@@ -77,9 +78,9 @@ def in_tables(text: str) -> Iterator[Span]:
 
 def _secret_columns(cells: list[str]) -> dict[int, names.Name]:
     headings = {n: "_".join(cell.lower().split()) for n, cell in enumerate(cells) if len(cell) < 30}
-    return {
-        column: name
-        for column, heading in headings.items()
-        for name in names.find(heading, heading)
-        if name.trust > names.RANDOM_VALUE
-    }
+    return {column: name for column, heading in headings.items() for name in _secret_names(heading)}
+
+
+@lru_cache(maxsize=4096)
+def _secret_names(heading: str) -> list[names.Name]:
+    return [name for name in names.find(heading, heading) if name.trust > names.RANDOM_VALUE]

@@ -1,5 +1,6 @@
 """Share a large import among the machine's cores. Each helper is an ordinary writer."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -34,7 +35,7 @@ def run(
     # The project in the current folder must not shadow a helper's imports.
     os.environ["PYTHONSAFEPATH"] = "1"
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    pool = ProcessPoolExecutor(helpers, multiprocessing.get_context("spawn"), _end_with_parent)
+    pool = ProcessPoolExecutor(helpers, multiprocessing.get_context("spawn"), _start_helper)
     try:
         for share, result in zip(shares, pool.map(work, shares), strict=True):
             yield result, sum(sizes[item] for item in share)
@@ -45,6 +46,11 @@ def run(
         ) from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _start_helper() -> None:
+    gc.set_threshold(100_000)  # a batch keeps many small objects, and hardly any is in a cycle
+    _end_with_parent()
 
 
 def _end_with_parent() -> None:
