@@ -66,6 +66,8 @@ async def measure(address: str, users: int) -> dict[str, float]:
         "alone_median_ms": round(median(alone) * 1000),
         "median_ms": round(median(together) * 1000),
         "p95_ms": round(quantiles(together, n=20)[-1] * 1000),
+        "p95_x": round(quantiles(together, n=20)[-1] / median(alone)),
+        "slowest_ms": round(max(together) * 1000),
     }
 
 

@@ -74,7 +74,7 @@ def rebuild(db: Connection, model: Model) -> None:
 
     index.clear(db)
     statistics.clear(db)
-    index.replace_model_tokens(db, model.token_rows())
+    index.replace_model_tokens(db, model.token_vectors)
     unrelated, related = calibration.measure(model)
     connection.set_meta(
         db,

@@ -1,7 +1,8 @@
 """Write the search index. All of it is derived from `memories`, and can be built again."""
 
+import json
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from sqlite3 import Connection
 
@@ -52,9 +53,14 @@ def clear(db: Connection) -> None:
         db.execute(f"delete from {table}")
 
 
-def replace_model_tokens(db: Connection, tokens: Iterable[tuple[str, bytes]]) -> None:
+def replace_model_tokens(db: Connection, tokens: Mapping[str, bytes]) -> None:
+    """Write them in one statement: a server's threads would pass Python's lock on at every row."""
+    packed = b"".join(tokens.values())
     db.execute("delete from model_tokens")
-    db.executemany("insert or ignore into model_tokens values (?, ?)", sorted(tokens))
+    db.execute(
+        "insert into model_tokens select value, substr(?2, key * ?3 + 1, ?3) from json_each(?1)",
+        [json.dumps(list(tokens)), packed, len(packed) // len(tokens)],
+    )
 
 
 def _count_terms(db: Connection, terms_by_slot: dict[int, str], sign: int) -> None:

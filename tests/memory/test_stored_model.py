@@ -15,8 +15,8 @@ def test_it_gives_the_vectors_that_the_model_gives():
     model, rng = indexing.load_model(""), random.Random(1)
     db = sqlite3.connect(":memory:")
     db.execute("create table model_tokens (token text primary key, vector blob)")
-    index.replace_model_tokens(db, model.token_rows())
-    known = [token.lstrip("#") for token, _ in model.token_rows()]
+    index.replace_model_tokens(db, model.token_vectors)
+    known = [token.lstrip("#") for token in model.token_vectors]
     joined = ["".join(rng.sample(known, 2)) for _ in range(3000)]
     pool = [*rng.sample(known, 3000), *joined, *ODD * 50]
     sizes = [0, 1, 1, 2, 3, 5, 8, 30, 200, 900] * 10

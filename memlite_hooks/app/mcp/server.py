@@ -20,7 +20,7 @@ from memlite_hooks.base.errors import InputError, MemliteError
 from memlite_hooks.base.text import speakers
 
 # Calls that run at once. More would only share the interpreter's lock.
-THREADS = 8
+THREADS = 4
 
 
 def build(

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 from model2vec import StaticModel
@@ -36,8 +36,12 @@ class Model:
         peaks = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-9)
         return [row.tobytes() for row in np.rint(vectors * (127 / peaks)).astype(np.int8)]
 
-    def token_rows(self) -> Iterator[tuple[str, bytes]]:
-        """Yield each token that a lower-case word can use, with its weighted vector as int8."""
+    @cached_property
+    def token_vectors(self) -> dict[str, bytes]:
+        """Each token that a lower-case word can use, in order, with its weighted vector as int8."""
+        return dict(sorted(self._token_rows()))
+
+    def _token_rows(self) -> Iterator[tuple[str, bytes]]:
         static = self._static
         matrix = static.embedding
         if static.token_mapping is not None:
