@@ -7,7 +7,6 @@ import json
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,10 +17,10 @@ if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
 
 TIMEOUT_SECONDS = 30
-CHEAP_SECONDS, CHEAP_CHARS = 0.05, 200_000
-# The test takes longer than a scan, so in a long run building the scanner pays.
-MOST_TESTS = 500
-_tests = count()
+CHEAP_SECONDS = 0.05
+# The test takes longer than a scan, so after this much text building the scanner pays.
+MOST_TESTED_CHARS = 1_000_000
+_chars_seen = 0
 # Written by scripts/provider_rules.py. provider_rules.md has the credits.
 RULES = Path(__file__).with_name("provider_rules.json")
 # The scanner also looks inside these, if they decode to text.
@@ -39,10 +38,12 @@ def scanner() -> Scanner:
 
 
 def find(text: str) -> Iterator[Span]:
+    global _chars_seen
+    _chars_seen += len(text)
     # One byte per character, so that the scanner's offsets are ours.
     plain = re.sub(r"[^\x00-\x7f]", " ", text)
     for copy in {plain, PUNCTUATION.sub(lambda match: " " * len(match[0]), plain)}:
-        if next(_tests) >= MOST_TESTS or could_match(copy):
+        if _chars_seen > MOST_TESTED_CHARS or could_match(copy):
             yield from (span for span in scan(copy) if not _is_placeholder(text, span))
 
 
@@ -50,7 +51,7 @@ def could_match(text: str) -> bool:
     """The cheap test: try those of the scanner's own patterns whose words are in the text."""
     import regex
 
-    if len(text) > CHEAP_CHARS or any(map(_decodes_to_text, BASE64_RUN.findall(text))):
+    if any(map(_decodes_to_text, BASE64_RUN.findall(text))):
         return True
     lowered = text.lower()
     patterns = {pattern for word, pattern in _rules() if word in lowered}
