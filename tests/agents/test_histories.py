@@ -6,6 +6,7 @@ import sqlite3
 import time
 from contextlib import closing
 from copy import deepcopy
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -298,3 +299,18 @@ def test_a_turns_branch_comes_from_the_checkouts_own_record(machine, monkeypatch
     branches = reflog.Branches(str(machine.project))
     found = [branches.at(1000 * (start + seconds)) for seconds in (-50, 50, 150, 250, 350, 2_000)]
     assert found == ["", "main", "tax", "", "main", "main"]
+
+
+@pytest.mark.parametrize("name", ["codex/tools.jsonl", "gemini/tools.jsonl", "opencode/tools.json"])
+@pytest.mark.parametrize("backwards", [False, True])
+def test_a_file_whose_keys_were_sorted_is_still_known(machine, name, backwards):
+    def in_order(pairs):
+        return dict(sorted(pairs, reverse=backwards))
+
+    text = (Path(__file__).parents[1] / "fixtures" / "agents" / name).read_text()
+    records = text.splitlines() if name.endswith("l") else [text]
+    copy = machine.root / f"copy{Path(name).suffix}"
+    lines = (json.dumps(json.loads(one, object_pairs_hook=in_order)) for one in records)
+    copy.write_text("".join(f"{line}\n" for line in lines))
+    machine.run("import", copy)
+    assert [memory.prompt for memory in machine.memories()] == [PROMPT]

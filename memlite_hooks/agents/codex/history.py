@@ -8,7 +8,7 @@ from memlite_hooks.agents.codex import home, rewinds
 from memlite_hooks.agents.codex.transcript import Reader, is_of_subagent
 from memlite_hooks.agents.log_reader import first_record
 
-HEADER = re.compile(r'\s*\{[^{]*"type": ?"session_meta"')
+HEADER = re.compile(r'\s*\{[^{]*"(?:type": ?"session_meta"|payload": ?\{)')
 
 
 class Rollouts(histories.Files):

@@ -9,7 +9,7 @@ from memlite_hooks.agents import histories
 from memlite_hooks.agents.opencode import database, home
 from memlite_hooks.agents.opencode.transcript import Reader
 
-EXPORT = re.compile(r'\s*\{\s*"info": ?\{\s*"id": ?"ses_')
+EXPORT = re.compile(r'\s*\{\s*"(?:info|messages)": ?[{\[].*?"ses_', re.DOTALL)
 BYTES_PER_MESSAGE = 4_000
 
 
