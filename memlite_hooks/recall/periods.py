@@ -4,7 +4,7 @@ import time
 
 from memlite_hooks.base.text.routine import ROUTINE
 from memlite_hooks.base.text.words import terms_of
-from memlite_hooks.recall import frame, progress
+from memlite_hooks.recall import frame
 from memlite_hooks.recall.lessons.choosing import Chooser
 
 LONGEST = 160
@@ -41,13 +41,11 @@ GOING_ON = (
     "接著",
 )
 # What such a prompt says besides, when it names no subject.
-FRAMING = set(
-    terms_of(
-        "work worked working stop stopped leave left happen happened get got remind summarise "
-        "summarize recap catch tell status state progress thing things stuff task finish start "
-        "open remain unfinished back pick continue resume carry keep going exactly again day "
-        "工作 进度 進度 任务 任務 做到 做了 什么 什麼 哪里 哪裡 事情"
-    )
+FRAMING = (
+    "work worked working stop stopped leave left happen happened get got remind summarise "
+    "summarize recap catch tell status state progress thing things stuff task finish start "
+    "open remain unfinished back pick continue resume carry keep going exactly again day "
+    "工作 进度 進度 任务 任務 做到 做了 什么 什麼 哪里 哪裡 事情"
 )
 MOST_TURNS, TURNS_READ = 4, 40
 
@@ -59,8 +57,10 @@ def answer(chooser: Chooser, prompt: str, budget: float) -> list[frame.Line]:
     named = [phrase for phrase in (*DAYS, *LAST_SESSION, *going_on) if phrase in text]
     for phrase in named:
         text = text.replace(phrase, " ")
-    if not named or set(terms_of(text)) - ROUTINE - FRAMING:
+    if not named or set(terms_of(text)) - ROUTINE - set(terms_of(FRAMING)):
         return []
+    from memlite_hooks.recall import progress
+
     if named[0] in DAYS:
         period = _period(chooser.now, *DAYS[named[0]])
         turns = progress.latest(chooser, on_branch=False, period=period, limit=TURNS_READ)
