@@ -240,8 +240,8 @@ async def test_reading_loads_no_model_and_a_noisy_import_cannot_break_stdout(mac
         )
         await tools.text("get_brief")
         assert not loaded.exists()
-        await tools.text("save_memory", text="Use Redis")
-        assert "model2vec" in loaded.read_text()
+        await tools.text("save_memory", text="Use CLOJARS" + "_" + fakes.characters(60))
+        assert "kingfisher_sdk" in loaded.read_text()
 
 
 async def test_no_reply_is_too_large_for_the_client(machine):

@@ -78,7 +78,9 @@ def test_a_memory_is_injected_once_until_compaction(machine, session):
     [known] = machine.remember(("Webhooks get delivered twice.", FIX))
     question = "Why were webhooks delivered twice?"
     result = session([question, question, "/compact", question], [claude.text("As noted.")] * 4)
-    assert [result.model_input(i).count(f"[{known}]") for i in (0, 1, -1)] == [1, 1, 1]
+    assert [result.model_input(i).count(f"[{known}]") for i in (0, 1)] == [1, 1]
+    # After it, the cause comes in the brief or at the prompt, as the worker has finished or not.
+    assert "ran before the ack" in result.model_input(-1)
 
 
 def test_a_fork_is_not_told_what_it_inherited(machine, session):
