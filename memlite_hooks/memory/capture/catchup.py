@@ -77,7 +77,7 @@ class CatchUp:
         item = self.item
         seeking = item.kind == "answer"
         mark = bookmarks.get(self.db, item.transcript)
-        for turn, following in self._turns(mark):
+        for turn, following in () if self._is_overtaken(mark) else self._turns(mark):
             if seeking and self._is_own(turn, following):
                 seeking = False
                 yield self._with_hook_text(turn)
@@ -90,6 +90,17 @@ class CatchUp:
             # In a backlog, an earlier item may have moved the bookmark past this one's turn.
             own = self._among_earlier() if mark and mark.offset else None
             yield self._with_hook_text(own) if own else self._without_transcript()
+
+    def _is_overtaken(self, mark: Bookmark | None) -> bool:
+        """Whether this ends an earlier turn of a transcript that has been read to its end."""
+        item = self.item
+        if not (mark and mark.offset and item.kind == "answer" and item.turn):
+            return False
+        stamp = self._agent.history.stamp(item.transcript)
+        if stamp != mark.size or short_id(item.turn) == mark.turn:
+            return False
+        turns = _every_turn(item.agent, item.transcript, item.launch_folder or item.cwd, stamp)
+        return bool(turns) and short_id(turns[-1].key) == mark.turn
 
     def _among_earlier(self) -> Turn | None:
         item = self.item
